@@ -1,0 +1,42 @@
+export interface TurnlineErrorInit {
+  readonly status?: number
+  readonly requestId?: string
+  readonly retryAfterMs?: number
+  readonly details?: Readonly<Record<string, unknown>>
+  readonly cause?: unknown
+}
+
+/** Every failure that the kit reports. Branch on `code`; show `message`. */
+export class TurnlineError extends Error {
+  override readonly name: string = 'TurnlineError'
+  /** The backend's own code, or `network`, `invalid_response`, `timeout`, `unsupported`, `unknown`. */
+  readonly code: string
+  /** The HTTP status. Absent when no response arrived. */
+  readonly status?: number
+  readonly requestId?: string
+  readonly retryAfterMs?: number
+  /** The error response's whole body. */
+  readonly details?: Readonly<Record<string, unknown>>
+
+  constructor(code: string, message: string, { cause, ...fields }: TurnlineErrorInit = {}) {
+    super(message, cause === undefined ? undefined : { cause })
+    this.code = code
+    Object.assign(this, fields)
+  }
+}
+
+/** Wraps whatever was thrown, unless it is a `TurnlineError` already. */
+export function toTurnlineError(thrown: unknown): TurnlineError {
+  if (thrown instanceof TurnlineError) return thrown
+  return new TurnlineError('unknown', messageOf(thrown) ?? 'Something went wrong.', { cause: thrown })
+}
+
+/** The text of a thrown value: a string, an `Error`, or an error that went through JSON. */
+export function messageOf(thrown: unknown): string | undefined {
+  const message = isObject(thrown) ? thrown.message : thrown
+  return typeof message === 'string' && message ? message : undefined
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}

@@ -1,0 +1,86 @@
+import { isObject, messageOf, TurnlineError } from './errors.ts'
+
+export interface HttpOptions {
+  /** A function is called for each request, so it can hand out a fresh token. */
+  readonly headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>)
+  readonly credentials?: RequestCredentials
+  readonly fetch?: typeof fetch
+}
+
+export interface HttpRequest {
+  /** Default: `POST` with a body, `GET` without. */
+  readonly method?: string
+  /** Sent as JSON. */
+  readonly body?: unknown
+  readonly headers?: Readonly<Record<string, string>>
+  readonly signal?: AbortSignal
+}
+
+/** One request. It rejects with a `TurnlineError` unless the answer is 2xx, or with the reason of an abort. */
+export async function request(http: HttpOptions, url: string, init: HttpRequest = {}): Promise<Response> {
+  const { body, signal, method = body === undefined ? 'GET' : 'POST' } = init
+  const { fetch: send = fetch, credentials } = http
+  const headers = new Headers(typeof http.headers === 'function' ? await http.headers() : http.headers)
+  for (const [name, value] of Object.entries(init.headers ?? {})) headers.set(name, value)
+  if (body !== undefined) headers.set('content-type', 'application/json')
+  const sent = send(url, { method, headers, credentials, signal, body: JSON.stringify(body) })
+  const response = await overNetwork(sent, signal)
+  if (!response.ok) throw await refusal(response)
+  return response
+}
+
+/** `request`, then its JSON body. An empty body gives `undefined`. */
+export async function requestJson(http: HttpOptions, url: string, init: HttpRequest = {}): Promise<unknown> {
+  const response = await request(http, url, {
+    ...init,
+    headers: { accept: 'application/json', ...init.headers },
+  })
+  const text = await overNetwork(response.text(), init.signal)
+  try {
+    return text ? JSON.parse(text) : undefined
+  } catch {
+    const type = response.headers.get('content-type') ?? 'an unknown type'
+    const message = `The server answered with ${type} where JSON was expected. Check the base URL.`
+    throw new TurnlineError('invalid_response', message, { status: response.status })
+  }
+}
+
+/** Types the failure of a step that waits on the network. */
+export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
+  try {
+    return await step
+  } catch (cause) {
+    signal?.throwIfAborted()
+    throw new TurnlineError('network', 'The server could not be reached.', { cause })
+  }
+}
+
+async function refusal(response: Response): Promise<TurnlineError> {
+  const { status, headers } = response
+  const parsed: unknown = await response.json().catch(() => undefined)
+  const body = isObject(parsed) ? parsed : {}
+  // `error` is a code in some services, a sentence or an object in others.
+  const code = [body.code, body.error, isObject(body.error) && body.error.code].find(isCode)
+  const message = messageOf(body) ?? messageOf(body.error) ?? messageOf(body.reason)
+  const requestId = messageOf(body.requestId) ?? headers.get('x-request-id') ?? headers.get('request-id')
+  return new TurnlineError(
+    code ?? `http_${status}`,
+    message ?? `The server answered with status ${status}.`,
+    {
+      status,
+      requestId: requestId ?? undefined,
+      retryAfterMs: readRetryAfter(headers.get('retry-after')),
+      details: body,
+    },
+  )
+}
+
+function isCode(value: unknown): value is string {
+  return typeof value === 'string' && /^[\w.-]+$/.test(value)
+}
+
+function readRetryAfter(header: string | null): number | undefined {
+  if (!header) return undefined
+  const ms = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms)
+}

@@ -1,0 +1,3 @@
+export { TurnlineError } from './errors.ts'
+export type { HttpOptions } from './http.ts'
+export type { RetryOptions } from './retry.ts'

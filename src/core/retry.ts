@@ -1,0 +1,63 @@
+import { TurnlineError } from './errors.ts'
+
+export interface RetryOptions {
+  /** Tries in all, the first included. Default 4. */
+  readonly attempts?: number
+  /** The longest first pause, which doubles with each try. Default 500. */
+  readonly baseDelayMs?: number
+  /** Default 20,000. A `Retry-After` may exceed it. */
+  readonly maxDelayMs?: number
+  /** No pause may end later than this after the first try. Default 120,000. */
+  readonly maxElapsedMs?: number
+}
+
+const TRANSIENT_STATUSES = new Set([429, 500, 502, 503, 504, 529])
+
+/** Whether the same request may work later. */
+export function isTransient(error: unknown): error is TurnlineError {
+  return (
+    error instanceof TurnlineError && (error.code === 'network' || TRANSIENT_STATUSES.has(error.status ?? 0))
+  )
+}
+
+/** The pause after failed try number `attempt` (from 0): full jitter, on top of any `Retry-After`. */
+export function backoff(attempt: number, options: RetryOptions = {}, error?: unknown): number {
+  const { baseDelayMs = 500, maxDelayMs = 20_000 } = options
+  const asked = error instanceof TurnlineError ? (error.retryAfterMs ?? 0) : 0
+  return asked + Math.random() * Math.min(maxDelayMs, baseDelayMs * 2 ** attempt)
+}
+
+/** Repeats `task` through transient failures. Use it only for requests that are safe to repeat. */
+export async function retry<T>(
+  task: () => Promise<T>,
+  options: RetryOptions = {},
+  signal?: AbortSignal,
+): Promise<T> {
+  const { attempts = 4, maxElapsedMs = 120_000 } = options
+  const deadline = Date.now() + maxElapsedMs
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await task()
+    } catch (error) {
+      const pause = backoff(attempt, options, error)
+      if (!isTransient(error) || attempt + 1 >= attempts || Date.now() + pause > deadline) throw error
+      await sleep(pause, signal)
+    }
+  }
+}
+
+/** Rejects with the signal's reason as soon as it aborts. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted()
+    const abort = () => {
+      clearTimeout(timer)
+      reject(signal?.reason)
+    }
+    const timer = setTimeout(() => {
+      signal?.removeEventListener('abort', abort)
+      resolve()
+    }, ms)
+    signal?.addEventListener('abort', abort, { once: true })
+  })
+}

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs'
+import react from '@vitejs/plugin-react'
+import { playwright } from '@vitest/browser-playwright'
+import { defineConfig } from 'vitest/config'
+import { launchOptions } from './test/support/chromium.ts'
+
+const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
+const entries = Object.values<{ default?: string }>(exports)
+  .flatMap((entry) => entry.default?.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts') ?? [])
+  .filter((entry) => existsSync(entry))
+
+export default defineConfig({
+  plugins: [react()],
+  resolve: { tsconfigPaths: true },
+  build: {
+    lib: { entry: [...entries, 'src/styles.css'], formats: ['es'] },
+    cssCodeSplit: true,
+    minify: false,
+    rolldownOptions: {
+      external: /^(?![./]|src\/|[A-Z]:)/,
+      // One file per module keeps each "use client" and lets apps drop what they do not import.
+      output: { preserveModules: true, preserveModulesRoot: 'src', entryFileNames: '[name].js' },
+    },
+  },
+  test: {
+    testTimeout: 20_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 8000, interval: 15 } },
+    projects: [
+      { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'browser',
+          include: ['test/**/*.test.tsx'],
+          browser: {
+            enabled: true,
+            headless: true,
+            screenshotFailures: false,
+            viewport: { width: 900, height: 700 },
+            provider: playwright({ launchOptions }),
+            instances: [{ browser: 'chromium' }],
+          },
+        },
+      },
+    ],
+  },
+})
