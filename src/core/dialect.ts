@@ -1,0 +1,19 @@
+import type { TurnlineEvent } from './events.ts'
+
+export type Emit = (event: TurnlineEvent) => void
+export type RecordObject = Readonly<Record<string, unknown>>
+
+/** Turns one backend's records into events. It is pure: no I/O, no clock, no randomness. */
+export interface Dialect<State = unknown> {
+  readonly name: string
+  /** Whether a record looks like this backend's. */
+  recognizes(record: RecordObject): boolean
+  /** Records that share a key are one record. Without a key, a record is never a duplicate. */
+  key?(record: RecordObject): string | number | undefined
+  /** The record's place in the session. Without one, it stays where it arrived. */
+  order?(record: RecordObject): number | undefined
+  /** A fresh state for `read` to change. It must survive `structuredClone`. */
+  start(): State
+  /** Throw for a malformed record, before emitting anything: it becomes a diagnostic. */
+  read(record: RecordObject, emit: Emit, state: State): void
+}

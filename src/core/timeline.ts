@@ -1,0 +1,181 @@
+/** A session as a person sees it. Plain data: it survives `JSON.stringify`. */
+export interface Timeline {
+  /** Flat, in display order. An item that did not change keeps its identity. */
+  readonly items: readonly Item[]
+  readonly turns: readonly Turn[]
+  /** The user's messages that the agent does not have yet. */
+  readonly pending: readonly PendingMessage[]
+  readonly usage: Usage
+  readonly cost: Cost
+  /** What the backend last said of the session, if it has said anything since the last turn began. */
+  readonly status?: SessionStatus
+  readonly diagnostics: readonly Diagnostic[]
+}
+
+export type Item = UserItem | TextItem | ToolItem | NoticeItem
+
+interface ItemBase {
+  /** Unique, and the same live and reloaded. */
+  readonly id: string
+  readonly turnId: string
+  /** The call that started the sub-agent this item belongs to. */
+  readonly parentId?: string
+  /** Epoch milliseconds, where the backend gives a time. */
+  readonly at?: number
+}
+
+export interface UserItem extends ItemBase {
+  readonly kind: 'user'
+  readonly text: string
+  /** Set on a message that entered a running turn. */
+  readonly delivery?: Delivery
+}
+
+export interface TextItem extends ItemBase {
+  readonly kind: 'text' | 'reasoning'
+  readonly text: string
+  readonly streaming: boolean
+  /** The backend cut the text short. */
+  readonly truncated?: boolean
+}
+
+export type ToolStatus = 'running' | 'awaiting-approval' | 'succeeded' | 'failed' | 'interrupted'
+
+export interface ToolItem<Input = unknown> extends ItemBase {
+  readonly kind: 'tool'
+  readonly toolCallId: string
+  /** Empty while only the result has been seen. */
+  readonly name: string
+  readonly input: Input
+  /** Absent until the result arrives. */
+  readonly output?: string
+  readonly status: ToolStatus
+  readonly endedAt?: number
+  /** Present when the backend asked about this very call. `approved` is absent until someone answers. */
+  readonly approval?: { readonly id?: string; readonly reason?: string; readonly approved?: boolean }
+  /** Present while the tool waits for data from the app. */
+  readonly suspension?: { readonly payload?: unknown }
+}
+
+export type Notice =
+  | { readonly type: 'compaction'; readonly dropped?: number; readonly kept?: number }
+  | { readonly type: 'error'; readonly message?: string }
+  | { readonly type: 'wrap-up'; readonly reason?: string }
+  | { readonly type: 'skill'; readonly name?: string }
+  | { readonly type: 'file'; readonly name?: string }
+  | { readonly type: 'result'; readonly value: unknown }
+  | { readonly type: 'refusal'; readonly reason?: string; readonly detail?: string }
+
+export interface NoticeItem extends ItemBase {
+  readonly kind: 'notice'
+  readonly notice: Notice
+}
+
+export type Outcome =
+  | 'running'
+  | 'succeeded'
+  | 'failed'
+  | 'cancelled'
+  | 'timed-out'
+  | 'limit-reached'
+  | 'suspended'
+  | 'awaiting-approval'
+
+export interface Turn {
+  readonly id: string
+  /** The backend's own count where it has one, from 1. */
+  readonly number: number
+  readonly outcome: Outcome
+  readonly startedAt?: number
+  readonly endedAt?: number
+  readonly model?: string
+  /** Why it failed, or which limit it reached. */
+  readonly error?: Failure
+  readonly usage?: Usage
+  readonly costUsd?: number
+  readonly budget?: Budget
+}
+
+export interface Failure {
+  readonly code?: string
+  readonly message?: string
+}
+
+/** What the turn's latest run has used, and may use. A missing limit means there is none. */
+export interface Budget {
+  readonly steps?: number
+  readonly stepLimit?: number
+  readonly tokens?: number
+  readonly tokenLimit?: number
+}
+
+/** `steer` enters the running turn at its next step; `follow-up` waits for the answer. */
+export type Delivery = 'steer' | 'follow-up'
+
+export interface PendingMessage {
+  readonly id: string
+  readonly text: string
+  readonly delivery: Delivery
+  readonly phase: 'sending' | 'queued' | 'undelivered' | 'failed'
+  /** The backend has queued it, so it cannot be taken back while the turn runs. */
+  readonly accepted?: boolean
+  readonly error?: Failure
+  /** The request got no clear answer, so the agent may have the message. */
+  readonly possiblyDelivered?: boolean
+}
+
+/** A count that nobody reported is absent, never 0. */
+export interface Tokens {
+  /** All input, the cached part included. */
+  readonly inputTokens?: number
+  readonly outputTokens?: number
+  /** The part of the input that was read from a cache. */
+  readonly cachedInputTokens?: number
+  /** The part of the input that was written to a cache. */
+  readonly cacheWriteTokens?: number
+}
+
+export interface ModelUsage extends Tokens {
+  readonly provider?: string
+  readonly model?: string
+}
+
+export interface Usage extends Tokens {
+  readonly models?: readonly ModelUsage[]
+  /** The backend guessed some of the counts. */
+  readonly estimated?: boolean
+  /** The backend does not say whether these figures cover the last turn or the session. */
+  readonly asReported?: boolean
+}
+
+export interface Cost {
+  readonly status: 'pending' | 'settled' | 'unavailable'
+  /** While pending: what earlier runs have cost, if that is known. */
+  readonly usd?: number
+  /** The figure may hold the model's charges, so an estimate of those must not be added to it. */
+  readonly includesModel?: boolean
+}
+
+export type SessionStatus = 'running' | 'idle' | 'awaiting-approval' | 'suspended' | 'expired' | 'deleted'
+
+export interface Diagnostic {
+  readonly code:
+    | 'malformed-record'
+    | 'unknown-record'
+    | 'result-without-call'
+    | 'unanswered-call'
+    | 'turn-without-ending'
+  readonly message: string
+  /** The record's index in the log, which is in order and holds no duplicates. */
+  readonly position: number
+  readonly itemId?: string
+}
+
+export function isPaused(outcome: Outcome | undefined): boolean {
+  return outcome === 'suspended' || outcome === 'awaiting-approval'
+}
+
+/** Running, or paused and able to go on. */
+export function isOpen(outcome: Outcome | undefined): boolean {
+  return outcome === 'running' || isPaused(outcome)
+}
