@@ -179,3 +179,13 @@ export function isPaused(outcome: Outcome | undefined): boolean {
 export function isOpen(outcome: Outcome | undefined): boolean {
   return outcome === 'running' || isPaused(outcome)
 }
+
+/** The calls that wait for someone to approve or deny them. */
+export function undecidedCalls({ items, turns }: Timeline): ToolItem[] {
+  const turn = turns.at(-1)
+  if (turn?.outcome !== 'awaiting-approval') return []
+  return items
+    .slice(items.findLastIndex((item) => item.turnId !== turn.id) + 1)
+    .filter((item) => item.kind === 'tool')
+    .filter((call) => call.status === 'awaiting-approval' && call.approval?.approved === undefined)
+}

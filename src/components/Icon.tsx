@@ -1,0 +1,39 @@
+import type { ReactElement } from 'react'
+
+const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5'
+
+const PATHS: Record<IconName, string> = {
+  running: 'M8 2.25a5.75 5.75 0 1 0 5.75 5.75',
+  succeeded: 'M3.25 8.5l3 3 6.5-7',
+  failed: `${RING}M6 6l4 4m0-4l-4 4`,
+  interrupted: `${RING}M5.5 8h5`,
+  paused: `${RING}M6.5 6v4m3-4v4`,
+  warning: 'M8 2.25l6.25 11H1.75zM8 6.5v3m0 1.9v.1',
+  info: `${RING}M8 7.5V11m0-6v.1`,
+  clock: `${RING}M8 4.75V8l2 1.5`,
+  chevron: 'M6.25 4l4 4-4 4',
+  send: 'M8 13V3M3.5 7.5L8 3l4.5 4.5',
+  stop: 'M5 5h6v6H5zm1.5 1.5h3v3h-3zM8 8v.1',
+}
+
+export type IconName =
+  | 'running'
+  | 'succeeded'
+  | 'failed'
+  | 'interrupted'
+  | 'paused'
+  | 'warning'
+  | 'info'
+  | 'clock'
+  | 'chevron'
+  | 'send'
+  | 'stop'
+
+/** Decoration only: the text beside it carries the meaning. */
+export function Icon({ name }: { readonly name: IconName }): ReactElement {
+  return (
+    <svg className="tl-icon" data-icon={name} viewBox="0 0 16 16" aria-hidden>
+      <path d={PATHS[name]} />
+    </svg>
+  )
+}

@@ -1,0 +1,18 @@
+/** The first index below `length` at which `isPast` holds, given that it holds from there on. */
+export function bisect(length: number, isPast: (index: number) => boolean): number {
+  let low = 0
+  for (let high = length; low < high;) {
+    const middle = (low + high) >>> 1
+    if (isPast(middle)) high = middle
+    else low = middle + 1
+  }
+  return low
+}
+
+/** Deep equality of plain data. A field that is `undefined` equals a missing one. */
+export function equal(a: unknown, b: unknown): boolean {
+  if (a === b) return true
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false
+  if (Array.isArray(a) !== Array.isArray(b)) return false
+  return Object.keys({ ...a, ...b }).every((key) => equal(Reflect.get(a, key), Reflect.get(b, key)))
+}

@@ -1,0 +1,201 @@
+import { toTurnlineError, type TurnlineError } from './errors.ts'
+import { localRecord } from './local.ts'
+import { backoff, sleep } from './retry.ts'
+import { type Delivery, isOpen, type PendingMessage, type Timeline } from './timeline.ts'
+import type { Connection } from './transport.ts'
+
+export interface SendOptions {
+  /** For a message sent during a turn. Default `follow-up`. A backend that cannot steer gets a follow-up. */
+  readonly delivery?: Delivery
+  /** A second send with the same key does nothing. */
+  readonly key?: string
+}
+
+/** Takes the user's messages, and keeps each as a pending message until the backend has it. */
+export interface Outbox {
+  /** Never throws: a failure shows on the pending message. Blank text is ignored. */
+  readonly send: (text: string, options?: SendOptions) => void
+  /** Sends an undelivered or failed message again. */
+  readonly retry: (id: string) => void
+  /** Drops a pending message, unless it is on its way or in the backend's queue. */
+  readonly discard: (id: string) => void
+  /** Takes over another outbox's messages. Those that were waiting for the user go on waiting. */
+  readonly adopt: (messages: readonly PendingMessage[]) => void
+}
+
+interface Host {
+  readonly signal: AbortSignal
+  /** Folds the records at once and gives the timeline. */
+  note(...records: unknown[]): Timeline
+  connect(): Connection
+  /** Resolves once the history is in, and rejects if it cannot be had. */
+  loaded(): Promise<void>
+  onError(error: TurnlineError | undefined): void
+}
+
+export interface OutboxControls extends Outbox {
+  /** Call it whenever the timeline has changed. */
+  readonly pump: () => void
+  /** Leaves every waiting message to the user. */
+  readonly halt: () => void
+}
+
+/** Whether a pending message can still be taken back. */
+export function isRetractable({ phase, accepted }: PendingMessage): boolean {
+  return phase !== 'sending' && !(accepted && phase === 'queued')
+}
+
+export function createOutbox(host: Host): OutboxControls {
+  const keys = new Set<string>()
+  /** Given to a running turn, which has yet to echo them. */
+  const handedOver = new Set<string>()
+  /** The last turn that had ended when the user chose to send. Its outcome holds nothing back. */
+  let excusedTurn: string | undefined
+  let delivering = false
+  let halts = 0
+
+  const find = (id: string) => host.note().pending.find((message) => message.id === id)
+  const isWaiting = (message: PendingMessage) => message.phase === 'queued' && !message.accepted
+
+  function mark(
+    { id, text, delivery }: PendingMessage,
+    change: Pick<PendingMessage, 'phase'> & Partial<PendingMessage>,
+  ) {
+    const message = { id, text, delivery, ...change }
+    host.note(localRecord('pending', { message }))
+    return message
+  }
+
+  function fail(message: PendingMessage, thrown: unknown, sent: boolean): void {
+    // Its echo can outrun a response that gets lost.
+    if (host.signal.aborted || find(message.id)?.phase !== 'sending') return
+    const error = toTurnlineError(thrown)
+    const unclear = error.code === 'network' || (error.status ?? 0) >= 500
+    const possiblyDelivered = (sent && unclear) || undefined
+    mark(message, { phase: 'failed', error: { code: error.code, message: error.message }, possiblyDelivered })
+    host.onError(error)
+  }
+
+  function submit(message: PendingMessage): void {
+    host.onError(undefined)
+    const connection = host.connect()
+    const delivery = connection.steer ? message.delivery : 'follow-up'
+    const method = delivery === 'steer' ? 'steer' : 'followUp'
+    const turn = host.note().turns.at(-1)
+    if (!isOpen(turn?.outcome)) excusedTurn = turn?.id
+    if (turn?.outcome === 'running' && connection[method]) {
+      const sending = mark(message, { delivery, phase: 'sending' })
+      void handOver(sending, async () => connection[method]?.(sending))
+    } else mark(message, { delivery: 'follow-up', phase: 'queued' })
+    pump()
+  }
+
+  async function handOver(message: PendingMessage, give: () => Promise<void>): Promise<void> {
+    const haltsBefore = halts
+    try {
+      await give()
+      handedOver.add(message.id)
+    } catch (error) {
+      // The run ended first, so the message starts the next turn.
+      if (!isBusy(error)) fail(message, error, true)
+      else mark(message, { delivery: 'follow-up', phase: halts === haltsBefore ? 'queued' : 'undelivered' })
+    }
+    pump()
+  }
+
+  function pump(): void {
+    const timeline = host.note()
+    if (!timeline.pending.length || host.signal.aborted) return
+    const turn = timeline.turns.at(-1)
+    for (const id of turn?.outcome === 'running' ? [] : handedOver) {
+      const message = find(id)
+      handedOver.delete(id)
+      if (message?.phase === 'sending') mark(message, { phase: 'undelivered', possiblyDelivered: true })
+    }
+    const next = host.note().pending.find(isWaiting)
+    if (!next || delivering || isOccupied(timeline)) return
+    if (turn && !isOpen(turn.outcome) && turn.outcome !== 'succeeded' && turn.id !== excusedTurn) halt()
+    else void deliver(next)
+  }
+
+  async function deliver(message: PendingMessage): Promise<void> {
+    delivering = true
+    const haltsBefore = halts
+    mark(message, { phase: 'sending' })
+    let sent = false
+    try {
+      await host.loaded()
+      const before = host.note().turns.at(-1)
+      for (let attempt = 0; ; attempt++) {
+        const timeline = host.note()
+        if (halts !== haltsBefore) break
+        const turn = timeline.turns.at(-1)
+        if (isOccupied(timeline) || turn?.id !== before?.id || turn?.outcome !== before?.outcome) break
+        excusedTurn = turn?.id
+        try {
+          sent = true
+          return await host.connect().send(message)
+        } catch (error) {
+          if (!isBusy(error)) throw error
+          await sleep(backoff(attempt, { baseDelayMs: 250, maxDelayMs: 3000 }), host.signal)
+        }
+      }
+      if (excusedTurn === before?.id) excusedTurn = undefined
+      mark(message, { phase: halts === haltsBefore ? 'queued' : 'undelivered' })
+    } catch (error) {
+      fail(message, error, sent)
+      // Sending the rest would put them out of order.
+      halt()
+    } finally {
+      delivering = false
+      pump()
+    }
+  }
+
+  function halt(): void {
+    halts++
+    for (const message of host.note().pending.filter(isWaiting)) mark(message, { phase: 'undelivered' })
+  }
+
+  return {
+    pump,
+    halt,
+    send(text, { delivery = 'follow-up', key = randomId() } = {}) {
+      if (!text.trim() || keys.has(key)) return
+      keys.add(key)
+      submit({ id: key, text, delivery, phase: 'queued' })
+    },
+    adopt(messages) {
+      for (const message of messages) {
+        keys.add(message.id)
+        if (message.phase === 'sending' || message.phase === 'queued') submit(message)
+        else mark(message, message)
+      }
+    },
+    retry(id) {
+      const message = find(id)
+      if (message?.phase === 'undelivered' || message?.phase === 'failed') submit(message)
+    },
+    discard(id) {
+      const message = find(id)
+      if (!message || !isRetractable(message)) return
+      host.note(localRecord('discard', { id }))
+      if (message.phase === 'failed') host.onError(undefined)
+    },
+  }
+}
+
+/** A suspended turn need not go on: once its session is idle, it takes a new prompt. */
+function isOccupied({ turns, status }: Timeline): boolean {
+  const outcome = turns.at(-1)?.outcome
+  return isOpen(outcome) && !(outcome === 'suspended' && status === 'idle')
+}
+
+function isBusy(error: unknown): boolean {
+  return toTurnlineError(error).code === 'session_busy'
+}
+
+/** `crypto.randomUUID` is missing on pages served over plain HTTP, as many internal tools are. */
+export function randomId(): string {
+  return crypto.getRandomValues(new BigUint64Array(2)).reduce((id, part) => id + part.toString(36), '')
+}

@@ -1,0 +1,52 @@
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+interface ScanOptions {
+  /** The column at which the object starts. */
+  readonly indent: number
+  /** The scan starts inside the object. */
+  readonly open: boolean
+  /** Stop at the start of an `events` list. */
+  readonly findPage: boolean
+  /** No more text will come. */
+  readonly final: boolean
+}
+
+interface Scan {
+  readonly found: 'object' | 'page' | 'broken'
+  /** Where to read on. */
+  readonly end: number
+}
+
+const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"(\s*:\s*\[)?|["{}[\]]|\n([ \t]*)(?=\{)/g
+const LINE = /\n([ \t]*)(?=[^\s}])/g
+
+/** Finds where a JSON object ends, without parsing it. `undefined` means that more text is needed. */
+export function scanObject(text: string, start: number, options: ScanOptions): Scan | undefined {
+  let depth = options.open ? 1 : 0
+  TOKEN.lastIndex = start
+  for (let match; (match = TOKEN.exec(text));) {
+    const [token, opensList, indent] = match
+    if (opensList && options.findPage && depth === 1 && token.startsWith('"events"')) {
+      return { found: 'page', end: TOKEN.lastIndex }
+    }
+    if (opensList || token === '{' || token === '[') depth++
+    else if (token === '}' || token === ']') depth--
+    // A string that never closes, or a line that starts the next record.
+    else if (token === '"' || (indent !== undefined && indent.length <= options.indent)) break
+    if (depth === 0) return { found: 'object', end: TOKEN.lastIndex }
+  }
+  LINE.lastIndex = start
+  for (let match; (match = LINE.exec(text));) {
+    const isNextRecord = (match[1]?.length ?? 0) <= options.indent
+    // Text that merely ran out is not broken yet.
+    if (isNextRecord && (options.final || TOKEN.lastIndex > 0))
+      return { found: 'broken', end: match.index + 1 }
+  }
+  return options.final ? { found: 'broken', end: text.length } : undefined
+}

@@ -1,0 +1,41 @@
+import { createParser } from 'eventsource-parser'
+import { TurnlineError } from './errors.ts'
+import { overNetwork } from './http.ts'
+import { parseJson } from './scan.ts'
+
+export interface SseOptions {
+  readonly signal?: AbortSignal
+  /** How long the stream may carry nothing at all, not even a comment. */
+  readonly silenceMs?: number
+}
+
+/** Yields a response's JSON events, a batch per network chunk. Data that is not JSON is passed on as text. */
+export async function* readSse(response: Response, options: SseOptions = {}): AsyncGenerator<unknown[]> {
+  if (!response.body || !response.headers.get('content-type')?.includes('text/event-stream')) {
+    throw new TurnlineError(
+      'invalid_response',
+      'The server did not answer with an event stream. Check the URL.',
+    )
+  }
+  const batch: unknown[] = []
+  const parser = createParser({ onEvent: ({ data }) => batch.push(parseJson(data) ?? data) })
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader()
+  const stop = () => void reader.cancel().catch(() => {})
+  let silent = false
+  const giveUp = () => {
+    silent = true
+    stop()
+  }
+  try {
+    for (;;) {
+      const watchdog = options.silenceMs && setTimeout(giveUp, options.silenceMs)
+      const chunk = await overNetwork(reader.read(), options.signal).finally(() => clearTimeout(watchdog))
+      if (silent) throw new TurnlineError('network', 'The stream went silent.')
+      if (chunk.done) return
+      parser.feed(chunk.value)
+      if (batch.length) yield batch.splice(0)
+    }
+  } finally {
+    stop()
+  }
+}

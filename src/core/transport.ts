@@ -1,0 +1,69 @@
+import type { Dialect } from './dialect.ts'
+import type { SessionStatus, Timeline } from './timeline.ts'
+
+/** All the I/O for one backend. Its optional methods, and its connections', are its capabilities. */
+export interface Transport {
+  readonly dialect: Dialect
+  /** Starts feeding a session's records to `link`, until `link.signal` aborts. */
+  connect(link: SessionLink): Connection
+  /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
+  open?(options: { readonly key: string; readonly signal: AbortSignal }): Promise<string>
+  list?(options: { readonly cursor?: string; readonly signal?: AbortSignal }): Promise<SessionPage>
+  remove?(sessionId: string): Promise<void>
+}
+
+export interface SessionSummary {
+  readonly id: string
+  readonly status: SessionStatus
+  readonly title?: string
+  readonly model?: string
+  readonly createdAt?: number
+  readonly updatedAt?: number
+}
+
+export interface SessionPage {
+  readonly sessions: readonly SessionSummary[]
+  readonly nextCursor?: string
+}
+
+/** What a transport can do to the session that it feeds. */
+export interface SessionLink {
+  readonly sessionId: string
+  readonly signal: AbortSignal
+  append(records: readonly unknown[]): void
+  /** Say `live` once the history has been appended. Messages wait for that. */
+  setState(state: 'live' | 'reconnecting'): void
+  /** Gives up, and closes the connection. */
+  fail(error: unknown): void
+  /** Keeps the session open with nobody watching, until the function it returns is called. */
+  hold(): () => void
+  /** The log so far. It need not be empty at the start. */
+  records(): readonly unknown[]
+  timeline(): Timeline
+}
+
+export interface OutgoingMessage {
+  /** The same on each try, so it can serve as an idempotency key. */
+  readonly id: string
+  readonly text: string
+}
+
+/** The answer to a hold: an approval, or the data that a suspended tool asked for. */
+export type Answer =
+  | { readonly approved: boolean; readonly toolCallId?: string; readonly reason?: string }
+  | { readonly toolCallId: string; readonly data: unknown }
+
+/** A method rejects with code `session_busy` to say that the message was not taken and should wait. */
+export interface Connection {
+  /** Starts a turn. Before it resolves, it appends a `prompt` record whose `pendingId` is the message's id. */
+  send(message: OutgoingMessage): Promise<void>
+  /** Hands a message to the running turn. The backend's own records then say what becomes of it. */
+  steer?(message: OutgoingMessage): Promise<void>
+  followUp?(message: OutgoingMessage): Promise<void>
+  cancel?(): Promise<void>
+  respond?(answer: Answer): Promise<void>
+  suspend?(): Promise<void>
+  resume?(): Promise<void>
+}
+
+export type Capability = Exclude<keyof Connection, 'send'>

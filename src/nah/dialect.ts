@@ -1,0 +1,166 @@
+import * as v from 'valibot'
+import type { Dialect, Emit, RecordObject } from '../core/dialect.ts'
+import { isObject, messageOf } from '../core/errors.ts'
+import type { Ending } from '../core/events.ts'
+import { asCount, asText, asTime, check } from '../core/shape.ts'
+
+const TOTALS = [
+  'inputTokens',
+  'outputTokens',
+  'cachedInputTokens',
+  'cacheCreationInputTokens',
+  'spendUsd',
+] as const
+
+export interface NahDialectState {
+  runId?: string
+  /** A `turn-start` frame has announced the `run-start` that comes next. */
+  announced?: boolean
+  /** The run's cumulative usage, as far as it has been counted. */
+  totals: Partial<Record<(typeof TOTALS)[number], number>>
+}
+
+const OUTCOMES = new Map<unknown, Ending['outcome']>([
+  ['completed', 'succeeded'],
+  ['aborted', 'cancelled'],
+  ['error', 'failed'],
+  ['max-steps', 'limit-reached'],
+  ['max-tokens', 'limit-reached'],
+  ['max-output', 'limit-reached'],
+  ['max-context', 'limit-reached'],
+  ['no-progress', 'limit-reached'],
+  ['awaiting-approval', 'awaiting-approval'],
+  ['suspended', 'suspended'],
+])
+
+const CallId = v.object({ toolCallId: v.string() })
+const Call = v.object({ toolCallId: v.string(), toolName: v.string() })
+const Answer = v.object({ toolCallId: v.string(), approved: v.boolean() })
+const Message = v.object({
+  text: v.optional(v.string(), ''),
+  delivery: v.picklist(['steer', 'follow-up']),
+  phase: v.picklist(['queued', 'delivered']),
+})
+
+/** Reads nah's in-process events, and the frames of its SSE endpoint. */
+export const nah: Dialect<NahDialectState> = {
+  name: 'nah',
+  recognizes: ({ type, step }) =>
+    typeof step === 'number' || type === 'run-start' || type === 'turn-start' || type === 'user-message',
+  key: (record) => asCount(record.seq),
+  order: (record) => asCount(record.seq),
+  start: () => ({ totals: {} }),
+  read(record, emit, state) {
+    const { type, text } = record
+    const at = asTime(record.at)
+    if (type === 'ping') return
+    if (type === 'turn-start' || type === 'run-start' || (record.runId ?? state.runId) !== state.runId) {
+      startRun(record, emit, state)
+    }
+    switch (type) {
+      case 'text-delta':
+        if (typeof text !== 'string') throw new TypeError('"text" should be string.')
+        return emit({ type: 'delta', text, at })
+      case 'turn-start':
+        return
+      case 'run-start': {
+        // A token budget of 0 and a step budget of null both mean no limit.
+        const tokenLimit = asCount(record.tokenBudget) || undefined
+        const stepLimit = asCount(record.stepBudget)
+        return emit({ type: 'budget', budget: { steps: 0, tokens: undefined, stepLimit, tokenLimit } })
+      }
+      case 'step-start':
+        emit({ type: 'text-end' })
+        return emit({ type: 'budget', budget: { steps: asCount(record.step) } })
+      case 'step-finish':
+        emit({ type: 'text-end' })
+        return countUsage(record.usage, emit, state)
+      case 'tool-call':
+        return announceCall(record, emit)
+      case 'tool-result': {
+        const { toolCallId } = check(CallId, record)
+        const output =
+          typeof record.output === 'string' ? record.output : (JSON.stringify(record.output) ?? '')
+        const isError = record.isError === true
+        return emit({ type: 'tool-result', toolCallId, output, isError, name: asText(record.toolName), at })
+      }
+      case 'tool-approval-request': {
+        announceCall(record, emit)
+        if (record.isAutomatic === true) return
+        const ask = { approvalId: asText(record.approvalId), reason: asText(record.reason) }
+        return emit({ type: 'approval-request', ...check(CallId, record), ...ask })
+      }
+      case 'tool-approval-response':
+        return emit({ type: 'approval-answer', ...check(Answer, record), reason: asText(record.reason) })
+      case 'tool-suspended':
+        announceCall(record, emit)
+        return emit({ type: 'tool-suspended', ...check(CallId, record), payload: record.payload })
+      case 'tool-resumed':
+        return emit({ type: 'tool-resumed', ...check(CallId, record) })
+      case 'compacted': {
+        const counts = { dropped: asCount(record.droppedMessages), kept: asCount(record.keptMessages) }
+        return emit({ type: 'notice', notice: { type: 'compaction', ...counts }, at })
+      }
+      case 'wrap-up':
+        return emit({ type: 'notice', notice: { type: 'wrap-up', reason: asText(record.reason) }, at })
+      case 'user-message': {
+        const { phase, ...message } = check(Message, record)
+        return emit({ type: `message-${phase}`, ...message, at })
+      }
+      case 'error':
+        return emit({ type: 'run-end', ...endingOfError(record.error), at })
+      case 'finish':
+        // Its `text` only repeats what was streamed.
+        emit({ type: 'run-end', ...endingOfReason(asText(record.reason)), at })
+        return countUsage(record.usage, emit, state)
+      default:
+        return emit({ type: 'unknown', kind: check(v.object({ type: v.string() }), record).type })
+    }
+  },
+}
+
+function startRun(record: RecordObject, emit: Emit, state: NahDialectState): void {
+  const announced = record.type === 'run-start' && state.announced
+  state.announced = record.type === 'turn-start'
+  state.runId = asText(record.runId)
+  state.totals = {}
+  if (!announced) emit({ type: 'run-start', fresh: record.resumed === false, at: asTime(record.at) })
+}
+
+function announceCall(record: RecordObject, emit: Emit): void {
+  const { toolCallId, toolName } = check(Call, record)
+  emit({ type: 'tool-call', toolCallId, name: toolName, input: record.input, at: asTime(record.at) })
+}
+
+export function endingOfError(error: unknown): Ending {
+  const name = isObject(error) ? asText(error.name) : undefined
+  if (name === 'AbortError') return { outcome: 'cancelled' }
+  return {
+    outcome: 'failed',
+    error: { code: name === 'Error' ? undefined : name, message: messageOf(error) },
+  }
+}
+
+function endingOfReason(reason: string | undefined): Ending {
+  // A reason that we do not know is not taken for success.
+  const outcome = OUTCOMES.get(reason) ?? 'failed'
+  if (outcome !== 'failed' && outcome !== 'limit-reached') return { outcome }
+  return { outcome, error: { code: reason === 'error' ? undefined : reason } }
+}
+
+/** nah reports running totals, and zeros for a failed run, so only growth is counted. */
+function countUsage(usage: unknown, emit: Emit, { totals }: NahDialectState): void {
+  if (!isObject(usage)) return
+  const [inputTokens, outputTokens, cachedInputTokens, cacheWriteTokens, costUsd] = TOTALS.map((field) => {
+    const growth = (asCount(usage[field]) ?? 0) - (totals[field] ?? 0)
+    if (growth <= 0) return undefined
+    totals[field] = asCount(usage[field])
+    return growth
+  })
+  if (!inputTokens && !outputTokens && !costUsd) return
+  const models = [
+    { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens, cacheWriteTokens },
+  ]
+  emit({ type: 'usage', models, costUsd, estimated: usage.estimated === true })
+  emit({ type: 'budget', budget: { tokens: (totals.inputTokens ?? 0) + (totals.outputTokens ?? 0) } })
+}

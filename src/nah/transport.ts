@@ -1,0 +1,167 @@
+import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
+import { type HttpOptions, request, requestJson } from '../core/http.ts'
+import { localRecord } from '../core/local.ts'
+import { backoff, isTransient, type RetryOptions, sleep } from '../core/retry.ts'
+import { asCount } from '../core/shape.ts'
+import { readSse } from '../core/sse.ts'
+import { isPaused, undecidedCalls } from '../core/timeline.ts'
+import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
+import { nah } from './dialect.ts'
+
+export interface NahTransportOptions extends HttpOptions {
+  /** nah's one endpoint. It may be relative in a browser. */
+  readonly url: string
+  /** The pauses between tries to resume a stream. */
+  readonly retry?: RetryOptions
+  /** How long a stream may be silent before it counts as dropped. Default 45,000: three keep-alives. */
+  readonly silenceMs?: number
+  /** The value sent for each approval id. Default: `{ approved, reason }`. */
+  readonly encodeApproval?: (approval: { readonly approved: boolean; readonly reason?: string }) => unknown
+}
+
+const headers = { accept: 'text/event-stream' }
+/** Nothing marks the end of the history, so a stream that stays open this long is taken to be live. */
+const CAUGHT_UP_MS = 250
+
+/** For nah's Server-Sent Events endpoint. */
+export function nahTransport(options: NahTransportOptions): Transport {
+  return { dialect: nah, connect: (link) => connect(link, options) }
+}
+
+function connect(link: SessionLink, options: NahTransportOptions): Connection {
+  const { url, silenceMs = 45_000, encodeApproval = (approval) => approval } = options
+  const { sessionId, signal } = link
+  const outcome = () => link.timeline().turns.at(-1)?.outcome
+  const answers = new Map<string, unknown>()
+  /** Every frame up to this one has been seen. */
+  let cursor = link.records().reduce(advance, 0)
+  let replaying = false
+  let posts = 0
+
+  /** Reads one turn's missed frames, or follows the run in progress. Says whether to ask again. */
+  async function readAfterCursor(): Promise<boolean> {
+    const after = cursor
+    const query = new URLSearchParams({ sessionId, after: String(after) })
+    const response = await request(options, `${url}${url.includes('?') ? '&' : '?'}${query}`, {
+      headers,
+      signal,
+    })
+    const caughtUp = setTimeout(() => link.setState('live'), CAUGHT_UP_MS)
+    try {
+      for await (const frames of readSse(response, { signal, silenceMs })) {
+        link.append(frames)
+        for (const frame of frames) cursor = Math.max(cursor, seqOf(frame) ?? 0)
+      }
+    } finally {
+      clearTimeout(caughtUp)
+    }
+    return cursor > after
+  }
+
+  async function catchUp(): Promise<void> {
+    if (replaying || signal.aborted) return
+    replaying = true
+    try {
+      for (let failures = 0, more = true; more;) {
+        try {
+          more = await readAfterCursor()
+          failures = 0
+        } catch (error) {
+          if (!isTransient(error)) throw error
+          link.setState('reconnecting')
+          await sleep(backoff(failures++, options.retry, error), signal)
+        }
+      }
+      if (!posts && outcome() === 'running')
+        link.append([localRecord('broken', { error: { code: 'stream_ended' } })])
+      link.setState('live')
+    } catch (error) {
+      link.fail(error)
+    } finally {
+      replaying = false
+    }
+  }
+
+  /** Resolves at the run's first frame, after logging `note` just ahead of it. */
+  function post(body: object, note: (order?: number) => unknown[] = () => []): Promise<void> {
+    return new Promise((resolve, reject) => {
+      void ownRun(body, (order) => resolve(link.append(note(order)))).then(
+        () => reject(new TurnlineError('network', 'The stream ended before the run began.')),
+        reject,
+      )
+    })
+  }
+
+  async function ownRun(body: object, onStart: (order?: number) => void): Promise<void> {
+    // Dropping this request would abort the run.
+    const release = link.hold()
+    let last: number | undefined
+    posts++
+    try {
+      const response = await request(options, url, { body: { sessionId, ...body }, headers, signal })
+      for await (const frames of readSse(response, { signal, silenceMs })) {
+        const first = seqOf(frames[0])
+        if (last === undefined) onStart(first && first - 0.5)
+        link.append(frames)
+        cursor = frames.reduce(advance, cursor)
+        last = seqOf(frames.at(-1)) ?? last ?? 0
+      }
+    } finally {
+      posts--
+      release()
+      if (outcome() === 'running' && !replaying) link.setState('reconnecting')
+      // The stream broke off, its response was lost, or another tab has had a turn.
+      if (outcome() === 'running' || last === undefined || last > cursor) void catchUp()
+    }
+  }
+
+  async function act(action: object): Promise<void> {
+    await requestJson(options, url, { body: { ...action, sessionId }, signal })
+  }
+
+  async function respond(answer: Answer): Promise<void> {
+    if ('data' in answer) return post({ resumeData: { [answer.toolCallId]: answer.data } })
+    const { approved, reason } = answer
+    const held = undecidedCalls(link.timeline())
+    const chosen = held.filter(({ toolCallId }) => (answer.toolCallId ?? toolCallId) === toolCallId)
+    if (!chosen.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    for (const call of chosen)
+      answers.set(call.approval?.id ?? call.toolCallId, encodeApproval({ approved, reason }))
+    const note = (order?: number) =>
+      chosen.map(({ toolCallId }) => localRecord('answer', { toolCallId, approved, reason, order }))
+    // One request resumes the run, so it waits for the last answer.
+    if (chosen.length < held.length) return link.append(note())
+    await post({ approvals: Object.fromEntries(answers) }, note)
+    answers.clear()
+  }
+
+  void catchUp()
+
+  return {
+    send: ({ id, text }) =>
+      post({ input: text }, (order) => [localRecord('prompt', { text, pendingId: id, order })]).catch(asBusy),
+    steer: ({ text }) => act({ action: 'steer', text }).catch(asBusy),
+    async cancel() {
+      // A paused turn has no run to abort.
+      if (isPaused(outcome())) return link.append([localRecord('cancel', {})])
+      await act({ action: 'abort' }).catch((error: unknown) => {
+        if (toTurnlineError(error).status !== 409) throw error
+      })
+    },
+    respond,
+  }
+}
+
+function seqOf(frame: unknown): number | undefined {
+  return isObject(frame) ? asCount(frame.seq) : undefined
+}
+
+/** Frames are numbered without gaps, so the cursor stops at one. */
+function advance(cursor: number, frame: unknown): number {
+  return seqOf(frame) === cursor + 1 ? cursor + 1 : cursor
+}
+
+function asBusy(error: unknown): never {
+  const { status, message } = toTurnlineError(error)
+  throw status === 409 ? new TurnlineError('session_busy', message, { status }) : error
+}

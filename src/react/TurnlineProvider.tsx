@@ -1,0 +1,70 @@
+'use client'
+import { QueryClient, QueryClientContext, QueryClientProvider } from '@tanstack/react-query'
+import {
+  createContext,
+  type ReactElement,
+  type ReactNode,
+  use,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react'
+import { randomId } from '../core/outbox.ts'
+import { createSessions, type Sessions } from '../core/sessions.ts'
+import type { Transport } from '../core/transport.ts'
+
+export interface TurnlineProviderProps {
+  /** Create it once, outside render: a new transport means new connections. */
+  readonly transport: Transport
+  /** The signed-in user's id. Changing it closes all connections and drops what was cached. */
+  readonly scope?: string
+  readonly children?: ReactNode
+}
+
+interface Turnline {
+  readonly transport: Transport
+  readonly sessions: Sessions
+  /** Every query and mutation key starts with this. */
+  readonly queryKey: readonly string[]
+}
+
+const TurnlineContext = createContext<Turnline | undefined>(undefined)
+
+/** Gives the hooks their backend. It uses the app's `QueryClient` when there is one. */
+export function TurnlineProvider({ transport, scope = '', children }: TurnlineProviderProps): ReactElement {
+  const appClient = use(QueryClientContext)
+  const [ownClient] = useState(() => new QueryClient())
+  const client = appClient ?? ownClient
+  const turnline = useMemo(
+    // The random part keeps two backends apart in one cache.
+    () => ({ transport, sessions: createSessions(transport), queryKey: ['turnline', scope, randomId()] }),
+    [transport, scope],
+  )
+  const mounted = useRef<Turnline>(undefined)
+
+  useEffect(() => {
+    mounted.current = turnline
+    return () => {
+      mounted.current = undefined
+      // StrictMode unmounts and mounts again at once, and that must not abort a run.
+      queueMicrotask(() => {
+        if (mounted.current === turnline) return
+        turnline.sessions.close()
+        client.removeQueries({ queryKey: turnline.queryKey })
+      })
+    }
+  }, [turnline, client])
+
+  return (
+    <QueryClientProvider client={client}>
+      <TurnlineContext value={turnline}>{children}</TurnlineContext>
+    </QueryClientProvider>
+  )
+}
+
+export function useTurnline(): Turnline {
+  const turnline = use(TurnlineContext)
+  if (!turnline) throw new Error('Wrap this part of the app in <TurnlineProvider transport={…}>.')
+  return turnline
+}
