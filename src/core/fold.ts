@@ -1,6 +1,6 @@
 import type { Dialect, Emit } from './dialect.ts'
 import { isObject, messageOf } from './errors.ts'
-import { equal } from './lists.ts'
+import { equal } from './data.ts'
 import { isLocal, readLocal } from './local.ts'
 import { createLog } from './log.ts'
 import { reduce } from './reducer/reduce.ts'

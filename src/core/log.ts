@@ -1,6 +1,6 @@
 import type { Dialect } from './dialect.ts'
 import { isObject } from './errors.ts'
-import { bisect } from './lists.ts'
+import { bisect } from './data.ts'
 import { isLocal } from './local.ts'
 import { asText } from './shape.ts'
 

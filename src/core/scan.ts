@@ -37,6 +37,7 @@ export function scanObject(text: string, start: number, options: ScanOptions): S
     }
     if (opensList || token === '{' || token === '[') depth++
     else if (token === '}' || token === ']') depth--
+    else if (token === '"' && !options.final && !text.includes('\n', TOKEN.lastIndex)) return undefined
     // A string that never closes, or a line that starts the next record.
     else if (token === '"' || (indent !== undefined && indent.length <= options.indent)) break
     if (depth === 0) return { found: 'object', end: TOKEN.lastIndex }

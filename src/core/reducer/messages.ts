@@ -1,5 +1,5 @@
 import type { EventOf } from '../events.ts'
-import { bisect } from '../lists.ts'
+import { bisect } from '../data.ts'
 import type { PendingMessage, Turn } from '../timeline.ts'
 import { appendItem, nextItemId, type State } from './state.ts'
 

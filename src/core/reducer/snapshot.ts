@@ -20,7 +20,8 @@ export function applySnapshot(
   if (!turn) return
   if (isPaused(turn.outcome)) {
     current.unamended ??= { ...turn, outcome: 'suspended' }
-    if (ending?.outcome === 'cancelled') endRun(state, { outcome: 'cancelled', tentative: true })
+    if (status === 'idle' && ending?.outcome === 'cancelled')
+      endRun(state, { outcome: 'cancelled', tentative: true })
     else if (status === 'awaiting-approval') setOutcome(state, status)
   } else if (turn.outcome === 'failed' && ending?.error) {
     current.unamended ??= turn

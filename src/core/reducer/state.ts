@@ -1,4 +1,5 @@
 import type { EventOf, SessionSnapshot } from '../events.ts'
+import { merge } from '../data.ts'
 import type { Diagnostic, Item, PendingMessage, SessionStatus, Turn, Usage } from '../timeline.ts'
 
 /** Finds an item again in constant time, unless items before it have moved. */
@@ -122,7 +123,7 @@ export function stopStreaming({ items, current }: State): void {
 
 export function updateTurn({ turns }: State, change: Partial<Turn>): void {
   const turn = turns.pop()
-  if (turn) turns.push({ ...turn, ...change })
+  if (turn) turns.push(merge(turn, change))
 }
 
 export function report(state: State, diagnostic: Omit<Diagnostic, 'position'>, position?: number): void {

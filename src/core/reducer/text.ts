@@ -19,7 +19,7 @@ export function addDelta(state: State, turn: Turn, delta: EventOf<'delta'>): voi
     current.blank += delta.text
     return
   }
-  const id = delta.provisional ? draftId(state, turn) : nextItemId(state, turn, kind)
+  const id = delta.provisional ? draftId(state, turn.id) : nextItemId(state, turn, kind)
   const text = current.blank + delta.text
   const ref = appendItem(state, { id, kind, turnId: turn.id, at: delta.at, text, streaming: true })
   current.streamingMessageId = messageId
@@ -55,7 +55,8 @@ export function addFinalText(state: State, turn: Turn, event: EventOf<'text'>): 
   }
 
   for (const { item, messageId } of later) {
-    if (item) current.drafts.push({ ...appendItem(state, { ...item, id: draftId(state, turn) }), messageId })
+    if (item)
+      current.drafts.push({ ...appendItem(state, { ...item, id: draftId(state, turn.id) }), messageId })
   }
 }
 
@@ -70,15 +71,22 @@ export function closeText(state: State): void {
     .slice(items.findLastIndex((item) => item.turnId !== turnId) + 1)
     .flatMap((item) => (item.kind === 'text' && !drafts.has(item.id) ? item.text : []))
     .join('\n')
-  current.drafts = current.drafts.filter((draft) => {
-    const item = items[indexOf(state, draft)]
-    return !(item?.kind === 'text' && finalText.includes(item.text) && takeText(state, draft))
-  })
+  for (const draft of current.drafts.splice(0)) {
+    const index = indexOf(state, draft)
+    const item = items[index]
+    if (item?.kind !== 'text') continue
+    if (finalText.includes(item.text)) items.splice(index, 1)
+    else {
+      const id = draftId(state, item.turnId)
+      items[index] = { ...item, id }
+      current.drafts.push({ ...draft, id, index })
+    }
+  }
 }
 
 /** The id that the draft's final text will get. */
-function draftId({ current }: State, turn: Turn): string {
-  return `${turn.id}:text:${current.counts.text + current.drafts.length}`
+function draftId({ current }: State, turnId: string): string {
+  return `${turnId}:text:${current.counts.text + current.drafts.length}`
 }
 
 function takeText(state: State, ref: ItemRef): TextItem | undefined {

@@ -1,4 +1,5 @@
 import type { EventOf } from '../events.ts'
+import { merge } from '../data.ts'
 import { isOpen, type Outcome, type ToolItem, type ToolStatus, type Turn } from '../timeline.ts'
 import { appendItem, indexOf, nextItemId, type OpenCall, report, type State } from './state.ts'
 
@@ -104,7 +105,7 @@ function itemOf(state: State, call: OpenCall): ToolItem | undefined {
 function change(state: State, call: OpenCall, fields: Partial<ToolItem>): void {
   const index = indexOf(state, call)
   const item = state.items[index]
-  if (item?.kind === 'tool') state.items[index] = { ...item, ...fields }
+  if (item?.kind === 'tool') state.items[index] = merge(item, fields)
 }
 
 function forget(state: State, toolCallId: string, call: OpenCall): void {

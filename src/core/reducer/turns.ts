@@ -1,5 +1,5 @@
 import type { EventOf } from '../events.ts'
-import { bisect } from '../lists.ts'
+import { bisect } from '../data.ts'
 import { isOpen, isPaused, type Outcome, type Turn } from '../timeline.ts'
 import { firstItemOf, placePrompt, strandQueued, turnIdOf } from './messages.ts'
 import { createCurrent, report, type State, updateTurn } from './state.ts'
@@ -73,6 +73,7 @@ export function activeTurn(state: State, number?: number): Turn {
 export function resume(state: State, turn: Turn): Turn {
   if (turn.outcome === 'running') return turn
   Object.assign(state.current, {
+    started: false,
     tentative: false,
     status: undefined,
     report: undefined,
@@ -109,6 +110,10 @@ export function rewind(state: State, turnId: string): void {
   state.turns.length = index
   state.items.length = firstItemOf(state, turnId)
   state.current = createCurrent(state.position)
+  const last = state.turns.at(-1)
+  // A trailing record can still add to the turn that is last again.
+  for (const item of last ? state.items.slice(firstItemOf(state, last.id)) : [])
+    state.current.counts[item.kind]++
 }
 
 export function openTurn(state: State, number?: number): Turn {

@@ -1,4 +1,5 @@
 import type { EventOf } from '../events.ts'
+import { merge } from '../data.ts'
 import type { Cost, ModelUsage, Tokens, Usage } from '../timeline.ts'
 import { type State, updateTurn } from './state.ts'
 
@@ -26,13 +27,15 @@ export function costOf({ costUsd: usd, costPending, current: { report } }: State
 
 function addUsage(usage: Usage, spent: readonly ModelUsage[], estimated?: boolean): Usage {
   if (!spent.length) return usage
-  const models = [...(usage.models ?? [])]
+  const models = usage.models?.slice() ?? []
   for (const entry of spent) {
-    const { provider, model } = entry
-    const index = models.findIndex((known) => known.provider === provider && known.model === model)
-    models[index < 0 ? models.length : index] = { provider, model, ...addTokens(models[index] ?? {}, entry) }
+    const index = models.findIndex(
+      ({ provider, model }) => provider === entry.provider && model === entry.model,
+    )
+    if (index < 0) models.push(entry)
+    else models[index] = merge(entry, addTokens(models[index] ?? {}, entry))
   }
-  return { ...spent.reduce(addTokens, usage), models, estimated: estimated || usage.estimated }
+  return merge<Usage>(spent.reduce(addTokens, usage), { models, estimated: estimated || usage.estimated })
 }
 
 function addTokens(a: Tokens, b: Tokens): Tokens {

@@ -16,3 +16,8 @@ export function equal(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) !== Array.isArray(b)) return false
   return Object.keys({ ...a, ...b }).every((key) => equal(Reflect.get(a, key), Reflect.get(b, key)))
 }
+
+/** A changed copy. A spread that adds fields is several times slower. */
+export function merge<T extends object>(base: T, change: Partial<T>): T {
+  return Object.assign({}, base, change)
+}

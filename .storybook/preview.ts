@@ -1,0 +1,3 @@
+import '../src/styles.css'
+
+document.body.style.fontFamily = 'system-ui, sans-serif'

@@ -1,0 +1,135 @@
+import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
+import { localRecord } from '../core/local.ts'
+import { asTime } from '../core/shape.ts'
+import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
+import { type AexApi, type AexApiOptions, createApi } from './api.ts'
+import { aex } from './dialect.ts'
+import { readEnding } from './ending.ts'
+import { followEvents } from './feed.ts'
+import { durableSequence, isDelta } from './order.ts'
+import { createPromptReader } from './transportPrompts.ts'
+import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
+
+export interface AexTransportOptions extends AexApiOptions, WatchOptions {
+  /** How often to read the events while no socket can be had. Default 1,000. */
+  readonly pollIntervalMs?: number
+  /** The body that opens a session. Leave it out behind `createAexHandler`, where the server supplies it. */
+  readonly openBody?: unknown
+}
+
+/** For aex, usually through the app's own handler: history over HTTP, then a socket for the whole session. */
+export function aexTransport(options: AexTransportOptions): Transport {
+  const api = createApi(options)
+  return {
+    dialect: aex,
+    connect: (link) => connect(api, link, options),
+    open: async ({ key, signal }) =>
+      (await api.open(options.openBody ?? {}, { idempotencyKey: key, signal })).id,
+    async list({ cursor, signal }) {
+      const { sessions, nextCursor } = await api.list({ cursor }, { signal })
+      const summaries = sessions.map((record) => ({
+        id: record.id,
+        status: statusOf(record),
+        model: record.model,
+        createdAt: asTime(record.createdAt),
+        updatedAt: asTime(record.updatedAt),
+      }))
+      return { sessions: summaries, nextCursor }
+    },
+    remove: (sessionId) => api.remove(sessionId),
+  }
+}
+
+function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): Connection {
+  const { sessionId, signal } = link
+  /** The sequences of the last stored event, and of the last one that ended a run. */
+  let cursor = -1
+  let ending: number | undefined
+  // Just after the events that had been seen, and ahead of the next turn's prompt.
+  const here = () => cursor + 0.25
+  const prompts = createPromptReader(api, link)
+  const record = createRecordWatcher(api, link, here, options)
+
+  function observe(envelopes: readonly unknown[]): void {
+    for (const envelope of envelopes) {
+      const sequence = durableSequence(envelope)
+      if (sequence === undefined || !isObject(envelope)) continue
+      cursor = Math.max(cursor, sequence)
+      if (readEnding(envelope)) ending = sequence
+      prompts.observe(envelope, sequence)
+    }
+  }
+
+  async function follow(): Promise<void> {
+    observe(link.records())
+    const firstPrompts = prompts.fetch()
+    let loaded = false
+    const onState = (state: 'live' | 'reconnecting') => (loaded || state !== 'live') && link.setState(state)
+    const { pollIntervalMs } = options
+    const feed = { from: cursor + 1, history: true, fallback: true, pollIntervalMs, signal, onState }
+    for await (const batch of followEvents(api, sessionId, feed)) {
+      // The history waits for its prompts, so that it appears whole.
+      const rows = loaded ? undefined : await firstPrompts
+      const endingBefore = ending
+      observe(batch)
+      link.append(batch)
+      if (loaded && batch.every(isDelta)) continue
+      if (rows) prompts.log(rows)
+      prompts.sync()
+      if (!loaded || ending !== endingBefore) record.watch({ justEnded: loaded })
+      if (!loaded) link.setState('live')
+      loaded = true
+    }
+  }
+
+  /** An approval names no call, so a late click could release a hold that the user never saw. */
+  async function respond(answer: Answer): Promise<void> {
+    if (!('approved' in answer))
+      throw new TurnlineError('unsupported', 'aex takes only approvals and denials.')
+    const [seen, order] = [ending, here()]
+    let latest: number | undefined
+    const { status } = await api.get(sessionId, { signal })
+    for await (const { events } of api.eventPages(sessionId, { signal })) {
+      latest = durableSequence(events.findLast(readEnding)) ?? latest
+    }
+    if (status !== 'awaiting_approval' || (latest ?? 0) > (seen ?? 0)) {
+      record.watch()
+      throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    }
+    await control(answer.approved ? 'approve' : 'deny')
+    link.append([localRecord('answer', { approved: answer.approved, order })])
+  }
+
+  async function control(action: 'cancel' | 'suspend' | 'resume' | 'approve' | 'deny'): Promise<void> {
+    await api.control(sessionId, action, { signal })
+    // Between runs, a command can change the record and send no event.
+    record.watch()
+  }
+
+  follow().catch((error: unknown) => link.fail(error))
+
+  return {
+    send: ({ id, text }) =>
+      prompts.whileSending(async () => {
+        try {
+          const { turnSeq: turn, eventCursor } = await api.send(sessionId, text, {
+            idempotencyKey: id,
+            signal,
+          })
+          // Its turn's number places it anyway. The order only keeps an earlier turn's late events ahead of it.
+          const order = eventCursor !== undefined && eventCursor > cursor ? eventCursor - 0.5 : undefined
+          link.append([localRecord('prompt', { text, turn, pendingId: id, order })])
+        } catch (thrown) {
+          const { code, status, details } = toTurnlineError(thrown)
+          const state = String(details?.status)
+          if (status === 409 && state !== 'running') record.watch()
+          if (code !== 'session_busy' || !['expired', 'deleted', 'deleting'].includes(state)) throw thrown
+          throw new TurnlineError('session_closed', `The session is ${state}.`, { status })
+        }
+      }),
+    cancel: () => control('cancel'),
+    suspend: () => control('suspend'),
+    resume: () => control('resume'),
+    respond,
+  }
+}

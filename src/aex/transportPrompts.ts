@@ -1,0 +1,106 @@
+import { bisect } from '../core/data.ts'
+import type { RecordObject } from '../core/dialect.ts'
+import { isObject } from '../core/errors.ts'
+import { localRecord } from '../core/local.ts'
+import { retry } from '../core/retry.ts'
+import { asCount, asTime } from '../core/shape.ts'
+import { isOpen } from '../core/timeline.ts'
+import type { SessionLink } from '../core/transport.ts'
+import type { AexApi } from './api.ts'
+import { canonicalType, readEnding } from './ending.ts'
+import type { AexMessage } from './wire.ts'
+
+/** No event carries a prompt. This reads them from `/messages` and logs each at the head of its turn. */
+export interface PromptReader {
+  observe(envelope: RecordObject, sequence: number): void
+  /** Never rejects: without rows the session still shows, and `sync` tries again. */
+  fetch(): Promise<AexMessage[]>
+  log(rows: readonly AexMessage[]): void
+  /** Reads again if a turn has begun or ended whose prompt is not in yet. */
+  sync(): void
+  /** Puts reading off, or the message would show twice until its send returns: as a chip and as a prompt. */
+  whileSending(send: () => Promise<void>): Promise<void>
+}
+
+export function createPromptReader(api: AexApi, link: SessionLink): PromptReader {
+  const { sessionId, signal } = link
+  /** Where in the log each turn's prompt belongs. */
+  const orders = new Map<number, number>()
+  const times: { sequence: number; time: unknown }[] = []
+  let lastLogged = 0
+  let lastAsked: string | undefined
+  let sends = 0
+
+  /** For a row that does not name its turn: the first one that had not ended by then. */
+  function guessTurn(row: AexMessage, previous: number): number {
+    const { sequence } = row
+    const next =
+      sequence === undefined
+        ? undefined
+        : times[bisect(times.length, (at) => (times[at]?.sequence ?? 0) >= sequence)]
+    const time = sequence === undefined ? (asTime(row.timestamp) ?? 0) : (asTime(next?.time) ?? Infinity)
+    const { turns } = link.timeline()
+    const index = bisect(
+      turns.length,
+      (at) => (turns[at]?.endedAt ?? turns[at + 1]?.startedAt ?? Infinity) >= time,
+    )
+    return Math.max(previous + 1, turns[index]?.number ?? (turns.at(-1)?.number ?? 0) + 1)
+  }
+
+  function log(rows: readonly AexMessage[]): void {
+    const byTurn = new Map<number, AexMessage[]>()
+    let turn = 0
+    for (const row of rows) {
+      if (row.sender !== 'user') continue
+      turn = asCount(row.turnSeq) ?? guessTurn(row, turn)
+      byTurn.set(turn, [...(byTurn.get(turn) ?? []), row])
+      lastLogged = Math.max(lastLogged, turn)
+    }
+    link.append(
+      [...byTurn].map(([turn, parts]) => {
+        const text = parts.map((part) => part.text).join('\n\n')
+        const key = `prompt:${turn}:${parts.length}`
+        return localRecord('prompt', {
+          text,
+          turn,
+          at: asTime(parts[0]?.timestamp),
+          key,
+          order: orders.get(turn),
+        })
+      }),
+    )
+  }
+
+  function sync(): void {
+    const turn = link.timeline().turns.at(-1)
+    const ask = turn && `${turn.number} ${isOpen(turn.outcome)}`
+    if (sends || !turn || turn.number <= lastLogged || ask === lastAsked) return
+    lastAsked = ask
+    const patiently = { ...api.options.retry, attempts: Infinity, maxElapsedMs: Infinity }
+    retry(() => api.messages(sessionId, { signal }), patiently, signal).then(log, (error: unknown) =>
+      link.fail(error),
+    )
+  }
+
+  return {
+    log,
+    sync,
+    fetch: () => api.messages(sessionId, { signal }).catch(() => []),
+    observe({ type, data, time }, sequence) {
+      times.push({ sequence, time })
+      const started = canonicalType(String(type)) === 'RUN_STARTED' && isObject(data) && asCount(data.turnSeq)
+      const ended = readEnding({ type, data })?.turn
+      if (started && !orders.has(started)) orders.set(started, sequence - 0.5)
+      if (ended) orders.set(ended + 1, sequence + 0.5)
+    },
+    async whileSending(send) {
+      sends++
+      try {
+        await send()
+      } finally {
+        sends--
+        sync()
+      }
+    },
+  }
+}

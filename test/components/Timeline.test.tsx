@@ -1,0 +1,48 @@
+import { Timeline, type ToolRendererProps, TurnlineProvider, useSessionEvents } from 'turnline'
+import { expect, it } from 'vitest'
+import { call, finish, manualTransport, prompt, result, start, text } from '../support/manual.ts'
+import { frames, render } from '../support/render.tsx'
+
+it('renders only a token’s own row, even with inline props', async () => {
+  const { transport, push } = manualTransport()
+  const reads = new Set<string>()
+  const watched = new WeakMap<object, object>()
+  let cards = 0
+  function Page() {
+    const { timeline } = useSessionEvents('a')
+    // A row cannot render without reading its item's content.
+    const items = timeline.items.map((item) => {
+      const get = (_: object, key: string) => (
+        ['text', 'output', 'notice'].includes(key) && reads.add(item.id),
+        Reflect.get(item, key)
+      )
+      if (!watched.has(item)) watched.set(item, new Proxy(item, { get }))
+      return watched.get(item) as typeof item
+    })
+    const tools = {
+      bash: ({ call }: ToolRendererProps<{ command: string }>) => (cards++, call.input.command),
+    }
+    return (
+      <Timeline
+        timeline={{ ...timeline, items }}
+        tools={tools}
+        labels={{ outOf: (used) => used }}
+        onRetry={() => {}}
+      />
+    )
+  }
+  const view = render(
+    <TurnlineProvider transport={transport}>
+      <Page />
+    </TurnlineProvider>,
+  )
+  push('a', prompt('Hi'), start, text('One'), call('a'), result('a'), { type: 'compacted' }, finish())
+  push('a', prompt('Again'), start, call('b', 'read'), result('b'), text('Two'))
+  await expect.poll(view.text).toContain('Two')
+  expect([reads.size, cards]).toEqual([6, 1])
+  reads.clear()
+  push('a', text(' more'))
+  await frames()
+  expect(view.text()).toContain('Two more')
+  expect([[...reads], cards]).toEqual([['turn-2:text:0'], 1])
+})
