@@ -3,6 +3,7 @@ import react from '@vitejs/plugin-react'
 import { playwright } from '@vitest/browser-playwright'
 import { defineConfig } from 'vitest/config'
 import { launchOptions } from './test/support/chromium.ts'
+import { realAnswers, specExamples } from './test/support/data.ts'
 
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
 const entries = Object.values<{ default?: string }>(exports)
@@ -30,9 +31,12 @@ export default defineConfig({
       { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'] } },
       {
         extends: true,
+        // Found late, a dependency makes Vite reload the page in mid-test.
+        optimizeDeps: { entries: ['test/**/*.test.tsx'] },
         test: {
           name: 'browser',
           include: ['test/**/*.test.tsx'],
+          provide: { answers: realAnswers(), specExamples: specExamples() },
           browser: {
             enabled: true,
             headless: true,

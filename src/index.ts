@@ -10,7 +10,16 @@ export {
   type ToolRenderers,
 } from './components/ToolCall.tsx'
 export type { LabelOverrides } from './components/useLabels.ts'
-export { Markdown, type MarkdownProps } from './markdown/Markdown.tsx'
+export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
+export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'
+export { defaultRemarkPlugins } from './markdown/pipeline.ts'
+export type {
+  CodeToken,
+  FenceProps,
+  Highlighter,
+  LineHighlighter,
+  MarkdownLabels,
+} from './markdown/settings.ts'
 export { TurnlineProvider, type TurnlineProviderProps } from './react/TurnlineProvider.tsx'
 export { type SessionEventsOptions, useSessionEvents } from './react/useSessionEvents.ts'
 export { type TurnControls, type TurnOptions, type TurnStatus, useTurn } from './react/useTurn.ts'

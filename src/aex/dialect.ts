@@ -21,8 +21,8 @@ const Custom = v.object({ name: v.string() })
 export const aex: Dialect<AexDialectState> = {
   name: 'aex',
   recognizes: (record) => typeof record.type === 'string' && 'specversion' in record,
-  key: (record) => asCount(record.sequence) ?? asText(record.id),
-  order: (record) => asCount(record.sequence),
+  key: (record) => orderOf(record) ?? asText(record.id),
+  order: orderOf,
   start: () => ({}),
   read(record, emit, state) {
     const { type, data } = record
@@ -54,6 +54,11 @@ export const aex: Dialect<AexDialectState> = {
         return emit({ type: 'unknown', kind: type })
     }
   },
+}
+
+/** The client's view of a live delta has a sequence that is not its own. */
+function orderOf(record: RecordObject): number | undefined {
+  return record.liveSequence === undefined ? asCount(record.sequence) : undefined
 }
 
 function readText(record: RecordObject, data: RecordObject, emit: Emit, state: AexDialectState): void {

@@ -1,6 +1,7 @@
 import { isObject, messageOf } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
 import { asCount, asText } from '../core/shape.ts'
+import type { AexSessionRecord } from './wire.ts'
 
 type Fields = Readonly<Record<string, unknown>>
 
@@ -63,8 +64,15 @@ export function readEnding(envelope: unknown): Ending | undefined {
   }
 }
 
+/** How a session record says that its last turn ended. */
+export function recordEnding(record: AexSessionRecord): Ending | undefined {
+  const { status, failureClass, errorMessage: failureMessage } = record
+  const outcome = record.lastRun?.outcome ?? (status === 'failed' ? status : record.lastTurnOutcome)
+  return toEnding(outcome, { failureClass, failureMessage })
+}
+
 /** Reads an outcome's name together with the fields that can qualify it. */
-export function toEnding(name: unknown, fields: Fields, fallbackMessage?: unknown): Ending | undefined {
+function toEnding(name: unknown, fields: Fields, fallbackMessage?: unknown): Ending | undefined {
   const named = OUTCOMES.get(name)
   const turn = asCount(fields.turnSeq)
   if (!named) return undefined

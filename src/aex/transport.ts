@@ -30,6 +30,7 @@ export function aexTransport(options: AexTransportOptions): Transport {
       const summaries = sessions.map((record) => ({
         id: record.id,
         status: statusOf(record),
+        title: record.title,
         model: record.model,
         createdAt: asTime(record.createdAt),
         updatedAt: asTime(record.updatedAt),
@@ -66,7 +67,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     let loaded = false
     const onState = (state: 'live' | 'reconnecting') => (loaded || state !== 'live') && link.setState(state)
     const { pollIntervalMs } = options
-    const feed = { from: cursor + 1, history: true, fallback: true, pollIntervalMs, signal, onState }
+    const feed = { from: cursor + 1, history: true, pollIntervalMs, signal, onState }
     for await (const batch of followEvents(api, sessionId, feed)) {
       // The history waits for its prompts, so that it appears whole.
       const rows = loaded ? undefined : await firstPrompts

@@ -6,7 +6,7 @@ import { asCount } from '../core/shape.ts'
 import { isPaused, type SessionStatus } from '../core/timeline.ts'
 import type { SessionLink } from '../core/transport.ts'
 import type { AexApi } from './api.ts'
-import { toEnding } from './ending.ts'
+import { recordEnding } from './ending.ts'
 import { awaitSettled, isParked } from './settle.ts'
 import { readProviderUsage } from './usage.ts'
 import type { AexSessionRecord } from './wire.ts'
@@ -109,11 +109,9 @@ export function statusOf(record: AexSessionRecord): SessionStatus {
 }
 
 function toSnapshot(record: AexSessionRecord): SessionSnapshot {
-  const { failureClass, errorMessage: failureMessage, lastRun } = record
-  const outcome = lastRun?.outcome ?? (record.status === 'failed' ? 'failed' : record.lastTurnOutcome)
   return {
     status: statusOf(record),
-    turn: asCount(record.turnSeq ?? record.currentRun?.turnSeq ?? lastRun?.turnSeq),
-    ending: toEnding(outcome, { failureClass, failureMessage }),
+    turn: asCount(record.turnSeq ?? record.currentRun?.turnSeq ?? record.lastRun?.turnSeq),
+    ending: recordEnding(record),
   }
 }

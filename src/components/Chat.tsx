@@ -1,6 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useState } from 'react'
+import type { MarkdownOptions } from '../markdown/Markdown.tsx'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
 import { useTurn } from '../react/useTurn.ts'
 import { CostFooter } from './CostFooter.tsx'
@@ -15,6 +16,7 @@ export interface ChatProps extends ComponentProps<'div'> {
   readonly sessionId?: string
   readonly onSessionOpen?: (sessionId: string) => void
   readonly suggestions?: readonly string[]
+  readonly markdown?: MarkdownOptions
   readonly tools?: ToolRenderers
   readonly prices?: Prices
   readonly labels?: LabelOverrides

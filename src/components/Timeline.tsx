@@ -15,7 +15,7 @@ import { Icon } from './Icon.tsx'
 import { Notice } from './Notice.tsx'
 import { ToolCall, type ToolRendererProps, type ToolRenderers } from './ToolCall.tsx'
 import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
-import { useStable } from './useStable.ts'
+import { useStable } from '../markdown/useStable.ts'
 
 interface Actions {
   /** Shows approve and deny while a turn is held. */

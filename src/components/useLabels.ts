@@ -2,7 +2,7 @@
 import { type Context, createContext, use, useMemo } from 'react'
 import { createFormat, type Format } from './format.ts'
 import { defaultLabels, type Labels } from './labels.ts'
-import { useStable } from './useStable.ts'
+import { useStable } from '../markdown/useStable.ts'
 
 /** Any of the labels, and any part of a group of them. */
 export type LabelOverrides = {

@@ -1,4 +1,5 @@
 import { toTurnlineError, type TurnlineError } from './errors.ts'
+import { randomId } from './id.ts'
 import { localRecord } from './local.ts'
 import { backoff, sleep } from './retry.ts'
 import { type Delivery, isOpen, type PendingMessage, type Timeline } from './timeline.ts'
@@ -70,7 +71,7 @@ export function createOutbox(host: Host): OutboxControls {
     // Its echo can outrun a response that gets lost.
     if (host.signal.aborted || find(message.id)?.phase !== 'sending') return
     const error = toTurnlineError(thrown)
-    const unclear = error.code === 'network' || (error.status ?? 0) >= 500
+    const unclear = error.code === 'network' || ((error.status ?? 0) >= 500 && error.status !== 503)
     const possiblyDelivered = (sent && unclear) || undefined
     mark(message, { phase: 'failed', error: { code: error.code, message: error.message }, possiblyDelivered })
     host.onError(error)
@@ -193,9 +194,4 @@ function isOccupied({ turns, status }: Timeline): boolean {
 
 function isBusy(error: unknown): boolean {
   return toTurnlineError(error).code === 'session_busy'
-}
-
-/** `crypto.randomUUID` is missing on pages served over plain HTTP, as many internal tools are. */
-export function randomId(): string {
-  return crypto.getRandomValues(new BigUint64Array(2)).reduce((id, part) => id + part.toString(36), '')
 }

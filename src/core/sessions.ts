@@ -1,4 +1,4 @@
-import { randomId } from './outbox.ts'
+import { randomId } from './id.ts'
 import { createSessionStore, type SessionStore } from './session.ts'
 import type { Connection, SessionLink, Transport } from './transport.ts'
 

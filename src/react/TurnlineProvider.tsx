@@ -10,7 +10,7 @@ import {
   useRef,
   useState,
 } from 'react'
-import { randomId } from '../core/outbox.ts'
+import { randomId } from '../core/id.ts'
 import { createSessions, type Sessions } from '../core/sessions.ts'
 import type { Transport } from '../core/transport.ts'
 

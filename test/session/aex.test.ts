@@ -18,9 +18,9 @@ function gated(...ending: Step[]) {
   return { gate, agent }
 }
 
-async function until<T extends { connection(): string }>(
+async function until<T extends { connection: () => string }>(
   tab: T,
-  server: { openSockets(): number },
+  server: { openSockets: () => number },
   sockets = 1,
 ) {
   await expect.poll(tab.connection).toBe('live')
@@ -313,5 +313,5 @@ it('closes its socket shortly after the last subscriber leaves', async () => {
   const { server, tab } = await serveAex()
   const view = await until(tab(), server)
   view.leave()
-  await expect.poll(server.openSockets).toBe(0)
+  await expect.poll(() => server.openSockets()).toBe(0)
 })

@@ -1,0 +1,3 @@
+import { enterTurnline } from './turnlineKit.tsx'
+
+enterTurnline({})

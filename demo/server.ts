@@ -1,0 +1,88 @@
+import type { Server } from 'node:http'
+import { join } from 'node:path'
+import { serve } from '@hono/node-server'
+import { Hono } from 'hono'
+import { getCookie, setCookie } from 'hono/cookie'
+import { getMimeType } from 'hono/utils/mime'
+import { createAexHandler } from 'turnline/server'
+import { type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
+import { build, type Rolldown } from 'vite'
+
+/** The page and its assets, by path. */
+export async function buildPage() {
+  const configFile = join(import.meta.dirname, 'vite.config.ts')
+  const built = await build({
+    root: import.meta.dirname,
+    configFile,
+    logLevel: 'error',
+    build: { write: false },
+  })
+  const { output } = built as Rolldown.RolldownOutput
+  return new Map(
+    output.map((file) => [`/${file.fileName}`, file.type === 'chunk' ? file.code : String(file.source)]),
+  )
+}
+
+interface DemoOptions extends LocalServerOptions {
+  readonly port?: number
+  readonly files: Map<string, string>
+  /** The real service, in place of the local one. */
+  readonly live?: { apiKey: string; baseUrl?: string; model: string; providerKey?: string }
+}
+
+export async function startDemo({ port = 0, files, live, ...options }: DemoOptions) {
+  const local = await startLocalServer(options)
+  /** A real app would keep this in its database. */
+  const owners = new Map<string, string>()
+  const providerKey = live ? live.providerKey : options.generation !== 'run-terminal' && 'not-a-real-key'
+
+  const agent = createAexHandler({
+    apiKey: live?.apiKey ?? local.apiKey,
+    baseUrl: live ? live.baseUrl : local.url,
+    identify: (request) => /\bvisitor=([\w-]+)/.exec(request.headers.get('cookie') ?? '')?.[1],
+    authorize: ({ caller, sessionId }) =>
+      sessionId === undefined ||
+      owners.get(sessionId) === caller || { reason: 'This chat is not yours, or the demo has restarted.' },
+    sessionConfig: () => ({
+      model: live?.model ?? 'scripted',
+      outputMode: 'stream',
+      ...(providerKey && { provider: 'anthropic', apiKeys: { anthropic: providerKey } }),
+    }),
+    onOpen: ({ caller, sessionId }) => owners.set(sessionId, caller),
+    listSessions: ({ caller }) => [...owners.keys()].filter((id) => owners.get(id) === caller).reverse(),
+  })
+
+  const app = new Hono()
+    // Another site could otherwise point a name of its own at this port, and spend a real key.
+    .use((c, next) =>
+      /^(127\.0\.0\.1|localhost)$/.test(new URL(c.req.url).hostname)
+        ? next()
+        : Promise.resolve(c.text('', 403)),
+    )
+    .all('/agent/*', (c) => agent(c.req.raw))
+    .get('/settings', (c) => c.json({ nahUrl: `${local.url}/nah`, scripted: !live }))
+    .post('/drop', (c) => (local.faults.drop(), c.body(null, 204)))
+    .get('*', (c) => {
+      const path = c.req.path === '/' ? '/index.html' : c.req.path
+      const file = files.get(path)
+      if (file === undefined) return c.notFound()
+      if (!getCookie(c, 'visitor'))
+        setCookie(c, 'visitor', crypto.randomUUID(), { httpOnly: true, sameSite: 'Lax' })
+      return c.body(file, 200, { 'content-type': getMimeType(path) ?? 'text/plain' })
+    })
+
+  let server: Server
+  const url = await new Promise<string>((resolve, reject) => {
+    server = serve({ fetch: app.fetch, hostname: '127.0.0.1', port }, (at) =>
+      resolve(`http://127.0.0.1:${at.port}`),
+    ) as Server
+    server.on('error', reject)
+  })
+
+  async function close() {
+    server.close().closeAllConnections()
+    await local.close()
+  }
+
+  return { url, local, owners, close }
+}

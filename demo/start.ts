@@ -1,0 +1,15 @@
+import { buildPage, startDemo } from './server.ts'
+
+const {
+  PORT = '5180',
+  AEX_API_KEY,
+  AEX_BASE_URL,
+  AEX_MODEL = 'claude-sonnet-4-5',
+  ANTHROPIC_API_KEY,
+} = process.env
+const live = AEX_API_KEY
+  ? { apiKey: AEX_API_KEY, baseUrl: AEX_BASE_URL, model: AEX_MODEL, providerKey: ANTHROPIC_API_KEY }
+  : undefined
+
+const { url } = await startDemo({ port: Number(PORT), files: await buildPage(), live })
+console.log(`turnline demo, ${live ? 'on the aex service' : 'with a scripted agent'}: ${url}`)

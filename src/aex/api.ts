@@ -1,0 +1,202 @@
+import { isObject, TurnlineError } from '../core/errors.ts'
+import { randomId } from '../core/id.ts'
+import { asCount, asList, asText } from '../core/shape.ts'
+import { type CallInit, type CallOptions, createCall } from './call.ts'
+import type { SocketOptions } from './socket.ts'
+import type * as Wire from './wire.ts'
+
+export interface AexApiOptions extends CallOptions, SocketOptions {}
+
+export interface Abortable {
+  readonly signal?: AbortSignal
+}
+
+export interface Idempotent extends Abortable {
+  /** A repeat with the same key takes effect once. Default: a random one, kept through retries. */
+  readonly idempotencyKey?: string
+}
+
+export interface LinkOptions extends Abortable {
+  /** Seconds, or a duration such as `15m`, `1h` or `1d`. Default `1h`. */
+  readonly expiresIn?: number | `${number}${'s' | 'm' | 'h' | 'd'}`
+}
+
+/** A number in the park generation, text in the run-terminal one. */
+export type PageCursor = string | number
+
+export interface EventPage {
+  readonly events: unknown[]
+  /** The cursor that fetched this page. */
+  readonly cursor?: PageCursor
+  readonly nextCursor?: PageCursor
+}
+
+/** One method per HTTP route, the same in every generation. */
+export interface AexApi {
+  readonly options: AexApiOptions
+  open(body: unknown, options?: Idempotent): Promise<Wire.AexSessionRecord>
+  get(id: string, options?: Abortable): Promise<Wire.AexSessionRecord>
+  list(query?: Wire.AexSessionQuery, options?: Abortable): Promise<Wire.AexSessionPage>
+  /** Rejects at once with `session_busy` during a turn. */
+  send(id: string, input: Wire.AexInput, options?: Idempotent): Promise<Wire.AexAccepted>
+  /** Not repeated after an unclear failure: a second approve could release the next hold. */
+  control(id: string, action: Wire.AexControl, options?: Abortable): Promise<Wire.AexSessionRecord>
+  remove(id: string, options?: Abortable): Promise<void>
+  /** Every sender's rows, from all pages. Empty where the route is missing. */
+  messages(id: string, options?: Abortable): Promise<Wire.AexMessage[]>
+  eventPages(id: string, options?: Abortable & { readonly cursor?: PageCursor }): AsyncIterable<EventPage>
+  /** One try only: whoever connects has a backoff of its own. */
+  ticket(id: string, options?: Abortable): Promise<Wire.AexTicket>
+  outputs(id: string, options?: Abortable): Promise<Wire.AexOutput[]>
+  outputLink(id: string, fileId: string, options?: LinkOptions): Promise<Wire.AexLink>
+  archiveLink(id: string, options?: LinkOptions): Promise<Wire.AexLink>
+}
+
+export function createApi(options: AexApiOptions): AexApi {
+  const call = createCall(options)
+
+  async function* pages(id: string, name: string, cursor?: PageCursor, signal?: AbortSignal) {
+    const asked = new Set<unknown>()
+    do {
+      asked.add(cursor)
+      const page = await call(`${session(id)}/${name}${toSearch({ cursor })}`, { signal })
+      const nextCursor = asText(page.nextCursor) ?? asCount(page.nextCursor)
+      if (nextCursor !== undefined && asked.has(nextCursor)) throw invalid('a new page cursor')
+      yield { rows: listIn(page, name), cursor, nextCursor }
+      cursor = nextCursor
+    } while (cursor !== undefined)
+  }
+
+  /** Some routes moved between generations. */
+  function either(path: string, otherPath: string, init: CallInit) {
+    return call(path, init).catch((error: unknown) => {
+      if (isMissingRoute(error)) return call(otherPath, init)
+      throw error
+    })
+  }
+
+  async function link(path: string, parkPath: string, { expiresIn = '1h', signal }: LinkOptions = {}) {
+    const asked = toSeconds(expiresIn)
+    const reply = await either(path, parkPath, { body: { expiresInSeconds: asked }, signal })
+    if (typeof reply.url !== 'string') throw invalid('a link')
+    const expiresInSeconds = asCount(reply.expiresInSeconds) ?? asked
+    const expiresAt = new Date(Date.now() + expiresInSeconds * 1000).toISOString()
+    return { url: reply.url, expiresInSeconds, expiresAt }
+  }
+
+  return {
+    options,
+    open: async (body, init) => toRecord(await call('/sessions', keyed(body, init))),
+    get: async (id, init) => toRecord(await call(session(id), { signal: init?.signal })),
+    async list({ status, since, limit, cursor } = {}, init) {
+      const page = await call(`/sessions${toSearch({ status, since, limit, cursor })}`, {
+        signal: init?.signal,
+      })
+      return { sessions: listIn(page, 'sessions').map(toRecord), nextCursor: asText(page.nextCursor) }
+    },
+    async send(id, input, init) {
+      const reply = await call(`${session(id)}/messages`, keyed({ input }, init))
+      const turn = [reply.run, reply.turn].find(isObject) ?? {}
+      return {
+        session: toRecord(reply),
+        turnSeq: asCount(turn.turnSeq),
+        runId: asText(turn.runId),
+        eventCursor: asCount(reply.eventCursor) ?? asCount(turn.eventCursor),
+      }
+    },
+    async control(id, action, { signal } = {}) {
+      return toRecord(
+        await call(`${session(id)}/${action}`, { method: 'POST', repeat: 'if-refused', signal }),
+      )
+    },
+    async remove(id, { signal } = {}) {
+      await call(session(id), { method: 'DELETE', signal })
+    },
+    async messages(id, { signal } = {}) {
+      const found: unknown[][] = []
+      try {
+        for await (const { rows } of pages(id, 'messages', undefined, signal)) found.push(rows)
+      } catch (error) {
+        if (found.length > 0 || !isMissingRoute(error)) throw error
+      }
+      return found.flat().filter(hasText<Wire.AexMessage>('text'))
+    },
+    async *eventPages(id, { cursor, signal } = {}) {
+      for await (const { rows, ...cursors } of pages(id, 'events', cursor, signal)) {
+        yield { events: rows, ...cursors }
+      }
+    },
+    async ticket(id, { signal } = {}) {
+      const reply = await call(`${session(id)}/events/ticket`, { method: 'POST', repeat: 'never', signal })
+      const { wsUrl, ticket } = reply
+      if (typeof wsUrl !== 'string' || typeof ticket !== 'string') throw invalid('a socket ticket')
+      return { wsUrl, ticket, expiresAtMs: asCount(reply.expiresAtMs) }
+    },
+    async outputs(id, { signal } = {}) {
+      const reply = await either(`${session(id)}/outputs`, `${session(id)}/files`, { signal })
+      return asList(reply.outputs ?? reply.files).filter(hasText<Wire.AexOutput>('id'))
+    },
+    async outputLink(id, fileId, init) {
+      const file = segment(fileId)
+      return link(`${session(id)}/files/${file}/link`, `/runs/${segment(id)}/outputs/${file}/link`, init)
+    },
+    archiveLink: async (id, init) =>
+      link(`${session(id)}/events/link`, `/runs/${segment(id)}/events/link`, init),
+  }
+}
+
+function keyed(body: unknown, { idempotencyKey = randomId(), signal }: Idempotent = {}): CallInit {
+  return { body, signal, headers: { 'idempotency-key': idempotencyKey } }
+}
+
+function session(id: string): string {
+  return `/sessions/${segment(id)}`
+}
+
+function segment(id: string): string {
+  // A URL resolves `.` and `..` even when they are percent-encoded, so no spelling of them is safe.
+  if (/^\.{0,2}$/.test(id)) throw new TurnlineError('not_found', `"${id}" cannot be an id.`)
+  return encodeURIComponent(id)
+}
+
+function toSearch(query: Record<string, string | number | undefined>): string {
+  const search = new URLSearchParams()
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value))
+  return search.size > 0 ? `?${search.toString()}` : ''
+}
+
+function toSeconds(duration: number | string): number {
+  const [, amount, unit] = /^([\d.]+)([smhd])?$/.exec(String(duration)) ?? []
+  const seconds = Math.ceil(Number(amount) * ({ m: 60, h: 3600, d: 86_400 }[unit ?? ''] ?? 1))
+  if (seconds > 0) return seconds
+  throw new TurnlineError(
+    'bad_request',
+    'expiresIn must be seconds or a duration such as "15m", "1h" or "1d".',
+  )
+}
+
+function toRecord(reply: unknown): Wire.AexSessionRecord {
+  const found = isObject(reply) && isObject(reply.session) ? reply.session : reply
+  const record = isObject(found) && { ...found, id: found.id ?? found.sessionId }
+  if (hasText<Wire.AexSessionRecord>('id')(record)) return record
+  throw invalid('a session')
+}
+
+function listIn(reply: Record<string, unknown>, name: string): unknown[] {
+  const list = reply[name]
+  if (Array.isArray(list)) return list
+  throw invalid(`a list of ${name}`)
+}
+
+/** Checks the field that the client relies on; the rest is passed on as it came. */
+function hasText<Row>(field: keyof Row & string) {
+  return (row: unknown): row is Row => isObject(row) && typeof row[field] === 'string'
+}
+
+function isMissingRoute(error: unknown): boolean {
+  return error instanceof TurnlineError && [404, 405, 501].includes(error.status ?? 0)
+}
+
+function invalid(what: string): TurnlineError {
+  return new TurnlineError('invalid_response', `The server's answer lacks ${what}.`)
+}

@@ -1,0 +1,72 @@
+import { isObject, TurnlineError } from '../core/errors.ts'
+import { type HttpOptions, type HttpRequest, requestJson } from '../core/http.ts'
+import { retry, type RetryOptions } from '../core/retry.ts'
+
+export interface CallOptions extends HttpOptions {
+  /** Where `/api/sessions` is served. In a browser it may be relative, such as `/agent`. */
+  readonly baseUrl: string
+  /** The workspace key. Never give it to a browser. */
+  readonly apiKey?: string
+  readonly retry?: RetryOptions
+  /** A try that takes longer counts as a network failure. Default 30,000. */
+  readonly requestTimeoutMs?: number
+}
+
+export interface CallInit extends HttpRequest {
+  /** `if-refused` is for a request that must not take effect twice. Default `if-transient`. */
+  readonly repeat?: 'if-transient' | 'if-refused' | 'never'
+}
+
+export type Call = (path: string, init?: CallInit) => Promise<Record<string, unknown>>
+
+/** JSON requests under `/api`, with the key, a time limit and retries. */
+export function createCall(options: CallOptions): Call {
+  const { requestTimeoutMs = 30_000 } = options
+  const root = `${options.baseUrl.replace(/\/+$/, '')}/api`
+  const apiKey = options.apiKey?.trim()
+  // `Headers` would refuse such a key too, but quotes it in the error.
+  if (apiKey && /[^ -~]/.test(apiKey)) throw new TypeError('apiKey has a character that no header can carry.')
+
+  async function once(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
+    const limit = new AbortController()
+    const expire = () => limit.abort(new TurnlineError('network', 'The server took too long to answer.'))
+    const timer = setTimeout(expire, requestTimeoutMs)
+    try {
+      init.signal?.throwIfAborted()
+      const body = await requestJson(options, root + path, {
+        ...init,
+        headers: apiKey ? { ...init.headers, authorization: `Bearer ${apiKey}` } : init.headers,
+        signal: init.signal ? AbortSignal.any([init.signal, limit.signal]) : limit.signal,
+      })
+      return isObject(body) ? body : {}
+    } catch (error) {
+      throw withoutKey(error, apiKey)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  return async (path, { repeat = 'if-transient', ...init } = {}) => {
+    const attempt = () => once(path, init)
+    if (repeat === 'never') return attempt()
+    if (repeat === 'if-transient') return retry(attempt, options.retry, init.signal)
+    // Only a 429 proves that nothing happened, so `retry` is shown no other failure.
+    let last: ReturnType<typeof attempt> | undefined
+    const untilHeard = () =>
+      (last = attempt()).catch((error: unknown) => {
+        if (error instanceof TurnlineError && error.status === 429) throw error
+      })
+    await retry(untilHeard, options.retry, init.signal)
+    return last ?? {}
+  }
+}
+
+/** A gateway may quote the credential that it refused, and errors end up in logs. */
+function withoutKey(error: unknown, apiKey = ''): unknown {
+  if (apiKey.length < 8 || !(error instanceof TurnlineError)) return error
+  const { code, message, status, requestId, retryAfterMs, details, cause } = error
+  if (!JSON.stringify([message, details, cause instanceof Error && cause.message]).includes(apiKey))
+    return error
+  const hide = (text: string) => text.replaceAll(apiKey, 'redacted')
+  return new TurnlineError(hide(code), hide(message), { status, requestId, retryAfterMs })
+}

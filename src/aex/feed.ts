@@ -1,0 +1,198 @@
+import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
+import { backoff, isTransient, sleep } from '../core/retry.ts'
+import type { AexApi, PageCursor } from './api.ts'
+import { createCursor, durableSequence, merge, sequenceOf } from './order.ts'
+import { openSocket, type Socket } from './socket.ts'
+
+export type FeedState = 'live' | 'reconnecting'
+
+export interface FeedOptions {
+  /** The first sequence wanted. Default 0. */
+  readonly from?: number
+  readonly signal?: AbortSignal
+  readonly onState?: (state: FeedState) => void
+  /** Start with one batch of everything stored, even if it is empty. */
+  readonly history?: boolean
+  /** Between reads while no socket can be had. Default 1,000. */
+  readonly pollIntervalMs?: number
+  /** How long the list may lag behind an open socket before its frames are trusted. Default 3,000. */
+  readonly confirmTimeoutMs?: number
+}
+
+/**
+ * A session's raw envelopes in batches: each durable event once and in order, with live deltas between them.
+ * It ends only by throwing: the signal's reason, or a `TurnlineError` that no retry can cure.
+ */
+export async function* followEvents(
+  api: AexApi,
+  sessionId: string,
+  options: FeedOptions = {},
+): AsyncGenerator<unknown[], never, undefined> {
+  const { from = 0, signal, onState } = options
+  const { pollIntervalMs = 1000, confirmTimeoutMs = 3000 } = options
+  const cursor = createCursor(from)
+  const pause = (attempt: number, error?: unknown) => backoff(attempt, api.options.retry, error)
+  let state: FeedState | undefined
+  let polling = !(api.options.WebSocket ?? globalThis.WebSocket)
+  let failedReads = 0
+  /** The last page that was read, so that later reads skip the pages before it. */
+  let bookmark: { readonly cursor?: PageCursor; readonly after: number } = { after: -1 }
+
+  function report(next: FeedState): void {
+    if (state !== next && !signal?.aborted) onState?.((state = next))
+  }
+
+  function throwIfFinal(error: unknown): void {
+    signal?.throwIfAborted()
+    const status = (error instanceof TurnlineError && error.status) || 0
+    if (!isTransient(error) && status < 500 && status !== 408) throw toTurnlineError(error)
+  }
+
+  /** The stored events, from the last page that holds nothing new before it. */
+  async function readList(): Promise<unknown[]> {
+    const start = bookmark.after < cursor.next ? bookmark : { after: -1 }
+    const pages: unknown[][] = []
+    let { after } = start
+    let last = start
+    for await (const page of api.eventPages(sessionId, { cursor: start.cursor, signal })) {
+      last = { cursor: page.cursor, after }
+      for (const event of page.events) after = Math.max(after, durableSequence(event) ?? -1)
+      pages.push(page.events.filter((event) => (sequenceOf(event) ?? Infinity) >= cursor.next))
+    }
+    bookmark = last
+    return pages.flat()
+  }
+
+  /** Rows without a sequence have no place to resume from, so only the history passes them on. */
+  async function readNew(): Promise<unknown[]> {
+    return (await readList()).filter((event) => sequenceOf(event) !== undefined)
+  }
+
+  /** `undefined`, after a pause, when the read failed for now. */
+  async function tryRead(read: typeof readList): Promise<unknown[] | undefined> {
+    try {
+      const events = await read()
+      failedReads = 0
+      return merge(events).filter(cursor.accept)
+    } catch (error) {
+      throwIfFinal(error)
+      report('reconnecting')
+      await sleep(pause(failedReads++, error), signal)
+      return undefined
+    }
+  }
+
+  async function* poll() {
+    const batch = await tryRead(readNew)
+    if (batch) report('live')
+    if (batch?.length) yield batch
+  }
+
+  async function* pollUntil(deadline: number) {
+    do {
+      yield* poll()
+      await sleep(pollIntervalMs, signal)
+    } while (Date.now() < deadline)
+  }
+
+  /**
+   * Live frames can overtake the replay. The whole list, read once the socket is open, holds all that they
+   * can have overtaken, and from there on the socket is in order.
+   */
+  async function confirm(socket: Socket, held: unknown[]): Promise<unknown[]> {
+    const target = highest(held)
+    const deadline = Date.now() + confirmTimeoutMs
+    for (let attempt = 0; ; attempt++) {
+      const listed = await readNew()
+      const caughtUp = highest(listed) >= target || target < cursor.next
+      // The next socket replays what this one could not vouch for.
+      if (!caughtUp && socket.ended) return merge(listed)
+      const all = merge(listed, (held = held.concat(socket.take())))
+      const chained = findDoubt(all, cursor.next, { durable: false, delta: true }) === undefined
+      if (caughtUp || chained || Date.now() >= deadline) return all
+      await sleep(Math.min(50 * 2 ** attempt, deadline - Date.now()), signal)
+    }
+  }
+
+  async function* drain(socket: Socket) {
+    const trusted = { durable: false, delta: false }
+    for (;;) {
+      await socket.wait(polling ? pollIntervalMs : undefined)
+      signal?.throwIfAborted()
+      let frames = socket.take()
+      if (frames.length === 0 && socket.ended) return
+      if (frames.length === 0 && polling) yield* poll()
+      const doubt = findDoubt(frames, cursor.next, trusted)
+      if (doubt) {
+        if (doubt === 'gap') socket.replay(cursor.next)
+        trusted.delta = true
+        trusted.durable ||= highest(frames) >= cursor.next
+        frames = await confirm(socket, frames)
+        // Whatever an ended socket still holds would skip the frames that were just given up.
+        if (socket.ended) socket.take()
+      }
+      const batch = frames.filter(cursor.accept)
+      if (batch.length > 0) yield batch
+    }
+  }
+
+  function onOpen(): void {
+    polling = false
+    report('live')
+  }
+
+  if (options.history) {
+    let history: unknown[] | undefined
+    while (!history) history = await tryRead(readList)
+    yield history
+  }
+  if (polling) yield* pollUntil(Infinity)
+
+  for (let failures = 0; ;) {
+    let socket: Socket | undefined
+    let failure: unknown
+    try {
+      const ticket = await api.ticket(sessionId, { signal })
+      socket = openSocket(api.options, { ticket, from: cursor.next, signal, onOpen })
+      yield* drain(socket)
+      if (socket.heard) failures = 0
+      if (socket.ended === 'quiet') continue
+    } catch (error) {
+      const blocked = error instanceof TurnlineError && error.code === 'unsupported'
+      if (!blocked) throwIfFinal(error)
+      failure = error
+    } finally {
+      socket?.close()
+    }
+    if (!polling) report('reconnecting')
+    // Some proxies let a socket open and then cut it.
+    polling = !socket?.opened || failures >= 2
+    const delay = pause(failures++, failure)
+    if (polling) yield* pollUntil(Date.now() + delay)
+    else await sleep(delay, signal)
+  }
+}
+
+/** Why `frames` may have skipped a durable event at or after `next`. */
+function findDoubt(
+  frames: readonly unknown[],
+  next: number,
+  trusted: { readonly durable: boolean; readonly delta: boolean },
+): 'gap' | 'unconfirmed' | undefined {
+  for (const frame of frames) {
+    const sequence = durableSequence(frame)
+    if (sequence === undefined) {
+      if (!trusted.delta) return 'unconfirmed'
+    } else if (sequence >= next) {
+      const previous = isObject(frame) ? frame.prevSequence : undefined
+      if (typeof previous === 'number' && previous >= next) return 'gap'
+      if (typeof previous !== 'number' && !trusted.durable) return 'unconfirmed'
+      next = sequence + 1
+    }
+  }
+  return undefined
+}
+
+function highest(envelopes: readonly unknown[]): number {
+  return envelopes.reduce<number>((most, envelope) => Math.max(most, durableSequence(envelope) ?? -1), -1)
+}

@@ -1,0 +1,128 @@
+import type { Root as Hast } from 'hast'
+import type { Nodes } from 'mdast'
+import { createMark, fill, type Hole, MARK_START, solve } from './holes.ts'
+import type { Pipeline } from './pipeline.ts'
+import { repair } from './repair.ts'
+import { type Cut, findCut } from './splitter.ts'
+
+/** Gives the tree of a growing text. Finished nodes keep their identity from one call to the next. */
+export type ReadDocument = (text: string, streaming: boolean) => Hast
+
+interface Elision extends Hole {
+  readonly standIn: string
+  /** The source that was cut, kept where the cut may have to be undone. */
+  readonly original?: string
+}
+
+/** Each costs a parse, so a long backlog is worked off over several frames. */
+const CUTS_PER_READ = 3
+
+/**
+ * Keeps a short working source: the text with each finished stretch swapped for a one-line stand-in. Only that
+ * is parsed. The stretch's nodes are kept, and put back where the stand-in renders.
+ */
+export function createDocument(pipeline: Pipeline): ReadDocument {
+  const holes = new Map<string, Elision>()
+  let seen = ''
+  let source = ''
+  let marks = 0
+  let hasDefinitions = false
+  let risky = false
+  /** After a cut that did not hold, the source must grow to this length before the next try. */
+  let retryAt = 0
+
+  function restart(): void {
+    source = seen
+    holes.clear()
+    risky = false
+  }
+
+  /** `undefined` when a stand-in no longer renders as it did, as when a list has become loose. */
+  function restore(root: Hast): Hast | undefined {
+    if (!holes.size) return root
+    const filled: string[] = []
+    const children = fill(root.children, holes, filled)
+    return filled.length === holes.size && new Set(filled).size === holes.size
+      ? { ...root, children }
+      : undefined
+  }
+
+  function expand(text: string): string {
+    for (const [mark, { standIn, original }] of holes) {
+      if (original === undefined || !text.includes(standIn)) continue
+      text = text.replace(standIn, () => original)
+      holes.delete(mark)
+    }
+    return text
+  }
+
+  /** Makes a cut, if the shorter source with the cut nodes put back gives exactly `root`. */
+  function elide(cut: Cut, root: Hast): { root: Hast; next: Cut | undefined } | undefined {
+    const mark = createMark(marks++)
+    const standIn = cut.standIn(mark)
+    const shorter = source.slice(0, cut.start) + standIn + source.slice(cut.end)
+    const tree = pipeline.parse(shorter)
+    const next = findCut(tree, shorter, hasDefinitions)
+    const pattern = pipeline.transform(tree, shorter)
+    const hole = solve(pattern, root, mark, cut.tag)
+    if (!hole) return undefined
+    const absorbed: string[] = []
+    const nodes = fill(hole.nodes, holes, absorbed)
+    const original = cut.topLevel ? undefined : expand(source.slice(cut.start, cut.end))
+    for (const old of absorbed) holes.delete(old)
+    holes.set(mark, { nodes, shell: hole.shell, standIn, original })
+    source = shorter
+    risky ||= Boolean(cut.risky)
+    return { root: pattern, next }
+  }
+
+  function read(streaming: boolean): Hast {
+    const tree = pipeline.parse(source)
+    if (!hasDefinitions && source.includes(']:') && defines(tree)) {
+      // Any bracket that was cut away may now be a link.
+      hasDefinitions = true
+      restart()
+      return read(streaming)
+    }
+    const repaired = streaming ? repair(tree, source) : source
+    const mended =
+      repaired === source ? undefined : restore(pipeline.transform(pipeline.parse(repaired), repaired))
+    let cut = streaming && source.length >= retryAt ? findCut(tree, source, hasDefinitions) : undefined
+    if (mended && !cut) return mended
+
+    let root = pipeline.transform(tree, source)
+    const whole = restore(root)
+    if (!whole) {
+      const before = holes.size
+      source = expand(source)
+      if (holes.size === before) restart()
+      return read(streaming)
+    }
+    for (let count = 0; cut && count < CUTS_PER_READ; count++) {
+      const elided = elide(cut, root)
+      retryAt = elided ? 0 : source.length * 1.25
+      root = elided?.root ?? root
+      cut = elided?.next
+    }
+    return mended ?? whole
+  }
+
+  return (text, streaming) => {
+    const added = text.slice(seen.length)
+    const grew = text.length >= seen.length && text.slice(0, seen.length) === seen
+    seen = text
+    source += added
+    const forged = (grew ? added : text).includes(MARK_START)
+    if (forged || !grew) retryAt = forged ? Infinity : 0
+    if (forged || !grew || (!streaming && (risky || pipeline.custom))) restart()
+    return read(streaming)
+  }
+}
+
+function defines(node: Nodes): boolean {
+  return (
+    node.type === 'definition' ||
+    node.type === 'footnoteDefinition' ||
+    ('children' in node && node.children.some(defines))
+  )
+}

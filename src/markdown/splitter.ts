@@ -1,0 +1,136 @@
+import type { Code, Nodes, Paragraph, Parents, Root } from 'mdast'
+
+/** A finished stretch of the source, and the short Markdown that can stand in for it without changing the rest. */
+export interface Cut {
+  readonly start: number
+  readonly end: number
+  readonly standIn: (mark: string) => string
+  /** The element that the stand-in becomes. Without one, it is plain text. */
+  readonly tag?: RegExp
+  readonly topLevel?: boolean
+  /** It holds a character that later text could still pair with. */
+  readonly risky?: boolean
+}
+
+/** Below the top level, a shorter cut costs more than it saves. */
+const SHORTEST = 128
+/** How much of a paragraph stays open, so that emphasis and links being typed are whole. */
+const OPEN_TEXT = 200
+const MID_WORD = /(?<![&#\w])\p{L}(?=[\p{L}\uFDD0])/gu
+/** A bracket that a definition anywhere in the document may turn into a link. */
+const REFERENCE = /\](?!\()/
+
+/**
+ * Looks down the open end of the tree for something that no further text can change. This only proposes:
+ * the caller checks that the stand-in really leaves the rest as it was.
+ */
+export function findCut(root: Root, source: string, hasDefinitions: boolean): Cut | undefined {
+  const isPinned = (node: Nodes) =>
+    hasDefinitions && node.type !== 'code' && REFERENCE.test(sourceOf(node, source))
+  for (let node: Nodes | undefined = root; node; node = node.children.at(-1)) {
+    if (node.type === 'code') return cutCode(node, source)
+    if (node.type === 'paragraph') return isPinned(node) ? undefined : cutText(node, source)
+    if (!isContainer(node)) break
+    const cut = cutChildren(node, source, isPinned)
+    if (cut) return cut
+  }
+  return undefined
+}
+
+function isContainer(node: Nodes): node is Parents {
+  return ['root', 'blockquote', 'list', 'listItem', 'table'].includes(node.type)
+}
+
+function cutChildren(parent: Parents, source: string, isPinned: (node: Nodes) => boolean): Cut | undefined {
+  const { type, children } = parent
+  // A table's header and an item's first line shape what follows them.
+  const candidates = children.slice(
+    type === 'table' || type === 'listItem' ? 1 : 0,
+    isSettled(parent, source) ? -1 : -2,
+  )
+  let longest: Nodes[] = []
+  let run: Nodes[] = []
+  for (const child of candidates) {
+    if (isPinned(child)) run = []
+    else if (run.push(child) > longest.length) longest = run
+  }
+  const [first, last] = [longest[0], longest.at(-1)]
+  if (!first || !last || (first === last && sourceOf(first, source).includes('\uFDD0'))) return undefined
+  const [start, end] = [startOf(first), endOf(last)]
+  if (type !== 'root' && end - start < SHORTEST) return undefined
+  if (type === 'table') return { start, end, tag: /^tr$/, standIn: (mark) => `|${mark}|` }
+  if (type !== 'list' && type !== 'listItem') {
+    return { start, end, tag: /^h\d$/, standIn: (mark) => `# ${mark}`, topLevel: type === 'root' }
+  }
+
+  // One blank line makes a whole list loose, so the stand-in must keep it.
+  const loose = longest.some(
+    (node, index) =>
+      (type === 'list' && 'spread' in node && node.spread) || followsBlank(node, longest[index - 1]),
+  )
+  const blank = loose
+    ? `\n${source.slice(start - (first.position?.start.column ?? 1) + 1, start).replace(/[^>]/g, ' ')}`
+    : ''
+  // A tight item's paragraphs would change if the list became loose later.
+  if (type === 'listItem')
+    return loose ? { start, end, tag: /^h\d$/, standIn: (mark) => `# ${mark}${blank}` } : undefined
+  const marker = /^\s*\S+/.exec(sourceOf(first, source))?.[0]
+  const task = longest.some((item) => 'checked' in item && item.checked !== null) ? '[ ] ' : ''
+  return { start, end, tag: /^li$/, standIn: (mark) => `${marker} ${task}${mark}${blank}` }
+}
+
+/** Whether the last child is sure to stay a block of its own. A half-typed line may yet join the one before. */
+function isSettled({ type, children }: Parents, source: string): boolean {
+  const last = children.at(-1)
+  if (!last) return false
+  const [firstLine = '', ...later] = source.slice(startOf(last)).split('\n', 3)
+  if (later.length > (last.type === 'table' ? 1 : 0)) return true
+  return (
+    type === 'table' || (/\p{L}/u.test(firstLine) && (type === 'list' || followsBlank(last, children.at(-2))))
+  )
+}
+
+/** Between its first and last letters there is no fence, and no prefix that the parser needs. */
+function cutCode(code: Code, source: string): Cut | undefined {
+  const text = sourceOf(code, source)
+  const body = /^[`~]/.test(text) ? text.indexOf('\n') : 0
+  const first = body < 0 ? -1 : text.slice(body).search(/[\p{L}\d\uFDD0]/u)
+  const last = text.search(/[\p{L}\d][^\p{L}\d]*$/u)
+  if (first < 0 || last - body - first < SHORTEST) return undefined
+  return { start: startOf(code) + body + first, end: startOf(code) + last, standIn: (mark) => mark }
+}
+
+/** Cuts from inside one plain word to inside another, where joining the two ends makes no syntax. */
+function cutText(paragraph: Paragraph, source: string): Cut | undefined {
+  const limit = endOf(paragraph) - OPEN_TEXT
+  if (limit - startOf(paragraph) < SHORTEST) return undefined
+  const texts = paragraph.children.filter(
+    (child) => child.type === 'text' && child.position && startOf(child) < limit,
+  )
+  const places = texts.flatMap((text) =>
+    Array.from(
+      source.slice(startOf(text), Math.min(endOf(text), limit)).matchAll(MID_WORD),
+      (word) => startOf(text) + word.index + word[0].length,
+    ),
+  )
+  const [start = 0, end = 0] = [places[0], places.at(-1)]
+  if (end - start < SHORTEST) return undefined
+  const risky = texts.some((text) => /[*_~`[<|]/.test(sourceOf(text, source)))
+  return { start, end, risky, standIn: (mark) => mark }
+}
+
+function followsBlank(node: Nodes, before: Nodes | undefined): boolean {
+  return (node.position?.start.line ?? 0) - (before?.position?.end.line ?? Infinity) > 1
+}
+
+export function startOf(node: Nodes): number {
+  return node.position?.start.offset ?? 0
+}
+
+export function endOf(node: Nodes): number {
+  return node.position?.end.offset ?? 0
+}
+
+function sourceOf(node: Nodes, source: string): string {
+  return source.slice(startOf(node), endOf(node))
+}

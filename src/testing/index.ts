@@ -1,0 +1,6 @@
+export { defaultAgent } from './default-agent.ts'
+export { startNahRun } from './nah-run.ts'
+export type * from './nah-types.ts'
+export type { PaceOptions } from './pace.ts'
+export { createGate } from './script.ts'
+export type { Agent, AgentContext, Gate, ScriptedCall, ScriptedFile, Step, Wait } from './script.ts'

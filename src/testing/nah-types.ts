@@ -1,0 +1,57 @@
+import type { PaceOptions } from './pace.ts'
+import type { Agent } from './script.ts'
+
+export interface NahRunOptions extends PaceOptions {
+  readonly prompt: string
+  readonly agent?: Agent
+  readonly abortSignal?: AbortSignal
+  /** Passed to the agent, and part of each tool call's id. Default 1. */
+  readonly turn?: number
+  /** Announced, not enforced: a `limit` step ends a run. Default 32. */
+  readonly stepBudget?: number | null
+  /** Announced, not enforced. Default 400,000. */
+  readonly tokenBudget?: number
+}
+
+export interface ScriptedNahRun {
+  /** Buffered from the start, for one consumer. */
+  readonly events: AsyncIterable<ScriptedNahEvent>
+  /** Rejects when the run fails, and nothing handles that for you. */
+  readonly result: Promise<ScriptedNahResult>
+  steer(text: string): boolean
+  followUp(text: string): boolean
+  interrupt(): void
+  pending(): { steer: string[]; followUp: string[] }
+  /** Not part of nah's run object: starts the run that continues this paused one. */
+  resume(answers: NahAnswers): ScriptedNahRun
+}
+
+export interface ScriptedNahEvent {
+  readonly type: string
+  readonly [field: string]: unknown
+}
+
+export interface ScriptedNahResult {
+  readonly text: string
+  readonly reason: NahStopReason
+  readonly steps: number
+  readonly usage: Readonly<Record<string, number | boolean>>
+  readonly messages: readonly { readonly role: 'user' | 'assistant'; readonly content: string }[]
+  readonly compactions: number
+}
+
+export type NahStopReason =
+  | 'completed'
+  | 'max-steps'
+  | 'max-tokens'
+  | 'aborted'
+  | 'error'
+  | 'awaiting-approval'
+  | 'suspended'
+
+export interface NahAnswers {
+  /** By `approvalId`. */
+  readonly approvals?: Readonly<Record<string, { readonly approved: boolean; readonly reason?: string }>>
+  /** By `toolCallId`. */
+  readonly resumeData?: Readonly<Record<string, unknown>>
+}

@@ -1,0 +1,135 @@
+import type { Meter } from '../meter.ts'
+import type { Pace } from '../pace.ts'
+import type { ScriptedCall, ScriptedFile, Step, Wait } from '../script.ts'
+import type { Journal } from './aex-journal.ts'
+
+export type Hold = 'suspended' | 'awaiting_approval'
+
+export type Ending =
+  | { readonly outcome: 'succeeded' | 'cancelled' | 'timed_out' | Hold }
+  | { readonly outcome: 'failed'; readonly failureClass: string; readonly failureMessage: string }
+
+/** What a turn needs from its session. */
+export interface Stage {
+  readonly journal: Journal
+  readonly meter: Meter
+  readonly pace: Pace
+  readonly gatedTools: readonly string[]
+  sendsDeltas(): boolean
+  addFile(file: ScriptedFile): void
+  /** Parks the turn, and resolves when it may go on. */
+  hold(hold: Hold): Promise<void>
+  /** The same, if a hold was requested over HTTP. */
+  holdIfAsked(): Promise<void>
+}
+
+const LIMITS = {
+  steps: {
+    outcome: 'failed',
+    failureClass: 'step_budget_exceeded',
+    failureMessage: 'The turn used all of its steps.',
+  },
+  tokens: {
+    outcome: 'failed',
+    failureClass: 'budget_exhausted',
+    failureMessage: 'The turn used all of its budget.',
+  },
+  time: { outcome: 'timed_out' },
+} as const
+
+/** Plays a script as aex events, up to but not including the event that ends the turn. */
+export async function playTurn(script: readonly Step[], stage: Stage): Promise<Ending> {
+  const { journal, meter, pace } = stage
+  let messageCount = 0
+  let callCount = 0
+  let modelIsWriting = false
+
+  async function callModel(): Promise<void> {
+    if (!modelIsWriting) await pace.think()
+    modelIsWriting = true
+  }
+
+  function billModel(): void {
+    if (modelIsWriting) meter.bill()
+    modelIsWriting = false
+  }
+
+  async function say(message: string | readonly (string | Wait)[]): Promise<void> {
+    await callModel()
+    const messageId = `msg_${journal.turnSeq}_${++messageCount}`
+    let text = ''
+    try {
+      await pace.speak(message, (token) => {
+        text += token
+        if (stage.sendsDeltas()) journal.delta(token, messageId)
+      })
+    } finally {
+      // The twin follows even when a cancel cuts the message short.
+      if (text) journal.text(text, messageId)
+      meter.write(text)
+    }
+  }
+
+  async function execute(call: ScriptedCall): Promise<void> {
+    await pace.work(call)
+    const { id, output = '', isError } = call
+    const content = typeof output === 'string' ? [{ type: 'text', text: output }] : output
+    meter.read(output)
+    journal.append('agent', 'TOOL_CALL_RESULT', { id, content, ...(isError && { isError }) })
+  }
+
+  async function callTools(scripted: readonly ScriptedCall[]): Promise<void> {
+    await callModel()
+    const calls = scripted.map((call) => ({ id: `call_${journal.turnSeq}_${++callCount}`, ...call }))
+    for (const { id, name, input = {} } of calls) {
+      meter.write(input)
+      journal.append('agent', 'TOOL_CALL_START', { id, name, arguments: input }, { message: `tool ${name}` })
+    }
+    billModel()
+    const held = calls.filter((call) => call.needsApproval || stage.gatedTools.includes(call.name))
+    await Promise.all(calls.filter((call) => !held.includes(call)).map(execute))
+    if (held.length > 0) await stage.hold('awaiting_approval')
+    await Promise.all(held.map(execute))
+  }
+
+  async function perform(step: Step): Promise<Ending | void> {
+    switch (step.type) {
+      case 'say':
+        return say(step.text)
+      case 'tools':
+        return callTools(step.calls)
+      case 'wait':
+        return pace.wait(step.until)
+      case 'compact':
+        // aex has no event for it.
+        return
+      case 'result':
+        return journal.custom('aex', 'aex.result.decoded', { value: step.value })
+      case 'file':
+        return stage.addFile(step)
+      case 'suspend':
+        billModel()
+        return stage.hold('suspended')
+      case 'fail':
+        return {
+          outcome: 'failed',
+          failureClass: step.failureClass ?? 'step_failed',
+          failureMessage: step.message,
+        }
+      case 'limit':
+        if (step.wrapUp) await say(step.wrapUp)
+        return LIMITS[step.limit]
+    }
+  }
+
+  try {
+    for (const step of script) {
+      const ending = await perform(step)
+      if (ending) return ending
+      await stage.holdIfAsked()
+    }
+    return { outcome: 'succeeded' }
+  } finally {
+    billModel()
+  }
+}

@@ -1,0 +1,131 @@
+import type { MiddlewareHandler } from 'hono'
+import { ApiError, type Env, type WireRecord } from './wire.ts'
+
+export interface RequestMatch {
+  readonly method?: string
+  /** A string matches the end of the path. */
+  readonly path?: string | RegExp
+  /** How many matching requests are affected. Default 1. */
+  readonly times?: number
+}
+
+export interface Refusal extends RequestMatch {
+  readonly status: number
+  readonly code: string
+  readonly message?: string
+  readonly retryAfterSeconds?: number
+  /** More fields for the error body, such as `balanceUsd`. */
+  readonly fields?: WireRecord
+}
+
+export interface Faults {
+  /** Sends every socket and SSE frame twice. */
+  duplicates: boolean
+  /** aex's stream mode sends only whole messages. */
+  noDeltas: boolean
+  /** Refuses WebSocket handshakes. Tickets and HTTP still work. */
+  blockSockets: boolean
+  /** Cuts every open socket and SSE stream. */
+  drop(): void
+  /** The open sockets and SSE streams go silent without closing. New ones work. */
+  halfOpen(): void
+  /** The open sockets and SSE streams carry pongs and keep-alives, but no events. New ones work. */
+  pongsOnly(): void
+  /** Once, a socket's first durable frame is a later one than is due. Then the replay follows, or a drop. */
+  overtake(options?: { readonly drop?: boolean }): void
+  /** Answers the next matching requests with an error, without acting on them. */
+  refuse(refusal: Refusal): void
+  /** Acts on the next matching requests, then cuts the connection instead of answering. */
+  loseResponse(match?: RequestMatch): void
+  /**
+   * An object is laid over a valid next record, then stored and sent.
+   * A string goes out as it is, on the session's open connections only.
+   */
+  inject(sessionId: string, record: WireRecord | string): void
+}
+
+/** An open WebSocket or SSE stream. */
+export interface Connection {
+  readonly kind: 'socket' | 'stream'
+  readonly sessionId: string
+  health: 'well' | 'pongs-only' | 'half-open'
+  write(text: string): void
+  drop(): void
+}
+
+interface Rule extends RequestMatch {
+  times: number
+  readonly refusal?: Refusal
+}
+
+/** The switches that tests set, and the side of them that the routes consult. */
+export class Network implements Faults {
+  duplicates = false
+  noDeltas = false
+  blockSockets = false
+  overtaking: { readonly drop?: boolean } | undefined
+  readonly connections: Set<Connection> = new Set()
+  readonly #rules: Rule[] = []
+  readonly #store: (sessionId: string, record: WireRecord) => void
+
+  constructor(store: (sessionId: string, record: WireRecord) => void) {
+    this.#store = store
+  }
+
+  drop(): void {
+    for (const connection of this.connections) connection.drop()
+    this.connections.clear()
+  }
+
+  halfOpen(): void {
+    for (const connection of this.connections) connection.health = 'half-open'
+  }
+
+  pongsOnly(): void {
+    for (const connection of this.connections) connection.health = 'pongs-only'
+  }
+
+  overtake(options: { readonly drop?: boolean } = {}): void {
+    this.overtaking = options
+  }
+
+  refuse(refusal: Refusal): void {
+    this.#rules.push({ ...refusal, times: refusal.times ?? 1, refusal })
+  }
+
+  loseResponse(match: RequestMatch = {}): void {
+    this.#rules.push({ ...match, times: match.times ?? 1 })
+  }
+
+  inject(sessionId: string, record: WireRecord | string): void {
+    if (typeof record !== 'string') return this.#store(sessionId, record)
+    for (const connection of this.connections) {
+      if (connection.sessionId !== sessionId) continue
+      connection.write(connection.kind === 'socket' ? record : `data: ${record}\n\n`)
+    }
+  }
+
+  deliver(connection: Connection, frame: string): void {
+    if (connection.health !== 'well') return
+    connection.write(frame)
+    if (this.duplicates) connection.write(frame)
+  }
+
+  readonly intercept: MiddlewareHandler<Env> = async (c, next) => {
+    const rule = this.#rules.find(
+      ({ times, method = c.req.method, path = '' }) =>
+        times > 0 &&
+        method.toUpperCase() === c.req.method &&
+        (typeof path === 'string' ? c.req.path.endsWith(path) : c.req.path.search(path) >= 0),
+    )
+    if (!rule) return next()
+    rule.times--
+    if (rule.refusal) {
+      const { status, code, message = `Refused: ${code}.`, retryAfterSeconds, fields } = rule.refusal
+      if (retryAfterSeconds !== undefined) c.header('retry-after', String(retryAfterSeconds))
+      throw new ApiError(status, code, message, fields)
+    }
+    await next()
+    c.env.outgoing.destroy()
+  }
+}

@@ -1,0 +1,7 @@
+export * from '../index.ts'
+export type { StoredPrompt } from './aex-journal.ts'
+export type { Faults, Refusal, RequestMatch } from './faults.ts'
+export type { Generation, LocalServerOptions } from './options.ts'
+export { startLocalServer } from './start.ts'
+export type { LocalServer, SeenRequest } from './start.ts'
+export type { WireRecord } from './wire.ts'

@@ -1,0 +1,139 @@
+import { readLog } from 'turnline/core'
+import { type Agent, createGate } from 'turnline/testing/server'
+import { expect, it } from 'vitest'
+import { dataFolder, readData, realSessions, withoutData } from '../support/data.ts'
+import { conversation, say, useDemo } from '../support/demo.ts'
+
+const openDemo = useDemo()
+
+it.each(['park', 'run-terminal'] as const)(
+  'ends the same in a tab that lost its socket, a reloaded one and a second one (%s)',
+  async (generation) => {
+    const gates = [createGate(), createGate(), createGate()] as const
+    const agent: Agent = (_, { turn }) =>
+      turn > 1
+        ? [{ type: 'say', text: 'You are welcome.' }]
+        : [
+            { type: 'tools', calls: [{ name: 'bash', input: { command: 'npm test' }, output: '12 passed' }] },
+            {
+              type: 'say',
+              text: [
+                'First **part**.',
+                gates[0],
+                ' Second part.',
+                gates[1],
+                ' Third part.',
+                gates[2],
+                ' The end.',
+              ],
+            },
+          ]
+    const demo = await openDemo({ generation, agent })
+    // The first message opens the session, so the answer must not outrun the socket.
+    const first = await demo.tab()
+    await say(first, 'Run the tests')
+    await first.waitForURL(/session=/)
+    await expect.poll(() => demo.local.openSockets()).toBe(1)
+    await gates[0].reached
+    gates[0].open()
+    await expect.poll(conversation(first)).toContain('Second part.')
+    expect(await conversation(first)()).not.toContain('The end')
+
+    const handshakes = () => demo.local.requests.filter(({ query }) => query.ticket).length
+    await first.getByRole('button', { name: 'Drop connection' }).click()
+    await expect.poll(handshakes).toBeGreaterThan(1)
+    const reloaded = await demo.tab(first.url())
+    await expect.poll(conversation(reloaded)).toContain('Run the tests')
+    await reloaded.reload()
+    gates[1].open()
+    const second = await demo.tab(first.url())
+    await say(first, 'Thanks')
+    await first.locator('.tl-pending[data-phase="queued"]').waitFor()
+    gates[2].open()
+
+    const view = async (page: typeof first) => [
+      await conversation(page)(),
+      await page.locator('.tl-cost').innerText(),
+    ]
+    await expect
+      .poll(() => view(first))
+      .toEqual([
+        expect.stringMatching(
+          /^Run the tests.*npm test.*First part\. Second part\. Third part\. The end\..*Thanks.*You are welcome\.\s*$/s,
+        ),
+        expect.stringMatching(generation === 'park' ? /Platform\s\$0\.\d+/ : /Cost\s\$0\.\d+\sModel/),
+      ])
+    for (const page of [reloaded, second, await demo.tab(first.url())])
+      await expect.poll(() => view(page)).toEqual(await view(first))
+    expect(demo.local.prompts([...demo.owners.keys()][0]!)).toEqual(['Run the tests', 'Thanks'])
+  },
+)
+
+it('keeps the workspace key out of the browser, and one customer out of another’s session', async () => {
+  const demo = await openDemo()
+  const traffic: Promise<unknown>[] = []
+  demo.context.on('response', (response) => {
+    const request = response.request()
+    traffic.push(
+      Promise.all([
+        request.url(),
+        request.allHeaders(),
+        request.postData(),
+        response.allHeaders(),
+        response.text().catch(() => ''),
+      ]),
+    )
+  })
+  const page = await demo.tab()
+  page.on('websocket', (socket) => {
+    traffic.push(Promise.resolve(socket.url()))
+    socket.on('framereceived', ({ payload }) => traffic.push(Promise.resolve(payload)))
+  })
+  await page.getByRole('button', { name: 'Why is the checkout test flaky?' }).click()
+  await page.locator('.tl-cost[data-cost="settled"]').waitFor()
+  await expect.poll(() => demo.local.openSockets()).toBe(1)
+  const seen = JSON.stringify([await Promise.all(traffic), [...demo.files.values()]])
+  expect(seen).toContain('ticket=')
+  for (const secret of [demo.local.apiKey, 'not-a-real-key']) expect(seen).not.toContain(secret)
+
+  const stranger = await (await demo.visitor()).tab(page.url())
+  await stranger.getByText('This chat is not yours').first().waitFor()
+  expect(await stranger.locator('body').innerText()).not.toContain('flaky')
+})
+
+it.for(realSessions)('renders %s', async (name, { skip }) => {
+  skip(!dataFolder, withoutData)
+  const demo = await openDemo()
+  const { records } = readLog(readData(`sessions/${name}.jsonl`))
+  const id = demo.local.load(records as Record<string, unknown>[])
+  const page = await demo.tab()
+  demo.owners.set(id, (await demo.context.cookies())[0]!.value)
+  await page.goto(`${demo.url}/?session=${id}`)
+  await page.locator('.tl-text').first().waitFor()
+  const expected = JSON.parse(readData(`sessions/${name}.expected.json`))
+  // A long session is windowed, so its rows are counted while scrolling through it.
+  const seen = await page.locator('.tl-timeline').evaluate(async (scroller) => {
+    const rows = new Map<string, string>()
+    for (let top = -1; top !== scroller.scrollTop;) {
+      for (const row of scroller.querySelectorAll<HTMLElement>('[data-row]')) {
+        rows.set(
+          row.dataset.row!,
+          row.querySelector('.tl-text')
+            ? 'text'
+            : (row.querySelector<HTMLElement>('[data-outcome]')?.dataset.outcome ?? ''),
+        )
+      }
+      top = scroller.scrollTop
+      scroller.scrollTop -= 900
+      for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame)
+    }
+    return [...rows.values()]
+  })
+  const count = (kind: string) => seen.filter((row) => row === kind).length
+  expect(['text', 'cancelled', 'failed', 'running'].map(count)).toEqual([
+    expected.assistantTextMessages,
+    expected.cancelledTurns,
+    expected.failedTurns,
+    0,
+  ])
+})

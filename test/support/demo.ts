@@ -1,0 +1,43 @@
+import { type Browser, chromium, type Page } from 'playwright'
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { buildPage, startDemo } from '../../demo/server.ts'
+import { launchOptions } from './chromium.ts'
+
+/** The real demo in real Chromium. Call it once per test file. */
+export function useDemo() {
+  let browser: Browser
+  let files: Map<string, string>
+  beforeAll(
+    async () => void ([browser, files] = await Promise.all([chromium.launch(launchOptions), buildPage()])),
+  )
+  afterAll(() => browser.close())
+
+  return async (options: Omit<Parameters<typeof startDemo>[0], 'files'> = {}) => {
+    const demo = await startDemo({ instant: true, files, ...options })
+    const errors: string[] = []
+    async function visitor() {
+      const context = await browser.newContext()
+      context.on('weberror', (error) => errors.push(error.error().message))
+      context.setDefaultTimeout(10_000)
+      onTestFinished(() => context.close())
+      async function tab(url = demo.url) {
+        const page = await context.newPage()
+        await page.goto(url)
+        return page
+      }
+      return { context, tab }
+    }
+    onTestFinished(async () => {
+      await demo.close()
+      expect(errors).toEqual([])
+    })
+    return { ...demo, files, visitor, ...(await visitor()) }
+  }
+}
+
+export async function say(page: Page, text: string) {
+  await page.getByRole('textbox').fill(text)
+  await page.keyboard.press('Enter')
+}
+
+export const conversation = (page: Page) => () => page.locator('.tl-timeline').innerText()
