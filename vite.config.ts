@@ -24,7 +24,7 @@ export default defineConfig({
     },
   },
   test: {
-    testTimeout: 20_000,
+    testTimeout: 15_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 8000, interval: 15 } },
     projects: [

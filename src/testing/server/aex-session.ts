@@ -147,7 +147,7 @@ export class AexSession {
         pace: turn.pace,
         gatedTools: this.#config.gatedTools,
         sendsDeltas: () => this.#config.streams && !this.#faults.noDeltas,
-        addFile: (file) => this.files.push({ ...file, id: newId('file'), createdAt: now() }),
+        addFile: (file) => void this.files.push({ ...file, id: newId('file'), createdAt: now() }),
         hold,
         holdIfAsked: async () => turn.askedHold && hold(turn.askedHold),
       })
