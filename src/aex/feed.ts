@@ -100,17 +100,19 @@ export async function* followEvents(
    * can have overtaken, and from there on the socket is in order.
    */
   async function confirm(socket: Socket, held: unknown[]): Promise<unknown[]> {
-    const target = highest(held)
     const deadline = Date.now() + confirmTimeoutMs
+    let target = highest(held)
     for (let attempt = 0; ; attempt++) {
       const listed = await readNew()
-      const caughtUp = highest(listed) >= target || target < cursor.next
+      held = held.concat(socket.take())
+      if (target < cursor.next) target = highest(held)
+      const all = merge(listed, held)
+      const chained = !findDoubt(all, cursor.next, { durable: false, delta: true })
+      if (chained || highest(listed) >= target) return all
       // The next socket replays what this one could not vouch for.
-      if (!caughtUp && socket.ended) return merge(listed)
-      const all = merge(listed, (held = held.concat(socket.take())))
-      const chained = findDoubt(all, cursor.next, { durable: false, delta: true }) === undefined
-      if (caughtUp || chained || Date.now() >= deadline) return all
-      await sleep(Math.min(50 * 2 ** attempt, deadline - Date.now()), signal)
+      if (socket.ended) return merge(listed)
+      if (Date.now() >= deadline) return all
+      await sleep(Math.min(25 * 2 ** attempt, deadline - Date.now()), signal)
     }
   }
 
@@ -125,11 +127,9 @@ export async function* followEvents(
       const doubt = findDoubt(frames, cursor.next, trusted)
       if (doubt) {
         if (doubt === 'gap') socket.replay(cursor.next)
+        frames = await confirm(socket, frames)
         trusted.delta = true
         trusted.durable ||= highest(frames) >= cursor.next
-        frames = await confirm(socket, frames)
-        // Whatever an ended socket still holds would skip the frames that were just given up.
-        if (socket.ended) socket.take()
       }
       const batch = frames.filter(cursor.accept)
       if (batch.length > 0) yield batch
