@@ -13,7 +13,7 @@ export interface FeedOptions {
   readonly onState?: (state: FeedState) => void
   /** Start with one batch of everything stored, even if it is empty. */
   readonly history?: boolean
-  /** Between reads while no socket can be had. Default 1,000. */
+  /** Between reads while no socket can be had. Default: the client's. */
   readonly pollIntervalMs?: number
   /** How long the list may lag behind an open socket before its frames are trusted. Default 3,000. */
   readonly confirmTimeoutMs?: number
@@ -29,7 +29,7 @@ export async function* followEvents(
   options: FeedOptions = {},
 ): AsyncGenerator<unknown[], never, undefined> {
   const { from = 0, signal, onState } = options
-  const { pollIntervalMs = 1000, confirmTimeoutMs = 3000 } = options
+  const { pollIntervalMs = api.options.pollIntervalMs ?? 1000, confirmTimeoutMs = 3000 } = options
   const cursor = createCursor(from)
   const pause = (attempt: number, error?: unknown) => backoff(attempt, api.options.retry, error)
   let state: FeedState | undefined
@@ -44,8 +44,11 @@ export async function* followEvents(
 
   function throwIfFinal(error: unknown): void {
     signal?.throwIfAborted()
-    const status = (error instanceof TurnlineError && error.status) || 0
-    if (!isTransient(error) && status < 500 && status !== 408) throw toTurnlineError(error)
+    const failure = toTurnlineError(error)
+    const { status = 0, details } = failure
+    const mayPass = isTransient(error) || status >= 500 || status === 408
+    // The handler answers 503 for a revoked key too, and marks it so.
+    if (!mayPass || details?.retryable === false) throw failure
   }
 
   /** The stored events, from the last page that holds nothing new before it. */

@@ -22,6 +22,8 @@ export interface SocketOptions {
   readonly idleTimeoutMs?: number
   /** Reconnect silently after this long with pongs but no event. Default 90,000. */
   readonly quietRecheckMs?: number
+  /** Between reads while no socket can be had. Default 1,000. */
+  readonly pollIntervalMs?: number
 }
 
 /** One connection, read by pulling. */

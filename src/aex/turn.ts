@@ -2,7 +2,7 @@ import { isObject, toTurnlineError } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
 import { buildTimeline } from '../core/fold.ts'
 import { randomId } from '../core/id.ts'
-import { sleep } from '../core/retry.ts'
+import { isTransient, sleep } from '../core/retry.ts'
 import { asCount, asList, asTime } from '../core/shape.ts'
 import type { Failure } from '../core/timeline.ts'
 import type { AexApi, Idempotent } from './api.ts'
@@ -110,6 +110,10 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
         intervalMs: options.settleIntervalMs,
         timeoutMs: settles ? options.settleTimeoutMs : 0,
         signal,
+      }).catch((error: unknown) => {
+        // An outage now costs the figures, not the finished turn. An unclear ending does need the record.
+        if (!isTransient(error) || ending.tentative || ending.outcome === 'suspended') throw error
+        return { record: accepted.session, settled: false }
       })
       const told = settled ? recordEnding(record) : undefined
       if (record.status === 'awaiting_approval' && (ending.tentative || ending.outcome === 'suspended')) {

@@ -10,6 +10,8 @@ import { publicRecord, reply, replyToError } from './outgoing.ts'
 const ROUTE = /\/api\/sessions(?:\/([^/]+)(?:\/(?:files\/([^/]+)\/link|([a-z/]+)))?)?$/
 const CONTROLS = new Set<string>(['cancel', 'suspend', 'resume', 'approve', 'deny'])
 const SESSIONS_PER_PAGE = 20
+/** A link outlives the permission that it was made under. */
+const MAX_LINK_SECONDS = 86_400
 
 /** Serves what `aexTransport` asks for, under any path, and adds the workspace key on the way to aex. */
 export function createAexHandler(options: AexHandlerOptions): (request: Request) => Promise<Response> {
@@ -79,10 +81,10 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
     const { signal } = request
     const may = (action: Exclude<Action['action'], 'open' | 'list' | 'send'>) =>
       permit(who, { action, sessionId })
-    const linkOptions = async () => ({
-      expiresIn: asCount((await readBody(request, maxBodyBytes)).expiresInSeconds) || undefined,
-      signal,
-    })
+    const linkOptions = async () => {
+      const asked = asCount((await readBody(request, maxBodyBytes)).expiresInSeconds)
+      return { expiresIn: asked ? Math.min(Math.ceil(asked), MAX_LINK_SECONDS) : undefined, signal }
+    }
     switch (`${request.method} ${route}`) {
       case 'GET ':
         await may('read')

@@ -56,8 +56,10 @@ export function replyToError(error: unknown, aboutCaller: boolean, report: () =>
     retryAfterMs === undefined ? undefined : { 'retry-after': String(Math.ceil(retryAfterMs / 1000)) }
   // 502 says that the request may have taken effect, and 503 that it has not.
   const unclear = upstream && (status >= 500 || status < 400)
+  // Waiting cures no bad key, balance or base URL, so a page must not reconnect for ever.
+  const lasting = status >= 300 && status < 500 && status !== 408 && status !== 429
   return reply(
-    { error: 'service_unavailable', message: 'The service is unavailable.' },
+    { error: 'service_unavailable', message: 'The service is unavailable.', retryable: !lasting },
     unclear ? 502 : 503,
     wait,
   )

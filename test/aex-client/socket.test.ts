@@ -36,7 +36,7 @@ describe.each([
       { type: 'wait', until: 120 },
       call,
     ]
-    const timers = { pingIntervalMs: 40, idleTimeoutMs: 250, quietRecheckMs: 400 }
+    const timers = { pingIntervalMs: 40, idleTimeoutMs: 250, quietRecheckMs: 400, pollIntervalMs: 10 }
     const { server, session } = await connect({ ...options, agent }, timers)
     const turn = session.send('go')
     for await (const event of turn) if (event.isToolCallResult()) break

@@ -3,7 +3,7 @@ import { type AexHandlerOptions, createAexHandler } from 'turnline/server'
 import type { LocalServerOptions } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { WebSocket } from 'ws'
-import { generations } from '../aex-client/support.ts'
+import { collect, generations } from '../aex-client/support.ts'
 import { serve } from '../support/live.ts'
 
 const APP = 'http://app.invalid'
@@ -228,4 +228,29 @@ it('pages a caller’s list, with the app’s titles and without sessions that a
     ['Chat 20', 'Chat 21'],
     undefined,
   ])
+})
+
+it('lets a page reconnect through a rate limit, but not for ever through a revoked key', async () => {
+  const { server, session, errors } = await mount()
+  const own = await session()
+  await own.send('hi', { await: 'park' }).done()
+  server.faults.refuse({ status: 429, code: 'rate_limited', path: '/ticket' })
+  expect((await collect(own.events().streamEnvelopes())).at(-1)?.isRunSettled()).toBe(true)
+  server.faults.refuse({ status: 401, code: 'token_revoked', times: 1000 })
+  await expect(collect(own.events().streamEnvelopes())).rejects.toMatchObject({ code: 'service_unavailable' })
+  expect(errors).toMatchObject([{ status: 429 }, { status: 401 }])
+})
+
+it('gives no link that lasts more than a day', async () => {
+  const own = await (await mount()).session()
+  await own.send('hi', { await: 'park' }).done()
+  expect(await own.events().archiveLink({ expiresIn: '7d' })).toMatchObject({ expiresInSeconds: 86_400 })
+})
+
+it('keeps the key out of an upstream error that quotes it', async () => {
+  const { server, session, bodies } = await mount()
+  const own = await session()
+  server.faults.refuse({ status: 400, code: 'bad_request', message: `Bad call by ${server.apiKey}` })
+  await expect(own.cancel()).rejects.toMatchObject({ status: 400, message: 'Bad call by redacted' })
+  expect(bodies.join()).not.toContain(server.apiKey)
 })
