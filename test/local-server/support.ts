@@ -102,7 +102,7 @@ export async function aexSession(script: Step[], options: LocalServerOptions = {
     send: (input: unknown = 'Hi') => post('/messages', { input }),
     record: async () => (await get()).session,
     labels: () => server.journal(id).map(label),
-    async subscribe(from = 0) {
+    subscribe: async (from = 0) => {
       const client = await connect(await socketUrl(from))
       client.replay()
       await client.sync()

@@ -1,0 +1,27 @@
+import type { ScriptedCall, Step } from '../script.ts'
+
+export const say = (...lines: string[]): Step => ({ type: 'say', text: lines.join('\n') })
+
+export const tools = (...calls: ScriptedCall[]): Step => ({ type: 'tools', calls })
+
+export const bash = (command: string, ...output: string[]): ScriptedCall => call('bash', { command }, output)
+
+export const read = (path: string, ...output: string[]): ScriptedCall => call('read', { path }, output)
+
+export const grep = (pattern: string, ...output: string[]): ScriptedCall =>
+  call('grep', { pattern, path: 'src' }, output)
+
+export const edit = (path: string, oldText: string, newText: string): ScriptedCall =>
+  call('edit', { path, oldText, newText }, [`Edited ${path}`])
+
+export const failing = (scripted: ScriptedCall): ScriptedCall => ({ ...scripted, isError: true })
+
+export const red = (text: string): string => `\u001b[31m${text}\u001b[39m`
+
+export const green = (text: string): string => `\u001b[32m${text}\u001b[39m`
+
+export const dim = (text: string): string => `\u001b[2m${text}\u001b[22m`
+
+function call(name: string, input: ScriptedCall['input'], output: string[]): ScriptedCall {
+  return { name, input, output: output.join('\n') }
+}

@@ -1,0 +1,81 @@
+import { createGate, startNahRun, type NahRunOptions, type ScriptedNahRun, type Step } from 'turnline/testing'
+import { expect, it } from 'vitest'
+import { bash, say, types } from './support.ts'
+
+const start = (script: Step[], options?: Partial<NahRunOptions>) =>
+  startNahRun({ prompt: 'Go', instant: true, agent: () => script, ...options })
+
+async function drain(run: ScriptedNahRun) {
+  const events = []
+  for await (const event of run.events) events.push(event)
+  return events
+}
+
+it('buffers its events for one consumer, with cumulative usage', async () => {
+  const run = start([{ type: 'tools', calls: [bash] }, { type: 'compact' }, say('Done')])
+  expect(await run.result).toMatchObject({ reason: 'completed', text: 'Done', steps: 2, compactions: 1 })
+  const events = await drain(run)
+  expect(types(events).join(' ')).toBe(
+    'run-start step-start tool-call tool-result step-finish compacted step-start text-delta step-finish finish',
+  )
+  expect(events.flatMap(({ usage }) => usage ?? [])).toMatchObject(
+    [2414, 4832, 4832].map((inputTokens) => ({ inputTokens })),
+  )
+  expect(await drain(run)).toEqual([])
+})
+
+it('delivers a steer after the tools, and a follow-up after the answer', async () => {
+  const gate = createGate()
+  const first: Step[] = [{ type: 'tools', calls: [{ ...bash, duration: gate }] }, say('Done')]
+  const run = start([], { agent: (prompt) => (prompt === 'Go' ? first : [say(prompt)]) })
+  await gate.reached
+  expect([run.followUp('More'), run.steer(' Shorter '), run.steer(' ')]).toEqual([true, true, false])
+  expect(run.pending()).toEqual({ steer: ['Shorter'], followUp: ['More'] })
+  gate.open()
+  const order = (await drain(run)).flatMap(({ type, phase, text }) =>
+    phase === 'delivered' ? [text] : type === 'step-start' || type === 'tool-result' ? [type] : [],
+  )
+  expect(order).toEqual(['step-start', 'tool-result', 'Shorter', 'step-start', 'More', 'step-start'])
+  expect((await run.result).messages.map(({ content }) => content)).toEqual([
+    'Go',
+    'Shorter',
+    'Understood, I will take that into account.\n\nDone',
+    'More',
+    'More',
+  ])
+  expect(run.steer('Late')).toBe(false)
+})
+
+it('resolves on an abort with all text so far, and leaves a steer pending', async () => {
+  const gate = createGate()
+  const outside = new AbortController()
+  const run = start([say('One.'), { type: 'tools', calls: [bash] }, say('Two', gate, '.')], {
+    abortSignal: outside.signal,
+  })
+  await gate.reached
+  run.steer('Wait')
+  outside.abort()
+  expect(await run.result).toMatchObject({ reason: 'aborted', text: 'One.Two' })
+  expect(types(await drain(run)).slice(-3)).toEqual(['text-delta', 'user-message', 'finish'])
+  expect(run.pending().steer).toEqual(['Wait'])
+})
+
+it('emits error, then finish, and rejects', async () => {
+  const run = start([say('Hi'), { type: 'fail', message: 'No' }])
+  await expect(run.result).rejects.toThrow('No')
+  expect((await drain(run)).slice(-2)).toMatchObject([
+    { error: new Error('No') },
+    { reason: 'error', text: '' },
+  ])
+})
+
+it('wraps up before a limit, and cuts encoded output at 2,000 characters', async () => {
+  const run = start([
+    { type: 'tools', calls: [{ name: 'list', output: ['x'.repeat(3000)] }] },
+    { type: 'limit', limit: 'steps', wrapUp: 'Bye' },
+  ])
+  const events = await drain(run)
+  expect(events[3]?.output).toHaveLength(2000)
+  expect(events[5]).toEqual({ type: 'wrap-up', reason: 'max-steps' })
+  expect(await run.result).toMatchObject({ reason: 'max-steps', text: 'Bye' })
+})
