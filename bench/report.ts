@@ -1,7 +1,7 @@
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!
 export const round = (value: number) => Number(value.toPrecision(value >= 100 ? 3 : 2))
 
-export function printTable(title: string, rows: Record<string, unknown>[]) {
+export function printTable(title: string, rows: Record<string, string | number | undefined>[]) {
   const columns = [...new Set(rows.flatMap(Object.keys))]
   const lines = [
     columns,

@@ -1,10 +1,11 @@
-import { StrictMode, useSyncExternalStore } from 'react'
+import { StrictMode, useState, useSyncExternalStore } from 'react'
 import { createRoot } from 'react-dom/client'
-import { Chat, TurnlineProvider } from 'turnline'
+import { Chat, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { aexTransport } from 'turnline/aex'
 import { nahTransport } from 'turnline/nah'
 import 'turnline/styles.css'
 import './demo.css'
+import './paper.css'
 
 const { nahUrl, scripted } = await (await fetch('/settings')).json()
 
@@ -47,34 +48,61 @@ function drop() {
   void fetch('/drop', { method: 'POST' })
 }
 
+function Sidebar({ selectedId, onSelect }: { selectedId?: string; onSelect: (session?: string) => void }) {
+  return <SessionList {...useSessions()} selectedId={selectedId} onSelect={onSelect} />
+}
+
 function App() {
   const query = new URLSearchParams(useSyncExternalStore(subscribe, () => location.search))
   const backend = query.get('backend') === 'nah' ? 'nah' : 'aex'
+  const theme = query.get('theme') ?? ''
   const sessionId = query.get('session') ?? undefined
   const isScripted = scripted || backend === 'nah'
+  const [menuOpen, setMenuOpen] = useState(false)
+  const show = (session?: string) => (navigate({ session }), setMenuOpen(false))
   return (
     <TurnlineProvider transport={transports[backend]}>
-      <header>
-        <h1>turnline</h1>
-        <p>{isScripted ? 'Scripted agent' : 'aex service'}</p>
-        <select
-          aria-label="Backend"
-          value={backend}
-          onChange={(event) => navigate({ backend: event.target.value, session: undefined })}
-        >
-          <option>aex</option>
-          <option>nah</option>
-        </select>
-        <button onClick={drop}>Drop connection</button>
-      </header>
-      <main>
-        <Chat
-          sessionId={sessionId}
-          onSessionOpen={(session) => navigate({ session })}
-          suggestions={suggestions}
-          prices={isScripted ? prices : undefined}
-        />
-      </main>
+      <div className={`app ${theme === 'paper' ? theme : ''}`} data-menu={menuOpen}>
+        <header>
+          <button className="menu" aria-expanded={menuOpen} onClick={() => setMenuOpen(!menuOpen)}>
+            Menu
+          </button>
+          <h1>turnline</h1>
+          <p>{isScripted ? 'Scripted agent' : 'aex service'}</p>
+          <button onClick={drop}>Drop connection</button>
+        </header>
+        <aside>
+          <Sidebar selectedId={sessionId} onSelect={show} />
+          <div className="settings">
+            <label>
+              Backend
+              <select
+                value={backend}
+                onChange={(event) => navigate({ backend: event.target.value, session: undefined })}
+              >
+                <option>aex</option>
+                <option>nah</option>
+              </select>
+            </label>
+            <label>
+              Theme
+              <select value={theme} onChange={(event) => navigate({ theme: event.target.value })}>
+                <option value="">Default</option>
+                <option value="paper">Paper</option>
+              </select>
+            </label>
+          </div>
+        </aside>
+        <main>
+          <Chat
+            sessionId={sessionId}
+            onSessionOpen={show}
+            onNewChat={show}
+            suggestions={suggestions}
+            prices={isScripted ? prices : undefined}
+          />
+        </main>
+      </div>
     </TurnlineProvider>
   )
 }

@@ -17,11 +17,15 @@ export interface AexTransportOptions extends AexApiOptions, WatchOptions {
   readonly openBody?: unknown
 }
 
+/** Each link costs a request. */
+const MOST_FILES = 100
+
 /** For aex, usually through the app's own handler: history over HTTP, then a socket for the whole session. */
 export function aexTransport(options: AexTransportOptions): Transport {
   const api = createApi(options)
   return {
     dialect: aex,
+    idempotent: true,
     connect: (link) => connect(api, link, options),
     open: async ({ key, signal }) =>
       (await api.open(options.openBody ?? {}, { idempotencyKey: key, signal })).id,
@@ -37,7 +41,17 @@ export function aexTransport(options: AexTransportOptions): Transport {
       }))
       return { sessions: summaries, nextCursor }
     },
+    firstPrompt: async (sessionId, signal) =>
+      (await api.messages(sessionId, { signal })).find(({ sender }) => sender === 'user')?.text,
     remove: (sessionId) => api.remove(sessionId),
+    async files(sessionId, signal) {
+      const outputs = await api.outputs(sessionId, { signal })
+      const files = outputs.slice(-MOST_FILES).map(async ({ id, filename = id, sizeBytes, createdAt }) => {
+        const link = await api.outputLink(sessionId, id, { signal }).catch(() => undefined)
+        return { id, name: filename, url: link?.url, bytes: sizeBytes, createdAt: asTime(createdAt) }
+      })
+      return Promise.all(files)
+    },
   }
 }
 

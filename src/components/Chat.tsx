@@ -1,119 +1,141 @@
 'use client'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ReactElement, useState } from 'react'
-import type { MarkdownOptions } from '../markdown/Markdown.tsx'
+import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
+import { useDraft } from '../react/useDraft.ts'
+import { useOutputs } from '../react/useOutputs.ts'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
 import { useTurn } from '../react/useTurn.ts'
+import { Banner } from './Banner.tsx'
+import { Composer, type ComposerProps } from './Composer.tsx'
 import { CostFooter } from './CostFooter.tsx'
-import { Icon } from './Icon.tsx'
+import { EmptyState } from './EmptyState.tsx'
 import type { Prices } from './prices.ts'
-import { Timeline } from './Timeline.tsx'
-import type { ToolRenderers } from './ToolCall.tsx'
-import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
+import { Timeline, type TimelineProps } from './Timeline.tsx'
+import { LabelsContext, useLabels } from './useLabels.ts'
 
-export interface ChatProps extends ComponentProps<'div'> {
+export interface ChatProps
+  extends
+    ComponentProps<'div'>,
+    Pick<TimelineProps, 'tools' | 'components' | 'markdown' | 'hideTools' | 'labels'> {
   /** Without one, the first message opens a session. */
   readonly sessionId?: string
   readonly onSessionOpen?: (sessionId: string) => void
+  /** The user has left a session that was closed or refused, for a new chat. */
+  readonly onNewChat?: () => void
+  /** Records fetched ahead with `loadRecords`, as on a server. */
+  readonly initialRecords?: readonly unknown[]
+  /** Prompts to offer while the chat is empty. */
   readonly suggestions?: readonly string[]
-  readonly markdown?: MarkdownOptions
-  readonly tools?: ToolRenderers
   readonly prices?: Prices
-  readonly labels?: LabelOverrides
+  readonly hideCost?: boolean
 }
 
-/** A whole chat, in a `<div>` that fills its parent. */
+/** A whole chat, in a `<div>` that fills its parent. Children take the place of the greeting. */
 export function Chat(props: ChatProps): ReactElement {
   const {
     sessionId,
     onSessionOpen,
+    onNewChat,
+    initialRecords,
     suggestions,
-    tools,
     prices,
+    hideCost,
+    tools,
+    components,
+    markdown,
+    hideTools,
     labels: overrides,
     className,
+    children,
     ...rest
   } = props
-  const [opened, setOpened] = useState<string>()
-  if (sessionId !== undefined && opened !== undefined) setOpened(undefined)
-  const id = sessionId ?? opened
+  // The chat moves to a session that it opens at once, whenever the app gets round to passing its id.
+  const [shown, setShown] = useState({ prop: sessionId, id: sessionId })
+  if (shown.prop !== sessionId) setShown({ prop: sessionId, id: sessionId })
+  const id = shown.prop === sessionId ? shown.id : sessionId
+  const show = (next?: string) => setShown((last) => ({ ...last, id: next }))
+
   const labels = useLabels(overrides)
-  const { timeline, connection, error } = useSessionEvents(id)
-  const turn = useTurn(id, {
-    onSessionOpen(newId) {
-      setOpened(newId)
-      onSessionOpen?.(newId)
-    },
+  const { connection, error, status, empty, turns, usage, cost } = useSessionEvents(id, {
+    initialRecords: id === sessionId ? initialRecords : undefined,
+    select: ({ connection, error, timeline: { status, turns, pending, usage, cost } }) => ({
+      connection,
+      error,
+      status,
+      turns,
+      usage,
+      cost,
+      empty: !turns.length && !pending.length,
+    }),
   })
-  const [draft, setDraft] = useState('')
-  const submit = () => {
-    turn.send(draft, { delivery: 'steer' })
-    setDraft('')
-  }
-  const problem =
-    (error ?? turn.error)?.message ?? (connection === 'reconnecting' ? labels.reconnecting : undefined)
+  const turn = useTurn(id, { onSessionOpen: (opened) => (show(opened), onSessionOpen?.(opened)) })
+  const files = useOutputs(id)
+  const input = useRef<HTMLTextAreaElement>(null)
+  // The button that had the focus is about to go.
+  const thenType = (action: (text: string) => void) => (text: string) => (
+    action(text),
+    input.current?.focus()
+  )
+  const closed = status === 'expired' || status === 'deleted'
+  const open = turn.status !== 'idle' && turn.status !== 'sending'
 
   return (
     <LabelsContext value={labels}>
-      <div {...rest} className={clsx('tl-root tl-chat', className)} data-connection={connection}>
-        <Timeline
+      <div {...rest} className={clsx('tl-root tl-chat', className)} data-status={turn.status}>
+        <LiveTimeline
           key={id}
-          timeline={timeline}
-          tools={tools}
-          onRespond={turn.respond}
-          onRetry={turn.retry}
-          onDiscard={turn.discard}
-        />
-        <div className="tl-dock">
-          {id === undefined && !timeline.pending.length && (
-            <div className="tl-suggestions">
-              {suggestions?.map((text) => (
-                <button key={text} type="button" className="tl-button" onClick={() => turn.send(text)}>
-                  {text}
-                </button>
-              ))}
-            </div>
+          sessionId={id}
+          {...{ files, tools, components, markdown, hideTools }}
+          aria-busy={connection === 'connecting'}
+          onRespond={turn.can.respond ? turn.respond : undefined}
+          onResend={turn.status === 'idle' && !closed ? thenType(turn.send) : undefined}
+          onRetry={thenType(turn.retry)}
+          onEdit={thenType(turn.edit)}
+          onDiscard={thenType(turn.discard)}
+        >
+          {empty && (id === undefined || connection === 'live') && !closed && (
+            <EmptyState suggestions={suggestions} onPick={thenType(turn.send)}>
+              {children}
+            </EmptyState>
           )}
-          <div role="status" className="tl-banner">
-            {problem}
-          </div>
-          <div className="tl-composer">
-            <textarea
-              className="tl-composer-input"
-              rows={1}
-              aria-label={labels.message}
-              placeholder={labels.placeholder}
-              value={draft}
-              onChange={(event) => setDraft(event.target.value)}
-              onKeyDown={(event) => {
-                if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
-                event.preventDefault()
-                submit()
-              }}
-            />
-            {turn.status !== 'idle' && turn.status !== 'sending' && (
-              <button
-                type="button"
-                className="tl-button"
-                aria-label={labels.stop}
-                onClick={() => void turn.cancel()}
-              >
-                <Icon name="stop" />
-              </button>
-            )}
-            <button
-              type="button"
-              className="tl-button"
-              data-variant="primary"
-              aria-label={labels.send}
-              onClick={submit}
-            >
-              <Icon name="send" />
-            </button>
-          </div>
-          <CostFooter timeline={timeline} prices={prices} />
+          {empty && id !== undefined && connection === 'connecting' && (
+            <div className="tl-empty tl-loading">{labels.connecting}</div>
+          )}
+        </LiveTimeline>
+        <div className="tl-dock">
+          <Banner
+            {...{ connection, status }}
+            error={error ?? turn.commandError}
+            onReconnect={turn.reconnect}
+            onResume={turn.can.resume ? turn.resume : undefined}
+            onNewChat={() => (turn.moveToNewChat(), show(undefined), onNewChat?.(), input.current?.focus())}
+          />
+          <DraftComposer
+            sessionId={id}
+            inputRef={input}
+            onSend={turn.send}
+            onStop={open && turn.can.cancel ? turn.cancel : undefined}
+            stopping={turn.status === 'cancelling'}
+            canSteer={turn.status === 'running' && turn.can.steer}
+            blocked={closed}
+          />
+          {!hideCost && <CostFooter timeline={{ turns, usage, cost }} prices={prices} />}
         </div>
       </div>
     </LabelsContext>
   )
+}
+
+// These two subscribe for themselves, so that a token or a keystroke renders nothing else.
+
+function LiveTimeline({
+  sessionId,
+  ...rest
+}: { sessionId: string | undefined } & Omit<TimelineProps, 'timeline'>) {
+  return <Timeline timeline={useSessionEvents(sessionId).timeline} {...rest} />
+}
+
+function DraftComposer({ sessionId, ...rest }: { sessionId: string | undefined } & ComposerProps) {
+  const [draft, setDraft] = useDraft(sessionId)
+  return <Composer value={draft} onValueChange={setDraft} {...rest} />
 }

@@ -13,6 +13,11 @@ const PATHS: Record<IconName, string> = {
   clock: `${RING}M8 4.75V8l2 1.5`,
   chevron: 'M6.25 4l4 4-4 4',
   send: 'M8 13V3M3.5 7.5L8 3l4.5 4.5',
+  down: 'M8 3v10M3.5 8.5L8 13l4.5-4.5',
+  file: 'M9 1.75H4.5q-1.25 0-1.25 1.25v10q0 1.25 1.25 1.25h7q1.25 0 1.25-1.25V5.5zv3.75h3.75',
+  retry: 'M2.75 8A5.25 5.25 0 1 0 4.3 4.3L2.75 5.75m0-3v3h3',
+  trash: 'M2.75 4.25h10.5M6 4v-1.75h4V4M4 4.5l.5 9.25h7L12 4.5',
+  plus: 'M8 3v10M3 8h10',
   stop: 'M5 5h6v6H5zm1.5 1.5h3v3h-3zM8 8v.1',
 }
 
@@ -28,6 +33,11 @@ export type IconName =
   | 'chevron'
   | 'send'
   | 'stop'
+  | 'down'
+  | 'file'
+  | 'retry'
+  | 'trash'
+  | 'plus'
 
 /** Decoration only: the text beside it carries the meaning. */
 export function Icon({ name }: { readonly name: IconName }): ReactElement {

@@ -1,18 +1,54 @@
 'use client'
-import type { ReactElement } from 'react'
+import { clsx } from 'clsx'
+import type { ComponentProps, ReactElement } from 'react'
 import type { Notice as NoticeData, NoticeItem } from '../core/timeline.ts'
 import { Icon } from './Icon.tsx'
-import { useLabels, type Wording } from './useLabels.ts'
+import { JsonTree } from './JsonTree.tsx'
+import { Section } from './ToolBody.tsx'
+import { type LabelOverrides, LabelsContext, useLabels, type Wording } from './useLabels.ts'
 
-export function Notice({ item: { notice } }: { readonly item: NoticeItem }): ReactElement {
-  const labels = useLabels()
+export interface NoticeProps extends ComponentProps<'div'> {
+  readonly item: NoticeItem
+  readonly labels?: LabelOverrides
+}
+
+/** A compaction, a structured result or another aside, in a `<div>`. Style it through `data-type`. */
+export function Notice({
+  item: { notice },
+  labels: overrides,
+  className,
+  ...rest
+}: NoticeProps): ReactElement {
+  const labels = useLabels(overrides)
+  const title = labels.notice[notice.type]
   return (
-    <div className="tl-notice" data-type={notice.type}>
-      <Icon name={notice.type === 'error' || notice.type === 'refusal' ? 'warning' : 'info'} />
-      <div>
-        {labels.notice[notice.type]} <span className="tl-notice-detail">{detailOf(notice, labels)}</span>
-        {notice.type === 'result' && <pre className="tl-pre">{JSON.stringify(notice.value, null, 2)}</pre>}
-      </div>
+    <div
+      {...rest}
+      className={clsx('tl-root', notice.type === 'result' ? 'tl-panel' : 'tl-note', className)}
+      data-type={notice.type}
+    >
+      {notice.type === 'result' ? (
+        <LabelsContext value={labels}>
+          <Section title={title} getText={() => JSON.stringify(notice.value, null, 2)}>
+            <JsonTree value={notice.value} />
+          </Section>
+        </LabelsContext>
+      ) : (
+        <>
+          <Icon
+            name={
+              notice.type === 'error' || notice.type === 'refusal'
+                ? 'warning'
+                : notice.type === 'file'
+                  ? 'file'
+                  : 'info'
+            }
+          />
+          <span>
+            {title} <bdi className="tl-note-detail">{detailOf(notice, labels)}</bdi>
+          </span>
+        </>
+      )}
     </div>
   )
 }

@@ -2,158 +2,159 @@
 import { clsx } from 'clsx'
 import {
   type ComponentProps,
-  type ComponentType,
-  memo,
   type ReactElement,
-  useLayoutEffect,
+  useCallback,
+  useEffect,
+  useImperativeHandle,
+  useMemo,
   useRef,
+  useState,
 } from 'react'
-import type { Item, PendingMessage, Timeline as TimelineData, Turn } from '../core/timeline.ts'
-import type { Answer } from '../core/transport.ts'
-import { Markdown } from '../markdown/Markdown.tsx'
-import { Icon } from './Icon.tsx'
-import { Notice } from './Notice.tsx'
-import { ToolCall, type ToolRendererProps, type ToolRenderers } from './ToolCall.tsx'
-import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
+import { bisect } from '../core/data.ts'
+import { isOpen, type Timeline as TimelineData, type Turn } from '../core/timeline.ts'
+import type { OutputFile } from '../core/transport.ts'
 import { useStable } from '../markdown/useStable.ts'
+import { Announcer } from './Announcer.tsx'
+import { Boundary } from './Boundary.tsx'
+import { Button } from './Button.tsx'
+import { type PendingActions, PendingChip } from './PendingChip.tsx'
+import { createRowBuilder, type Row } from './rows.ts'
+import { type RowOptions, RowView, Unshown } from './RowView.tsx'
+import { RowWindow, windowedCount } from './RowWindow.tsx'
+import { rendererOf } from './ToolCall.tsx'
+import { DisclosureContext } from './useDisclosure.ts'
+import { useFollow } from './useFollow.ts'
+import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
 
-interface Actions {
-  /** Shows approve and deny while a turn is held. */
-  readonly onRespond?: (answer: Answer) => unknown
-  /** Shows retry on failed and undelivered messages. */
-  readonly onRetry?: (pendingId: string) => void
-  readonly onDiscard?: (pendingId: string) => void
-}
-
-export interface TimelineProps extends ComponentProps<'div'>, Actions {
+export interface TimelineProps extends ComponentProps<'div'>, RowOptions, PendingActions {
   readonly timeline: TimelineData
-  /** A renderer per tool name, in place of `<ToolCall>`. */
-  readonly tools?: ToolRenderers
+  /** The agent's output files. Each is shown with the turn that made it. */
+  readonly files?: readonly OutputFile[]
+  /** Leaves tool calls out, except one that waits for approval. */
+  readonly hideTools?: boolean
   readonly labels?: LabelOverrides
 }
 
-/** A session's conversation, in a scrolling `<div>`. It takes plain data and needs no provider. */
+/**
+ * A conversation in a scrolling `<div>`, followed by any children. It takes plain data and needs no provider.
+ * Give it the session's id as its `key`.
+ */
 export function Timeline(props: TimelineProps): ReactElement {
   const {
     timeline,
-    tools: inlineTools,
-    labels: overrides,
+    files,
+    hideTools,
+    tools,
+    components,
+    markdown,
     onRespond,
+    onResend,
     onRetry,
+    onEdit,
     onDiscard,
+    labels: overrides,
     className,
+    children,
+    ref,
     ...rest
   } = props
   const labels = useLabels(overrides)
-  const tools = useStable(inlineTools)
-  const actions = useStable({ onRespond, onRetry, onDiscard })
-  const content = useRef<HTMLDivElement>(null)
-  const following = useRef(true)
-  useLayoutEffect(() => {
-    const scroller = content.current?.parentElement
-    if (scroller && following.current) scroller.scrollTop = scroller.scrollHeight
-  })
+  const options = useStable({ tools, components, markdown, onRespond, onResend })
+  const [opened] = useState(() => new Map<string, boolean>())
+  const scroller = useRef<HTMLDivElement>(null)
+  const flow = useRef<HTMLDivElement>(null)
+  useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
+  const { following, away, jump } = useFollow(scroller, flow)
 
-  const rows: ReactElement[] = []
-  let next = 0
-  for (const turn of timeline.turns) {
-    for (let item; (item = timeline.items[next]) && item.turnId === turn.id; next++) {
-      rows.push(<ItemRow key={item.id} item={item} tools={tools} />)
-    }
-    rows.push(<TurnEnd key={turn.id} turn={turn} onRespond={actions.onRespond} />)
-  }
+  const buildRows = useMemo(
+    () =>
+      createRowBuilder((call) =>
+        hideTools && call.status !== 'awaiting-approval'
+          ? 'hidden'
+          : rendererOf(call, options.tools).card
+            ? 'alone'
+            : 'run',
+      ),
+    [hideTools, options.tools],
+  )
+  const rows = buildRows(timeline)
+  const [windowed, setWindowed] = useState(() => windowedCount(0, rows.length, true))
+  const count = windowedCount(windowed, rows.length, following)
+  if (count !== windowed) setWindowed(count)
+
+  const { turns, pending } = timeline
+  const filesByTurn = useStable(useMemo(() => groupFiles(files ?? [], turns), [files, turns]))
+  const render = useCallback(
+    (row: Row) => (
+      <RowView
+        key={row.key}
+        row={row}
+        options={options}
+        files={row.kind === 'end' ? filesByTurn[row.turnId] : undefined}
+      />
+    ),
+    [options, filesByTurn],
+  )
+
+  // Whoever sends a message wants to see it.
+  const ownPending = pending.filter((message) => !message.accepted).length
+  const lastPending = useRef(ownPending)
+  useEffect(() => {
+    if (ownPending > lastPending.current) jump()
+    lastPending.current = ownPending
+  }, [ownPending, jump])
+
+  const Chip = options.components?.PendingChip ?? PendingChip
   return (
     <LabelsContext value={labels}>
-      <div
-        role="region"
-        aria-label={labels.conversation}
-        tabIndex={0}
-        {...rest}
-        className={clsx('tl-root tl-timeline', className)}
-        onScroll={({ currentTarget: at }) =>
-          (following.current = at.scrollHeight - at.scrollTop - at.clientHeight < 8)
-        }
-      >
-        <div ref={content} className="tl-rows">
-          {rows}
-          {timeline.pending.map((message) => (
-            <Pending key={message.id} message={message} {...actions} />
-          ))}
+      <DisclosureContext value={opened}>
+        <div
+          role="region"
+          aria-label={labels.conversation}
+          tabIndex={0}
+          {...rest}
+          ref={scroller}
+          className={clsx('tl-root tl-timeline', className)}
+          data-windowed={count > 0 || undefined}
+        >
+          <div className="tl-rows">
+            {count > 0 && <RowWindow rows={rows} count={count} scroller={scroller} render={render} />}
+            <div ref={flow}>
+              {rows.slice(count).map(render)}
+              {pending.map((message) => (
+                <Boundary key={message.id} subject={message} fallback={<Unshown />}>
+                  <Chip message={message} onRetry={onRetry} onEdit={onEdit} onDiscard={onDiscard} />
+                </Boundary>
+              ))}
+            </div>
+          </div>
+          {children}
+          {away && (
+            <div className="tl-jump">
+              <Button icon="down" onClick={() => (jump(), scroller.current?.focus({ preventScroll: true }))}>
+                {labels.jumpToLatest}
+              </Button>
+            </div>
+          )}
+          <Announcer timeline={timeline} rows={flow} />
         </div>
-      </div>
+      </DisclosureContext>
     </LabelsContext>
   )
 }
 
-const ItemRow = memo(function ItemRow({ item, tools }: { item: Item; tools?: ToolRenderers }) {
-  switch (item.kind) {
-    case 'user':
-      return (
-        <div className="tl-user" dir="auto">
-          {item.text}
-        </div>
-      )
-    case 'text':
-    case 'reasoning':
-      return <Markdown className="tl-text" text={item.text} streaming={item.streaming} />
-    case 'notice':
-      return <Notice item={item} />
-    case 'tool': {
-      const own = tools && Object.hasOwn(tools, item.name) ? tools[item.name] : undefined
-      const Card = (own as ComponentType<ToolRendererProps> | undefined) ?? ToolCall
-      return <Card call={item} />
-    }
+/** A file goes to the turn in which it was made, or with no time to tell by, to the last that has ended. */
+function groupFiles(files: readonly OutputFile[], turns: readonly Turn[]): Record<string, OutputFile[]> {
+  const groups: Record<string, OutputFile[]> = {}
+  for (const file of files) {
+    const { createdAt = Infinity } = file
+    const later = bisect(
+      turns.length,
+      (index) => (turns[index]?.startedAt ?? turns[index]?.endedAt ?? Infinity) > createdAt,
+    )
+    const turn =
+      createdAt < Infinity ? turns[Math.max(0, later - 1)] : turns.findLast(({ outcome }) => !isOpen(outcome))
+    if (turn) (groups[turn.id] ??= []).push(file)
   }
-})
-
-const TurnEnd = memo(function TurnEnd({ turn: { outcome, error }, onRespond }: { turn: Turn } & Actions) {
-  const labels = useLabels()
-  if (outcome === 'succeeded') return null
-  return (
-    <div className="tl-notice" data-outcome={outcome}>
-      <Icon name={outcome === 'running' ? 'running' : error ? 'warning' : 'interrupted'} />
-      <div>
-        {outcome === 'running' ? labels.working : labels.outcome[outcome]}{' '}
-        <span className="tl-notice-detail">
-          {error?.message ?? labels.reasons[error?.code ?? ''] ?? error?.code}
-        </span>
-      </div>
-      {outcome === 'awaiting-approval' && onRespond && (
-        <>
-          <button type="button" className="tl-button" onClick={() => onRespond({ approved: true })}>
-            {labels.approve}
-          </button>
-          <button type="button" className="tl-button" onClick={() => onRespond({ approved: false })}>
-            {labels.deny}
-          </button>
-        </>
-      )}
-    </div>
-  )
-})
-
-function Pending({ message, onRetry, onDiscard }: { message: PendingMessage } & Actions) {
-  const labels = useLabels()
-  const stuck = message.phase === 'failed' || message.phase === 'undelivered'
-  return (
-    <div className="tl-pending" data-phase={message.phase}>
-      <div className="tl-user" dir="auto">
-        {message.text}
-      </div>
-      <div className="tl-pending-status">
-        {message.delivery === 'steer' && !stuck ? labels.steering : labels.phase[message.phase]}{' '}
-        {message.error?.message} {message.possiblyDelivered && labels.possiblyDelivered}
-        {stuck && onRetry && (
-          <button type="button" className="tl-button" onClick={() => onRetry(message.id)}>
-            {labels.retry}
-          </button>
-        )}
-        {stuck && onDiscard && (
-          <button type="button" className="tl-button" onClick={() => onDiscard(message.id)}>
-            {labels.discard}
-          </button>
-        )}
-      </div>
-    </div>
-  )
+  return groups
 }

@@ -1,24 +1,39 @@
 'use client'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ComponentType, type ReactElement, useState } from 'react'
+import type { ComponentProps, ComponentType, ReactElement } from 'react'
 import type { ToolItem, ToolStatus } from '../core/timeline.ts'
-import { Icon, type IconName } from './Icon.tsx'
-import { tellingArgument } from './toolSummary.ts'
-import { type LabelOverrides, useLabels } from './useLabels.ts'
+import type { Answer } from '../core/transport.ts'
+import { useStable } from '../markdown/useStable.ts'
+import { Approval } from './Approval.tsx'
+import type { IconName } from './Icon.tsx'
+import { Duration, Line } from './Line.tsx'
+import { ToolBody } from './ToolBody.tsx'
+import { failureReason, tellingArgument } from './toolSummary.ts'
+import { useDisclosure } from './useDisclosure.ts'
+import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
 
 export interface ToolRendererProps<Input = unknown> {
+  /** The input is the model's, and nothing has checked it against `Input`. */
   readonly call: ToolItem<Input>
 }
 
-/** By tool name. Each may type `call.input` as it likes. */
-export type ToolRenderers = Readonly<Record<string, ComponentType<ToolRendererProps<never>>>>
+/** A component takes the place of the whole card, and `{ body }` of what opens under the line. */
+export type ToolRenderer<Input = never> =
+  | ComponentType<ToolRendererProps<Input>>
+  | { readonly body?: ComponentType<ToolRendererProps<Input>>; readonly summary?: (input: Input) => string }
+
+/** By tool name. */
+export type ToolRenderers = Readonly<Record<string, ToolRenderer>>
 
 export interface ToolCallProps extends ComponentProps<'div'> {
   readonly call: ToolItem
+  readonly tools?: ToolRenderers
+  /** Shows approve and deny while the backend asks about this call. */
+  readonly onRespond?: (answer: Answer) => unknown
   readonly labels?: LabelOverrides
 }
 
-const ICONS: Record<ToolStatus, IconName> = {
+export const STATUS_ICONS: Record<ToolStatus, IconName> = {
   running: 'running',
   'awaiting-approval': 'paused',
   succeeded: 'succeeded',
@@ -26,55 +41,75 @@ const ICONS: Record<ToolStatus, IconName> = {
   interrupted: 'interrupted',
 }
 
-/** One line that opens to the call's input and output, in a `<div>`. Style it through `data-status`. */
+interface Resolved {
+  readonly card?: ComponentType<ToolRendererProps>
+  readonly body?: ComponentType<ToolRendererProps>
+  readonly summary?: (input: unknown) => string
+}
+
+export function rendererOf({ name }: ToolItem, tools: ToolRenderers | undefined): Resolved {
+  const own = tools && name && Object.hasOwn(tools, name) ? tools[name] : undefined
+  return (own && (typeof own === 'function' || '$$typeof' in own) ? { card: own } : (own ?? {})) as Resolved
+}
+
+export function summaryOf(call: ToolItem, tools: ToolRenderers | undefined): string | undefined {
+  return (rendererOf(call, tools).summary ?? tellingArgument)(call.input)
+}
+
+/** One line that opens to the call's input and output, or to its children, in a `<div>`. Style it through `data-status`. */
 export function ToolCall({
   call,
+  tools: inline,
+  onRespond,
   labels: overrides,
   className,
   children,
   ...rest
 }: ToolCallProps): ReactElement {
   const labels = useLabels(overrides)
-  const [open, setOpen] = useState(false)
-  const { status, input, output, at, endedAt } = call
-  return (
-    <div {...rest} className={clsx('tl-root tl-tool', className)} data-status={status}>
-      <button type="button" className="tl-tool-line" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <Icon name={ICONS[status]} />
-        <span className="tl-tool-name">{call.name || labels.unknownTool}</span>
-        <span className="tl-tool-argument">{tellingArgument(input)}</span>
-        <span className={status === 'succeeded' || status === 'running' ? 'tl-hidden' : 'tl-tool-status'}>
-          {labels.toolStatus[status]}
-        </span>
-        {at !== undefined && endedAt !== undefined && endedAt >= at && (
-          <span className="tl-tool-duration">{labels.format.duration(endedAt - at)}</span>
-        )}
-        <Icon name="chevron" />
-      </button>
-      {open && (
-        <div className="tl-tool-body">
-          {children ?? (
-            <>
-              {input !== undefined && <Section title={labels.input} text={JSON.stringify(input, null, 2)} />}
-              {output !== undefined && (
-                <Section
-                  title={status === 'failed' ? labels.error : labels.output}
-                  text={output || labels.noOutput}
-                />
-              )}
-            </>
-          )}
-        </div>
-      )}
-    </div>
-  )
-}
+  const tools = useStable(inline)
+  const { status, approval, output } = call
+  const held = status === 'awaiting-approval'
+  // Nobody should approve what they have not seen in full.
+  const [open, toggle] = useDisclosure(call.id, held)
+  const { card: Card, body: Body = ToolBody } = rendererOf(call, tools)
+  const answered =
+    approval?.approved === false ? labels.denied : held && approval?.approved && labels.approved
 
-function Section({ title, text }: { title: string; text: string }) {
   return (
-    <div className="tl-section">
-      <div className="tl-section-title">{title}</div>
-      <pre className="tl-pre">{text}</pre>
-    </div>
+    <LabelsContext value={labels}>
+      <div {...rest} className={clsx('tl-root tl-tool', className)} data-status={status}>
+        {Card ? (
+          <Card call={call} />
+        ) : (
+          <>
+            <Line
+              icon={STATUS_ICONS[status]}
+              name={call.name || labels.unknownTool}
+              detail={summaryOf(call, tools)}
+              open={open}
+              onToggle={toggle}
+            >
+              <span
+                className={status === 'succeeded' || status === 'running' ? 'tl-hidden' : 'tl-line-status'}
+              >
+                {answered || labels.toolStatus[status]}
+              </span>{' '}
+              <Duration from={call.at} to={call.endedAt} live={status === 'running'} />
+            </Line>
+            {open && <div className="tl-panel">{children ?? <Body call={call} />}</div>}
+            {!open && status === 'failed' && output && (
+              <div className="tl-tool-reason">{failureReason(output)}</div>
+            )}
+          </>
+        )}
+        {held && approval && !answered && onRespond && (
+          <div className="tl-tool-ask">
+            <span>{approval.reason}</span>
+            <Approval toolCallId={call.toolCallId} onRespond={onRespond} />
+          </div>
+        )}
+      </div>
+    </LabelsContext>
   )
 }

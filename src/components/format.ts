@@ -2,6 +2,9 @@ export interface Format {
   count(value: number): string
   usd(value: number): string
   duration(ms: number): string
+  bytes(count: number): string
+  /** In the browser's time zone, so not for server rendering. */
+  date(at: number): string
 }
 
 export function createFormat(locale: string): Format {
@@ -21,11 +24,21 @@ export function createFormat(locale: string): Format {
     unit('minute'),
     unit('hour'),
   ]
+  const [bytes, kilobytes, megabytes] = [unit('byte'), unit('kilobyte', 1), unit('megabyte', 1)]
 
   return {
     count: formatter({}),
     // A small cost keeps its digits, and never reads as $0.00.
     usd: (value) => (value > 0 && value < 0.095 ? cents(value) : dollars(value)),
+    bytes: (count) =>
+      count < 1e3 ? bytes(count) : count < 1e6 ? kilobytes(count / 1e3) : megabytes(count / 1e6),
+    date(at) {
+      const today = new Date(at).toDateString() === new Date().toDateString()
+      return new Intl.DateTimeFormat(
+        locale,
+        today ? { timeStyle: 'short' } : { month: 'short', day: 'numeric' },
+      ).format(at)
+    },
     duration(ms) {
       const total = Math.round(ms / 1000)
       if (ms < 999.5) return millis(ms)

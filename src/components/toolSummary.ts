@@ -25,3 +25,17 @@ export function tellingArgument(input: unknown): string | undefined {
 export function oneLine(text: string): string {
   return text.trimStart().slice(0, LONGEST).replace(/\s+/g, ' ').trim()
 }
+
+// oxlint-disable-next-line no-control-regex -- Terminal escapes are what it is for.
+const ESCAPES = /\u001b\[[\d;?]*[a-z]/gi
+
+/** The line of a failed call's output that most likely says why. */
+export function failureReason(output: string): string {
+  const ends = output.length > 4000 ? `${output.slice(0, 2000)}\n${output.slice(-2000)}` : output
+  const lines = ends
+    .replace(ESCAPES, '')
+    .split('\n')
+    .filter((line) => line.trim())
+  const telling = [/error\b.*:|exception\b.*:|fatal:/i, /error|fail|denied|not found/i]
+  return oneLine(telling.map((sign) => lines.find((line) => sign.test(line))).find(Boolean) ?? lines[0] ?? '')
+}

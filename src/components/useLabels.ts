@@ -1,14 +1,15 @@
 'use client'
 import { type Context, createContext, use, useMemo } from 'react'
+import type { Failure } from '../core/timeline.ts'
 import { createFormat, type Format } from './format.ts'
 import { defaultLabels, type Labels } from './labels.ts'
 import { useStable } from '../markdown/useStable.ts'
 
 /** Any of the labels, and any part of a group of them. */
 export type LabelOverrides = {
-  readonly [Key in keyof Labels]?: Labels[Key] extends Record<string, string>
-    ? Partial<Labels[Key]>
-    : Labels[Key]
+  readonly [Key in keyof Labels]?: Labels[Key] extends string | ((...args: never[]) => string)
+    ? Labels[Key]
+    : Partial<Labels[Key]>
 }
 
 export type Wording = Labels & { readonly format: Format }
@@ -31,4 +32,9 @@ export function useLabels(overrides?: LabelOverrides): Wording {
     }
     return merged
   }, [outer, own])
+}
+
+/** The words for a failure: the app's for its code, else its own message, else the bare code. */
+export function describeFailure({ code, message }: Failure, { reasons }: Labels): string | undefined {
+  return code !== undefined && Object.hasOwn(reasons, code) ? reasons[code] : (message ?? code)
 }

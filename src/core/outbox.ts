@@ -2,7 +2,7 @@ import { toTurnlineError, type TurnlineError } from './errors.ts'
 import { randomId } from './id.ts'
 import { localRecord } from './local.ts'
 import { backoff, sleep } from './retry.ts'
-import { type Delivery, isOpen, type PendingMessage, type Timeline } from './timeline.ts'
+import { type Delivery, isOpen, isRetractable, type PendingMessage, type Timeline } from './timeline.ts'
 import type { Connection } from './transport.ts'
 
 export interface SendOptions {
@@ -26,6 +26,9 @@ export interface Outbox {
 
 interface Host {
   readonly signal: AbortSignal
+  readonly idempotent?: boolean
+  /** Logs a record that has to outlast a reload. */
+  remember(record: unknown): void
   /** Folds the records at once and gives the timeline. */
   note(...records: unknown[]): Timeline
   connect(): Connection
@@ -37,19 +40,18 @@ interface Host {
 export interface OutboxControls extends Outbox {
   /** Call it whenever the timeline has changed. */
   readonly pump: () => void
+  /** Brings back the messages of a page that was reloaded, in such a way that none goes out twice. */
+  readonly restore: (messages: readonly PendingMessage[]) => Promise<void>
   /** Leaves every waiting message to the user. */
   readonly halt: () => void
-}
-
-/** Whether a pending message can still be taken back. */
-export function isRetractable({ phase, accepted }: PendingMessage): boolean {
-  return phase !== 'sending' && !(accepted && phase === 'queued')
 }
 
 export function createOutbox(host: Host): OutboxControls {
   const keys = new Set<string>()
   /** Given to a running turn, which has yet to echo them. */
   const handedOver = new Set<string>()
+  /** These may have started the very turn that they would wait for. Their keys make it safe to ask at once. */
+  const unsure = new Set<string>()
   /** The last turn that had ended when the user chose to send. Its outcome holds nothing back. */
   let excusedTurn: string | undefined
   let delivering = false
@@ -114,7 +116,9 @@ export function createOutbox(host: Host): OutboxControls {
       if (message?.phase === 'sending') mark(message, { phase: 'undelivered', possiblyDelivered: true })
     }
     const next = host.note().pending.find(isWaiting)
-    if (!next || delivering || isOccupied(timeline)) return
+    if (!next || delivering) return
+    if (unsure.has(next.id)) return void deliver(next)
+    if (isOccupied(timeline)) return
     if (turn && !isOpen(turn.outcome) && turn.outcome !== 'succeeded' && turn.id !== excusedTurn) halt()
     else void deliver(next)
   }
@@ -131,8 +135,9 @@ export function createOutbox(host: Host): OutboxControls {
         const timeline = host.note()
         if (halts !== haltsBefore) break
         const turn = timeline.turns.at(-1)
-        if (isOccupied(timeline) || turn?.id !== before?.id || turn?.outcome !== before?.outcome) break
-        excusedTurn = turn?.id
+        const moved = isOccupied(timeline) || turn?.id !== before?.id || turn?.outcome !== before?.outcome
+        if (!unsure.delete(message.id) && moved) break
+        if (!isOpen(turn?.outcome)) excusedTurn = turn?.id
         try {
           sent = true
           return await host.connect().send(message)
@@ -155,10 +160,44 @@ export function createOutbox(host: Host): OutboxControls {
 
   function halt(): void {
     halts++
-    for (const message of host.note().pending.filter(isWaiting)) mark(message, { phase: 'undelivered' })
+    for (const message of host.note().pending.filter(isWaiting)) {
+      mark(message, { phase: 'undelivered', possiblyDelivered: unsure.delete(message.id) || undefined })
+    }
+  }
+
+  async function restore(messages: readonly PendingMessage[]): Promise<void> {
+    if (!messages.length) return
+    for (const message of messages.filter(({ accepted }) => !accepted)) {
+      const { id, phase } = message
+      keys.add(id)
+      if (phase === 'sending' && host.idempotent) unsure.add(id)
+      // Without keys, a copy of this tab could send the same message.
+      if (phase === 'failed' || phase === 'undelivered') mark(message, message)
+      else if (host.idempotent) mark(message, { phase: 'queued' })
+      else
+        mark(
+          message,
+          phase === 'queued' ? { phase: 'undelivered' } : { phase: 'failed', possiblyDelivered: true },
+        )
+    }
+    // What they were waiting for is known only once the history is in.
+    delivering = true
+    await host.loaded().catch(() => {})
+    delivering = false
+    // A history says for itself what became of the messages that the backend had queued.
+    for (const message of host.note().turns.length ? [] : messages.filter(({ accepted }) => accepted)) {
+      mark({ ...message, id: randomId() }, { phase: 'undelivered' })
+    }
+    pump()
+  }
+
+  function remove({ id, accepted }: PendingMessage): void {
+    if (accepted) host.remember(localRecord('discard', { id }))
+    host.note(...(accepted ? [] : [localRecord('discard', { id })]))
   }
 
   return {
+    restore,
     pump,
     halt,
     send(text, { delivery = 'follow-up', key = randomId() } = {}) {
@@ -167,20 +206,24 @@ export function createOutbox(host: Host): OutboxControls {
       submit({ id: key, text, delivery, phase: 'queued' })
     },
     adopt(messages) {
+      host.connect()
       for (const message of messages) {
         keys.add(message.id)
         if (message.phase === 'sending' || message.phase === 'queued') submit(message)
-        else mark(message, message)
+        else mark(message, { ...message, accepted: undefined })
       }
     },
     retry(id) {
       const message = find(id)
-      if (message?.phase === 'undelivered' || message?.phase === 'failed') submit(message)
+      if (message?.phase !== 'undelivered' && message?.phase !== 'failed') return
+      if (message.possiblyDelivered && host.idempotent) unsure.add(id)
+      if (message.accepted) remove(message)
+      submit(message.accepted ? { ...message, id: randomId() } : message)
     },
     discard(id) {
       const message = find(id)
       if (!message || !isRetractable(message)) return
-      host.note(localRecord('discard', { id }))
+      remove(message)
       if (message.phase === 'failed') host.onError(undefined)
     },
   }

@@ -1,9 +1,11 @@
-import { createStore } from 'zustand/vanilla'
+import { createStore, type StoreApi } from 'zustand/vanilla'
 import { toTurnlineError, TurnlineError } from './errors.ts'
-import { createFold } from './fold.ts'
+import { buildTimeline, createFold } from './fold.ts'
 import { onNextFrame } from './frame.ts'
+import { localRecord } from './local.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
-import type { Timeline } from './timeline.ts'
+import { createDraftStorage, createSaved, type Saved } from './saved.ts'
+import { isRetractable, type Timeline } from './timeline.ts'
 import type { Answer, Capability, Connection, Transport } from './transport.ts'
 
 export type ConnectionState = 'connecting' | 'live' | 'reconnecting' | 'failed'
@@ -24,6 +26,15 @@ export interface SessionStore extends Outbox {
   readonly getState: () => SessionState
   /** The first subscriber opens the connection. It closes shortly after the last one leaves. */
   readonly subscribe: (listener: () => void) => () => void
+  /** What the user has typed and not sent. A change reaches subscribers, but is no change of state. */
+  readonly getDraft: () => string
+  readonly setDraft: (text: string) => void
+  /** Takes a pending message back into the draft, ahead of what is there. */
+  readonly edit: (id: string) => void
+  /** Hands the draft and every pending message to another session. */
+  readonly moveTo: (other: SessionStore) => void
+  /** Adds records that were fetched ahead, as on a server. It does nothing once the connection has opened. */
+  readonly seed: (records: readonly unknown[]) => void
   /** A copy of the log, fit for export. */
   readonly records: () => unknown[]
   /** Stops the turn. Messages that were waiting for it are left to the user. */
@@ -33,12 +44,15 @@ export interface SessionStore extends Outbox {
   readonly resume: () => Promise<void>
   /** Tries again after the connection has failed. */
   readonly reconnect: () => void
+  /** The session is known to be gone, whether or not the backend says so here. */
+  readonly markDeleted: () => void
   readonly close: () => void
 }
 
 export interface SessionOptions {
-  /** Records fetched ahead, as on a server. The connection resumes from them. */
-  readonly initialRecords?: readonly unknown[]
+  readonly saved?: StoreApi<Saved>
+  /** A turn has begun, paused or ended. */
+  readonly onTurnChange?: () => void
   readonly onClose?: () => void
 }
 
@@ -52,7 +66,9 @@ export function createSessionStore(
   options: SessionOptions = {},
 ): SessionStore {
   const fold = createFold(transport.dialect)
-  fold.add(options.initialRecords ?? [])
+  const { saved = createSaved(createDraftStorage(false), []) } = options
+  let unrestoredNotes = saved.getState().notes
+  const answering = new Set<string | undefined>()
   const store = createStore<SessionState>(() => ({
     timeline: fold.timeline(),
     connection: 'connecting',
@@ -70,7 +86,14 @@ export function createSessionStore(
     cancelFlush = undefined
     const timeline = fold.timeline()
     const last = store.getState().timeline
+    const [turn, lastTurn] = [timeline.turns.at(-1), last.turns.at(-1)]
+    // Before anything is sent, so that a message's key is never lost.
+    if (timeline.pending !== last.pending && !lifetime.signal.aborted) {
+      saved.setState({ pending: timeline.pending.map((message) => localRecord('pending', { message })) })
+    }
     if (change || timeline !== last) store.setState({ ...change, timeline })
+    if (!change && (turn?.id !== lastTurn?.id || turn?.outcome !== lastTurn?.outcome))
+      options.onTurnChange?.()
     // Not at once, since the outbox itself may be what asked for this flush.
     if (
       timeline.turns !== last.turns ||
@@ -83,26 +106,38 @@ export function createSessionStore(
     return timeline
   }
 
+  function append(records: readonly unknown[]): void {
+    fold.add(records)
+    cancelFlush ??= onNextFrame(() => flush())
+  }
+
+  function remember(record: unknown): void {
+    saved.setState({ notes: [...saved.getState().notes, record] })
+    append([record])
+  }
+
   function connect(): Connection {
     if (open && !open.controller.signal.aborted) return open.connection
     const controller = new AbortController()
     const { signal } = controller
     if (lifetime.signal.aborted) controller.abort()
     if (open) store.setState({ connection: 'connecting', error: undefined })
+    const restored = open ? [] : buildTimeline(saved.getState().pending, transport.dialect).pending
     const connection = transport.connect({
       sessionId,
       signal,
       hold,
       records: () => fold.records(),
       timeline: () => fold.timeline(),
-      append(records) {
-        if (signal.aborted) return
-        fold.add(records)
-        cancelFlush ??= onNextFrame(() => flush())
-      },
+      append: (records) => signal.aborted || append(records),
+      remember: (record) => signal.aborted || remember(record),
       setState(state) {
         if (signal.aborted || state === store.getState().connection) return
         hasHistory ||= state === 'live'
+        // Without the history that they belong to, they would be prompts with no answers.
+        if (hasHistory && fold.timeline().turns.length) fold.add(unrestoredNotes)
+        else if (hasHistory && unrestoredNotes.length) saved.setState({ notes: [] })
+        if (hasHistory) unrestoredNotes = []
         flush({ connection: state })
       },
       fail(error) {
@@ -114,6 +149,7 @@ export function createSessionStore(
     })
     open = { connection, controller }
     store.setState({ can: Object.fromEntries(CAPABILITIES.map((name) => [name, name in connection])) })
+    void outbox.restore(restored)
     return connection
   }
 
@@ -142,14 +178,15 @@ export function createSessionStore(
     clearTimeout(lingering)
     if (holds || lifetime.signal.aborted) return
     lingering = setTimeout(() => {
-      // The user's words live nowhere else.
-      if (!holds && !fold.timeline().pending.length) close()
+      const underway = fold.timeline().pending.some(({ phase }) => phase === 'sending' || phase === 'queued')
+      if (!holds && !underway) close()
     }, LINGER_MS)
   }
 
   function close(): void {
     lifetime.abort()
     open?.controller.abort()
+    if (store.getState().connection === 'connecting' && open) store.setState({ connection: 'failed' })
     cancelFlush?.()
     clearTimeout(lingering)
     options.onClose?.()
@@ -161,6 +198,8 @@ export function createSessionStore(
 
   const outbox = createOutbox({
     signal: lifetime.signal,
+    idempotent: transport.idempotent,
+    remember,
     connect,
     loaded,
     note(...records) {
@@ -176,12 +215,34 @@ export function createSessionStore(
     getState: store.getState,
     subscribe(listener) {
       const release = hold()
-      const unsubscribe = store.subscribe(listener)
+      const undo = [release, store.subscribe(listener), saved.subscribe(listener)]
       if (!open) connect()
-      return () => {
-        unsubscribe()
-        release()
-      }
+      return () => undo.forEach((step) => step())
+    },
+    getDraft: () => saved.getState().draft,
+    setDraft: (draft) => saved.setState({ draft }),
+    edit(id) {
+      const message = fold.timeline().pending.find((pending) => pending.id === id)
+      if (!message || !isRetractable(message)) return
+      saved.setState({ draft: [message.text, saved.getState().draft].filter(Boolean).join('\n\n') })
+      outbox.discard(id)
+    },
+    moveTo(other) {
+      const { pending } = fold.timeline()
+      other.adopt(pending)
+      other.setDraft([other.getDraft(), saved.getState().draft].filter(Boolean).join('\n\n'))
+      saved.setState({ draft: '' })
+      fold.add(pending.map(({ id }) => localRecord('discard', { id })))
+      flush()
+    },
+    seed(records) {
+      if (open || fold.records().length) return
+      fold.add(records)
+      store.setState({ timeline: fold.timeline() })
+    },
+    markDeleted() {
+      fold.add([localRecord('session', { status: 'deleted' })])
+      flush()
     },
     records: () => [...fold.records()],
     send: outbox.send,
@@ -192,7 +253,17 @@ export function createSessionStore(
       outbox.halt()
       await (connect().cancel?.() ?? unsupported('cancel'))
     },
-    respond: async (answer) => connect().respond?.(answer) ?? unsupported('respond'),
+    async respond(answer) {
+      if (answering.has(answer.toolCallId))
+        throw new TurnlineError('stale_hold', 'This has been answered already.')
+      answering.add(answer.toolCallId)
+      try {
+        await (connect().respond?.(answer) ?? unsupported('respond'))
+      } finally {
+        answering.delete(answer.toolCallId)
+        flush()
+      }
+    },
     suspend: async () => connect().suspend?.() ?? unsupported('suspend'),
     resume: async () => connect().resume?.() ?? unsupported('resume'),
     reconnect: () => void connect(),

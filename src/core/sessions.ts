@@ -1,34 +1,50 @@
 import { randomId } from './id.ts'
+import { createDraftStorage, createSaved, type DraftStorage } from './saved.ts'
 import { createSessionStore, type SessionStore } from './session.ts'
 import type { Connection, SessionLink, Transport } from './transport.ts'
 
-/** The open sessions of one user on one backend. */
+/** The open sessions of one user on one backend. An id of `undefined` is a new chat, whose first message opens a session. */
 export interface Sessions {
-  /**
-   * The one store for a session. With no id it is the store of a new chat, whose first message opens a session.
-   * It does no I/O until it is subscribed to or sent to.
-   */
-  get(sessionId: string | undefined, initialRecords?: readonly unknown[]): SessionStore
+  /** The one store for a session. It does no I/O until it is subscribed to or sent to. */
+  get(sessionId: string | undefined): SessionStore
   /** Like the store's own `subscribe`, but it moves on to the next new chat when this one has become a session. */
   subscribe(sessionId: string | undefined, listener: () => void): () => void
-  /** Tells which session a new chat's store has become. Returns a function that stops listening. */
+  /** Carries a session's draft and unsent messages over to the new chat. */
+  moveToNewChat(sessionId: string | undefined): void
+  /** Each of these returns a function that stops listening. */
   onOpened(listener: (sessionId: string, from: SessionStore) => void): () => void
+  onTurnChange(listener: (sessionId: string | undefined) => void): () => void
   close(): void
 }
 
-export function createSessions(transport: Transport): Sessions {
-  const stores = new Map<string | undefined, SessionStore>()
-  const listeners = new Set<Parameters<Sessions['onOpened']>[0]>()
+export interface SessionsOptions {
+  /** The user's id, which keeps their stored drafts apart from another's. */
+  readonly scope?: string
+  /** Where drafts and unsent messages outlast a reload. Default `sessionStorage`; `false` keeps them in memory. */
+  readonly storage?: DraftStorage | false
+}
 
-  function get(sessionId: string | undefined, initialRecords?: readonly unknown[]): SessionStore {
+export function createSessions(
+  transport: Transport,
+  { scope = '', storage }: SessionsOptions = {},
+): Sessions {
+  const stores = new Map<string | undefined, SessionStore>()
+  const drafts = createDraftStorage(storage)
+  const opened = createEmitter<[string, SessionStore]>()
+  const turnChanged = createEmitter<[string | undefined]>()
+
+  function get(sessionId: string | undefined): SessionStore {
     const known = stores.get(sessionId)
     if (known) return known
-    const onClose = () => stores.get(sessionId) === store && stores.delete(sessionId)
     const source =
       sessionId === undefined
         ? { ...transport, connect: (link: SessionLink) => newChat(link, store) }
         : transport
-    const store: SessionStore = createSessionStore(source, sessionId ?? '', { initialRecords, onClose })
+    const store: SessionStore = createSessionStore(source, sessionId ?? '', {
+      saved: createSaved(drafts, [scope, transport.dialect.name, sessionId ?? '']),
+      onClose: () => stores.get(sessionId) === store && stores.delete(sessionId),
+      onTurnChange: () => turnChanged.emit(sessionId),
+    })
     stores.set(sessionId, store)
     return store
   }
@@ -40,25 +56,22 @@ export function createSessions(transport: Transport): Sessions {
       async send({ id: key }) {
         const sessionId = (await transport.open?.({ key, signal: link.signal })) ?? randomId()
         link.signal.throwIfAborted()
-        get(sessionId).adopt(link.timeline().pending)
+        store.moveTo(get(sessionId))
         store.close()
-        for (const listener of listeners) listener(sessionId, store)
+        opened.emit(sessionId, store)
       },
     }
   }
 
-  function onOpened(listener: Parameters<Sessions['onOpened']>[0]): () => void {
-    listeners.add(listener)
-    return () => listeners.delete(listener)
-  }
-
   return {
     get,
-    onOpened,
+    onOpened: opened.on,
+    onTurnChange: turnChanged.on,
+    moveToNewChat: (sessionId) => sessionId === undefined || get(sessionId).moveTo(get(undefined)),
     subscribe(sessionId, listener) {
       let unsubscribe = get(sessionId).subscribe(listener)
       if (sessionId !== undefined) return unsubscribe
-      const stop = onOpened(() => {
+      const stop = opened.on(() => {
         unsubscribe()
         unsubscribe = get(undefined).subscribe(listener)
         listener()
@@ -71,5 +84,16 @@ export function createSessions(transport: Transport): Sessions {
     close() {
       for (const store of stores.values()) store.close()
     },
+  }
+}
+
+function createEmitter<Args extends unknown[]>() {
+  const listeners = new Set<(...args: Args) => void>()
+  return {
+    emit: (...args: Args) => listeners.forEach((listener) => listener(...args)),
+    on: (listener: (...args: Args) => void) => (
+      listeners.add(listener),
+      () => void listeners.delete(listener)
+    ),
   }
 }

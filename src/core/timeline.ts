@@ -35,6 +35,8 @@ export interface TextItem extends ItemBase {
   readonly kind: 'text' | 'reasoning'
   readonly text: string
   readonly streaming: boolean
+  /** When the last piece of reasoning came. */
+  readonly endedAt?: number
   /** The backend cut the text short. */
   readonly truncated?: boolean
 }
@@ -188,4 +190,9 @@ export function undecidedCalls({ items, turns }: Timeline): ToolItem[] {
     .slice(items.findLastIndex((item) => item.turnId !== turn.id) + 1)
     .filter((item) => item.kind === 'tool')
     .filter((call) => call.status === 'awaiting-approval' && call.approval?.approved === undefined)
+}
+
+/** Whether a pending message can still be taken back. */
+export function isRetractable({ phase, accepted }: PendingMessage): boolean {
+  return phase !== 'sending' && !(accepted && phase === 'queued')
 }

@@ -6,10 +6,25 @@ export interface Transport {
   readonly dialect: Dialect
   /** Starts feeding a session's records to `link`, until `link.signal` aborts. */
   connect(link: SessionLink): Connection
+  /** Sending the same message id twice starts one turn. */
+  readonly idempotent?: boolean
   /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
-  open?(options: { readonly key: string; readonly signal: AbortSignal }): Promise<string>
-  list?(options: { readonly cursor?: string; readonly signal?: AbortSignal }): Promise<SessionPage>
-  remove?(sessionId: string): Promise<void>
+  readonly open?: (options: { readonly key: string; readonly signal: AbortSignal }) => Promise<string>
+  readonly list?: (options: {
+    readonly cursor?: string
+    readonly signal?: AbortSignal
+  }) => Promise<SessionPage>
+  readonly firstPrompt?: (sessionId: string, signal: AbortSignal) => Promise<string | undefined>
+  readonly remove?: (sessionId: string) => Promise<void>
+  readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
+}
+
+export interface OutputFile {
+  readonly id: string
+  readonly name: string
+  readonly url?: string
+  readonly bytes?: number
+  readonly createdAt?: number
 }
 
 export interface SessionSummary {
@@ -31,6 +46,8 @@ export interface SessionLink {
   readonly sessionId: string
   readonly signal: AbortSignal
   append(records: readonly unknown[]): void
+  /** Appends a local record that the backend's history will lack, and brings it back after a reload. */
+  remember(record: unknown): void
   /** Say `live` once the history has been appended. Messages wait for that. */
   setState(state: 'live' | 'reconnecting'): void
   /** Gives up, and closes the connection. */

@@ -82,10 +82,10 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     }
   }
 
-  /** Resolves at the run's first frame, after logging `note` just ahead of it. */
-  function post(body: object, note: (order?: number) => unknown[] = () => []): Promise<void> {
+  /** Resolves at the run's first frame, when `onStart` gets the place in the log just ahead of it. */
+  function post(body: object, onStart: (order?: number) => void = () => {}): Promise<void> {
     return new Promise((resolve, reject) => {
-      void ownRun(body, (order) => resolve(link.append(note(order)))).then(
+      void ownRun(body, (order) => resolve(onStart(order))).then(
         () => reject(new TurnlineError('network', 'The stream ended before the run began.')),
         reject,
       )
@@ -128,9 +128,11 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     for (const call of chosen)
       answers.set(call.approval?.id ?? call.toolCallId, encodeApproval({ approved, reason }))
     const note = (order?: number) =>
-      chosen.map(({ toolCallId }) => localRecord('answer', { toolCallId, approved, reason, order }))
+      link.append(
+        chosen.map(({ toolCallId }) => localRecord('answer', { toolCallId, approved, reason, order })),
+      )
     // One request resumes the run, so it waits for the last answer.
-    if (chosen.length < held.length) return link.append(note())
+    if (chosen.length < held.length) return note()
     await post({ approvals: Object.fromEntries(answers) }, note)
     answers.clear()
   }
@@ -139,11 +141,13 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
 
   return {
     send: ({ id, text }) =>
-      post({ input: text }, (order) => [localRecord('prompt', { text, pendingId: id, order })]).catch(asBusy),
+      post({ input: text }, (order) =>
+        link.remember(localRecord('prompt', { text, pendingId: id, order })),
+      ).catch(asBusy),
     steer: ({ text }) => act({ action: 'steer', text }).catch(asBusy),
     async cancel() {
       // A paused turn has no run to abort.
-      if (isPaused(outcome())) return link.append([localRecord('cancel', {})])
+      if (isPaused(outcome())) return link.remember(localRecord('cancel', { order: cursor + 0.25 }))
       await act({ action: 'abort' }).catch((error: unknown) => {
         if (toTurnlineError(error).status !== 409) throw error
       })

@@ -11,7 +11,7 @@ import {
   useState,
 } from 'react'
 import { randomId } from '../core/id.ts'
-import { createSessions, type Sessions } from '../core/sessions.ts'
+import { createSessions, type Sessions, type SessionsOptions } from '../core/sessions.ts'
 import type { Transport } from '../core/transport.ts'
 
 export interface TurnlineProviderProps {
@@ -19,6 +19,8 @@ export interface TurnlineProviderProps {
   readonly transport: Transport
   /** The signed-in user's id. Changing it closes all connections and drops what was cached. */
   readonly scope?: string
+  /** Where drafts and unsent messages outlast a reload. Default `sessionStorage`; `false` keeps them in memory. */
+  readonly storage?: SessionsOptions['storage']
   readonly children?: ReactNode
 }
 
@@ -29,17 +31,29 @@ interface Turnline {
   readonly queryKey: readonly string[]
 }
 
+/** Whatever the app's own defaults: the transport does the retrying, and a command sent late could hit the wrong turn. */
+export const OWN_DEFAULTS = { networkMode: 'always', retry: false, throwOnError: false } as const
+
 const TurnlineContext = createContext<Turnline | undefined>(undefined)
 
 /** Gives the hooks their backend. It uses the app's `QueryClient` when there is one. */
-export function TurnlineProvider({ transport, scope = '', children }: TurnlineProviderProps): ReactElement {
+export function TurnlineProvider({
+  transport,
+  scope = '',
+  storage,
+  children,
+}: TurnlineProviderProps): ReactElement {
   const appClient = use(QueryClientContext)
   const [ownClient] = useState(() => new QueryClient())
   const client = appClient ?? ownClient
   const turnline = useMemo(
     // The random part keeps two backends apart in one cache.
-    () => ({ transport, sessions: createSessions(transport), queryKey: ['turnline', scope, randomId()] }),
-    [transport, scope],
+    () => ({
+      transport,
+      sessions: createSessions(transport, { scope, storage }),
+      queryKey: ['turnline', scope, randomId()],
+    }),
+    [transport, scope, storage],
   )
   const mounted = useRef<Turnline>(undefined)
 

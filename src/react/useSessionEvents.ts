@@ -29,6 +29,7 @@ export function useSessionEvents(
     (listener: () => void) => sessions.subscribe(sessionId, listener),
     [sessions, sessionId],
   )
-  const read = () => slice(sessions.get(sessionId, initialRecords).getState())
+  if (initialRecords) sessions.get(sessionId).seed(initialRecords)
+  const read = () => slice(sessions.get(sessionId).getState())
   return useSyncExternalStore(subscribe, read, read)
 }

@@ -5,7 +5,7 @@ import { toTurnlineError, type TurnlineError } from '../core/errors.ts'
 import type { SendOptions } from '../core/outbox.ts'
 import type { SessionState, SessionStore } from '../core/session.ts'
 import type { Answer, Capability } from '../core/transport.ts'
-import { useTurnline } from './TurnlineProvider.tsx'
+import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 import { useSessionEvents } from './useSessionEvents.ts'
 
 export type TurnStatus = 'idle' | 'sending' | 'running' | 'cancelling' | 'awaiting-approval' | 'suspended'
@@ -15,12 +15,18 @@ export interface TurnControls {
   readonly status: TurnStatus
   /** Why the last send or command failed. A failed message also stays in `timeline.pending`. */
   readonly error?: TurnlineError
+  /** The same for commands alone, for as long as the turn stands as it did. */
+  readonly commandError?: TurnlineError
   /** What the backend can do. */
   readonly can: SessionState['can']
   readonly send: (text: string, options?: SendOptions) => void
   /** Sends a failed or undelivered message again. */
   readonly retry: (pendingId: string) => void
   readonly discard: (pendingId: string) => void
+  /** Takes a pending message back into the draft. */
+  readonly edit: (pendingId: string) => void
+  /** Carries the draft and unsent messages over to a new chat. */
+  readonly moveToNewChat: () => void
   /** These resolve to whether the backend took the command. */
   readonly cancel: () => Promise<boolean>
   readonly respond: (answer: Answer) => Promise<boolean>
@@ -37,21 +43,19 @@ export interface TurnOptions {
 
 interface Command {
   readonly name: Capability
-  readonly turnId: string | undefined
+  /** How the turn stood when it was given. */
+  readonly moment: string
   readonly run: () => Promise<void>
 }
 
 /** Sends to a session and controls its turn. Tokens do not render the component again. */
 export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOptions = {}): TurnControls {
   const { sessions, queryKey } = useTurnline()
-  const { status, turnId, sendError, can } = useSessionEvents(sessionId, { select: summarize })
+  const { status, moment, sendError, can } = useSessionEvents(sessionId, { select: summarize })
   const { mutateAsync, reset, error, variables } = useMutation({
     mutationKey: [...queryKey, sessionId],
     mutationFn: (command: Command) => command.run(),
-    // Whatever the app's defaults, a command sent late or twice could hit the wrong turn.
-    networkMode: 'always',
-    retry: false,
-    throwOnError: false,
+    ...OWN_DEFAULTS,
   })
 
   const [actions, sentTo] = useMemo(() => {
@@ -64,16 +68,18 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
     }
     const command = (name: Capability, run: (target: SessionStore) => Promise<void>) => {
       const target = store()
-      const turnId = target.getState().timeline.turns.at(-1)?.id
-      return mutateAsync({ name, turnId, run: () => run(target) }).then(
+      const { moment } = summarize(target.getState())
+      return mutateAsync({ name, moment, run: () => run(target) }).then(
         () => true,
         () => false,
       )
     }
-    const actions: Omit<TurnControls, 'status' | 'error' | 'can'> = {
+    const actions: Omit<TurnControls, 'status' | 'can'> = {
       send: (text, options) => sender().send(text, options),
       retry: (id) => sender().retry(id),
       discard: (id) => store().discard(id),
+      edit: (id) => store().edit(id),
+      moveToNewChat: () => sessions.moveToNewChat(sessionId),
       cancel: () => command('cancel', (target) => target.cancel()),
       respond: (answer) => command('respond', (target) => target.respond(answer)),
       suspend: () => command('suspend', (target) => target.suspend()),
@@ -86,13 +92,15 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
   const onOpened = useEffectEvent((id: string, from: SessionStore) => sentTo.has(from) && onSessionOpen?.(id))
   useEffect(() => sessions.onOpened((id, from) => onOpened(id, from)), [sessions])
 
-  const cancelling =
-    variables?.name === 'cancel' && variables.turnId === turnId && !error && status === 'running'
+  const current = variables?.moment === moment ? variables : undefined
+  const commandError = current && error ? toTurnlineError(error) : undefined
+  const cancelling = current?.name === 'cancel' && !error && status === 'running'
   return {
     ...actions,
     can,
     status: cancelling ? 'cancelling' : status,
-    error: error ? toTurnlineError(error) : sendError,
+    commandError,
+    error: commandError ?? sendError,
   }
 }
 
@@ -102,5 +110,5 @@ function summarize({ timeline, sendError, can }: SessionState) {
   const suspended = outcome === 'suspended' && timeline.status !== 'idle'
   const status: TurnStatus =
     outcome === 'running' || outcome === 'awaiting-approval' || suspended ? outcome : waiting
-  return { status, turnId, sendError, can }
+  return { status, moment: `${turnId} ${outcome}`, sendError, can }
 }

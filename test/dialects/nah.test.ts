@@ -158,7 +158,7 @@ describe('messages sent during a run', () => {
       message('queued', 'ok'),
       message('queued', 'ok'),
     ]
-    expect(play(...queued).pending.map(({ id }) => id)).toEqual(['queued-1', 'a', 'b'])
+    expect(play(...queued).pending.map(({ id }) => id)).toEqual(['queued-1', 'queued-2', 'queued-3'])
     const timeline = play(...queued, message('delivered', 'ok'), message('delivered', 'ok'))
     expect(lines(timeline)).toEqual(['user: ok', 'user: ok'])
     expect(timeline.pending).toMatchObject([{ delivery: 'follow-up' }])

@@ -2,18 +2,20 @@ import { readLog } from 'turnline/core'
 import { type Agent, createGate } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { dataFolder, readData, realSessions, withoutData } from '../support/data.ts'
-import { conversation, say, useDemo } from '../support/demo.ts'
+import { conversation, say, prepareDemo } from '../support/demo.ts'
 
-const openDemo = useDemo()
+const openDemo = prepareDemo()
 
 it.each(['park', 'run-terminal'] as const)(
   'ends the same in a tab that lost its socket, a reloaded one and a second one (%s)',
   async (generation) => {
+    const listening = createGate()
     const gates = [createGate(), createGate(), createGate()] as const
     const agent: Agent = (_, { turn }) =>
       turn > 1
         ? [{ type: 'say', text: 'You are welcome.' }]
         : [
+            { type: 'wait', until: listening },
             { type: 'tools', calls: [{ name: 'bash', input: { command: 'npm test' }, output: '12 passed' }] },
             {
               type: 'say',
@@ -34,7 +36,8 @@ it.each(['park', 'run-terminal'] as const)(
     await say(first, 'Run the tests')
     await first.waitForURL(/session=/)
     await expect.poll(() => demo.local.openSockets()).toBe(1)
-    await gates[0].reached
+    listening.open()
+    await expect.poll(conversation(first)).toContain('npm test')
     gates[0].open()
     await expect.poll(conversation(first)).toContain('Second part.')
     expect(await conversation(first)()).not.toContain('The end')
@@ -76,9 +79,8 @@ it('keeps the workspace key out of the browser, and one customer out of anotherâ
     const request = response.request()
     traffic.push(
       Promise.all([
-        request.url(),
+        Promise.resolve([request.url(), request.postData()]),
         request.allHeaders(),
-        request.postData(),
         response.allHeaders(),
         response.text().catch(() => ''),
       ]),
@@ -109,6 +111,7 @@ it.for(realSessions)('renders %s', async (name, { skip }) => {
   const page = await demo.tab()
   demo.owners.set(id, (await demo.context.cookies())[0]!.value)
   await page.goto(`${demo.url}/?session=${id}`)
+  await page.setViewportSize({ width: 1280, height: 2400 })
   await page.locator('.tl-text').first().waitFor()
   const expected = JSON.parse(readData(`sessions/${name}.expected.json`))
   // A long session is windowed, so its rows are counted while scrolling through it.
@@ -124,8 +127,8 @@ it.for(realSessions)('renders %s', async (name, { skip }) => {
         )
       }
       top = scroller.scrollTop
-      scroller.scrollTop -= 900
-      for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame)
+      scroller.scrollTop -= scroller.clientHeight
+      for (const _ of [1, 2]) await new Promise(requestAnimationFrame)
     }
     return [...rows.values()]
   })

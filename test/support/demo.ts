@@ -4,7 +4,7 @@ import { buildPage, startDemo } from '../../demo/server.ts'
 import { launchOptions } from './chromium.ts'
 
 /** The real demo in real Chromium. Call it once per test file. */
-export function useDemo() {
+export function prepareDemo() {
   let browser: Browser
   let files: Map<string, string>
   beforeAll(
@@ -40,4 +40,4 @@ export async function say(page: Page, text: string) {
   await page.keyboard.press('Enter')
 }
 
-export const conversation = (page: Page) => () => page.locator('.tl-timeline').innerText()
+export const conversation = (page: Page) => () => page.locator('.tl-rows').innerText()

@@ -16,8 +16,18 @@ export function removePending(state: State, id: string | undefined): void {
 
 export function queueMessage(state: State, echo: Echo): void {
   const own = findEchoed(state, echo, isInFlight)
-  const { id = `queued-${++state.messagesQueued}`, text = echo.text } = own ?? {}
-  setPending(state, { id, text, delivery: echo.delivery, phase: 'queued', accepted: true })
+  // It takes the id that a replay would give it.
+  const id = `queued-${++state.messagesQueued}`
+  const message: PendingMessage = {
+    id,
+    text: own?.text ?? echo.text,
+    delivery: echo.delivery,
+    phase: 'queued',
+    accepted: true,
+  }
+  state.pending = own
+    ? state.pending.map((other) => (other === own ? message : other))
+    : [...state.pending, message]
 }
 
 export function deliverMessage(state: State, turn: Turn, echo: Echo): void {

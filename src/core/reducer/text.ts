@@ -12,7 +12,16 @@ export function addDelta(state: State, turn: Turn, delta: EventOf<'delta'>): voi
   if (last?.kind === kind && last.streaming && current.streamingMessageId === messageId) {
     const text = last.text + (delta.afterGap ? GAP + delta.text : delta.text)
     // Spelled out, since this runs for every token and a spread is several times slower.
-    items[items.length - 1] = { id: last.id, kind, turnId: last.turnId, at: last.at, text, streaming: true }
+    const endedAt = kind === 'reasoning' ? delta.at : undefined
+    items[items.length - 1] = {
+      id: last.id,
+      kind,
+      turnId: last.turnId,
+      at: last.at,
+      endedAt,
+      text,
+      streaming: true,
+    }
     return
   }
   if (!delta.text.trim()) {

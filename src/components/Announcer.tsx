@@ -1,0 +1,63 @@
+'use client'
+import { memo, type NamedExoticComponent, type RefObject, useEffect, useRef, useState } from 'react'
+import { isOpen, type Timeline, undecidedCalls } from '../core/timeline.ts'
+import { describeFailure, useLabels } from './useLabels.ts'
+
+interface AnnouncerProps {
+  readonly timeline: Timeline
+  readonly rows: RefObject<HTMLElement | null>
+}
+
+/** Long enough for a screen reader to take it up, after which it would only be a second copy on the page. */
+const LINGER_MS = 5000
+
+/** Tells a screen reader of each reply once it is finished, and of each approval request. History is not news. */
+export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
+  function Announcer({ timeline, rows }: AnnouncerProps) {
+    const labels = useLabels()
+    const [news, setNews] = useState<{ text: string; serial: number }>()
+    const seen = useRef(timeline)
+
+    useEffect(() => {
+      const { turns, pending } = seen.current
+      seen.current = timeline
+      if (!turns.length && !pending.length) return
+      const from = Math.max(0, turns.length - 1)
+      const texts = timeline.turns.slice(from).flatMap(({ id, outcome, error }, offset) => {
+        const before = turns[from + offset]?.outcome ?? 'running'
+        if (outcome === before || outcome === 'running' || (!isOpen(before) && !isOpen(outcome))) return []
+        if (outcome === 'awaiting-approval')
+          return labels.approvalRequest(
+            undecidedCalls(timeline)
+              .map((call) => call.name)
+              .join(', '),
+          )
+        // Read from the page, where the Markdown has become words.
+        const shown = isOpen(outcome)
+          ? []
+          : (rows.current?.querySelectorAll<HTMLElement>(`[data-row^="${id}:text:"]`) ?? [])
+        const ending =
+          outcome === 'succeeded'
+            ? []
+            : [labels.outcome[outcome], (error && describeFailure(error, labels)) ?? '']
+        return [...Array.from(shown, (row) => row.innerText), ...ending]
+      })
+      if (texts.length)
+        setNews((last) => ({ text: texts.join('\n').trim(), serial: (last?.serial ?? 0) + 1 }))
+    }, [timeline, labels, rows])
+
+    useEffect(() => {
+      const timer = news && setTimeout(() => setNews(undefined), LINGER_MS)
+      return () => clearTimeout(timer)
+    }, [news])
+
+    // A new element each time, so that the same words twice are heard twice.
+    return (
+      <div className="tl-hidden tl-announcer" aria-live="polite">
+        {news && <div key={news.serial}>{news.text}</div>}
+      </div>
+    )
+  },
+  (last, next) =>
+    last.timeline.turns === next.timeline.turns && last.timeline.pending === next.timeline.pending,
+)

@@ -1,0 +1,69 @@
+'use client'
+import { clsx } from 'clsx'
+import { diffLines } from 'diff'
+import { type ComponentProps, type ReactElement, useMemo, useState } from 'react'
+import { isObject } from '../core/errors.ts'
+import { asList } from '../core/shape.ts'
+import { Button } from './Button.tsx'
+import { useLabels } from './useLabels.ts'
+
+interface Edit {
+  readonly before: string
+  readonly after: string
+}
+
+export interface DiffProps extends Edit, ComponentProps<'div'> {}
+
+const PAGE = 40
+
+/** The lines that changed between two texts, in a `<div>`. */
+export function Diff({ before, after, className, ...rest }: DiffProps): ReactElement {
+  const labels = useLabels()
+  const [shown, setShown] = useState(PAGE)
+  const lines = useMemo(() => {
+    // Texts too unlike to compare quickly are shown as one replacing the other.
+    const changes = diffLines(before, after, { maxEditLength: 400, ignoreNewlineAtEof: true }) ?? [
+      { value: before, removed: true, added: false },
+      { value: after, removed: false, added: true },
+    ]
+    return changes.flatMap(({ value, added, removed }) =>
+      value
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((text) => ({ text, Tag: added ? 'ins' : removed ? 'del' : 'span' }) as const),
+    )
+  }, [before, after])
+  const more = Math.min(PAGE * 10, lines.length - shown)
+  return (
+    <div {...rest} className={clsx('tl-root tl-diff', className)}>
+      <pre className="tl-pre" dir="ltr">
+        {lines.slice(0, shown).map(({ text, Tag }, index) => (
+          <Tag key={index} className="tl-diff-line">{`${text}\n`}</Tag>
+        ))}
+      </pre>
+      {more > 0 && (
+        <Button variant="quiet" onClick={() => setShown(shown + more)}>
+          {labels.showMore(labels.format.count(more))}
+        </Button>
+      )}
+    </div>
+  )
+}
+
+/** Takes pairs such as `old_string` and `new_string` out of a tool's input, alone or in a list of `edits`. */
+export function readEdits(input: unknown): { edits: Edit[]; rest: unknown } {
+  if (!isObject(input)) return { edits: [], rest: input }
+  const listed = asList(input.edits).map(readEdits)
+  const whole = listed.length && listed.every(({ rest }) => rest === undefined)
+  const oldName = Object.keys(input).find((name) => /^old_?(text|str|string|content)$/i.test(name)) ?? ''
+  const newName = oldName.replace('old', 'new')
+  const { [oldName]: before, [newName]: after } = input
+  const paired = typeof before === 'string' && typeof after === 'string'
+  if (!paired && !whole) return { edits: [], rest: input }
+  const taken = paired ? [oldName, newName] : ['edits']
+  const rest = Object.entries(input).filter(([name]) => !taken.includes(name))
+  return {
+    edits: paired ? [{ before, after }] : listed.flatMap(({ edits }) => edits),
+    rest: rest.length ? Object.fromEntries(rest) : undefined,
+  }
+}

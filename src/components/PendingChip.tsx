@@ -1,0 +1,73 @@
+'use client'
+import { clsx } from 'clsx'
+import type { ComponentProps, ReactElement } from 'react'
+import { isRetractable, type PendingMessage } from '../core/timeline.ts'
+import { Button } from './Button.tsx'
+import { Icon } from './Icon.tsx'
+import { describeFailure, type LabelOverrides, useLabels } from './useLabels.ts'
+
+/** Each shows its button wherever that action is still possible. */
+export interface PendingActions {
+  readonly onRetry?: (pendingId: string) => void
+  readonly onEdit?: (pendingId: string) => void
+  readonly onDiscard?: (pendingId: string) => void
+}
+
+export interface PendingChipProps extends ComponentProps<'div'>, PendingActions {
+  readonly message: PendingMessage
+  readonly labels?: LabelOverrides
+}
+
+/** A message that the agent does not have yet, in a `<div>`. Style it through `data-phase`. */
+export function PendingChip({
+  message,
+  onRetry,
+  onEdit,
+  onDiscard,
+  labels: overrides,
+  className,
+  ...rest
+}: PendingChipProps): ReactElement {
+  const labels = useLabels(overrides)
+  const { id, phase, error } = message
+  const stuck = phase === 'failed' || phase === 'undelivered'
+  const status = phase === 'queued' && message.delivery === 'steer' ? labels.steering : labels.phase[phase]
+  const detail = [
+    error && describeFailure(error, labels),
+    message.possiblyDelivered && stuck && labels.possiblyDelivered,
+  ]
+  return (
+    <div {...rest} className={clsx('tl-root tl-user tl-pending', className)} data-phase={phase}>
+      <div className="tl-bubble" dir="auto">
+        {message.text}
+      </div>
+      <div className="tl-pending-foot">
+        <div className="tl-note" role={stuck ? 'alert' : undefined}>
+          <Icon name={stuck ? 'warning' : phase === 'queued' ? 'clock' : 'running'} />
+          <span>
+            {status} <bdi className="tl-note-detail">{detail.filter(Boolean).join(' ')}</bdi>
+          </span>
+        </div>
+        {isRetractable(message) && (
+          <div>
+            {stuck && onRetry && (
+              <Button variant="quiet" onClick={() => onRetry(id)}>
+                {labels.retry}
+              </Button>
+            )}
+            {onEdit && (
+              <Button variant="quiet" onClick={() => onEdit(id)}>
+                {labels.edit}
+              </Button>
+            )}
+            {onDiscard && (
+              <Button variant="quiet" onClick={() => onDiscard(id)}>
+                {labels.discard}
+              </Button>
+            )}
+          </div>
+        )}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,129 @@
+'use client'
+import { type ComponentType, memo, type NamedExoticComponent, type ReactNode } from 'react'
+import { isOpen, type Item, type ToolItem, type Turn } from '../core/timeline.ts'
+import type { Answer, OutputFile } from '../core/transport.ts'
+import type { MarkdownOptions } from '../markdown/Markdown.tsx'
+import { Boundary } from './Boundary.tsx'
+import { Files, type FilesProps } from './Files.tsx'
+import {
+  Reasoning,
+  TextMessage,
+  type TextMessageProps,
+  UserMessage,
+  type UserMessageProps,
+} from './Messages.tsx'
+import { Notice, type NoticeProps } from './Notice.tsx'
+import type { PendingChipProps } from './PendingChip.tsx'
+import type { Row } from './rows.ts'
+import { ToolCall, type ToolCallProps, type ToolRenderers } from './ToolCall.tsx'
+import { ToolRun, type ToolRunProps } from './ToolRun.tsx'
+import { replyOf, TurnEnd, type TurnEndProps } from './TurnEnd.tsx'
+import { useLabels } from './useLabels.ts'
+
+/** Each replaces the part of the same name, and gets its props. */
+export interface TimelineComponents {
+  readonly UserMessage?: ComponentType<UserMessageProps>
+  readonly TextMessage?: ComponentType<TextMessageProps>
+  readonly Reasoning?: ComponentType<TextMessageProps>
+  readonly ToolCall?: ComponentType<ToolCallProps>
+  readonly ToolRun?: ComponentType<ToolRunProps>
+  readonly Notice?: ComponentType<NoticeProps>
+  readonly Files?: ComponentType<FilesProps>
+  readonly TurnEnd?: ComponentType<TurnEndProps>
+  readonly PendingChip?: ComponentType<PendingChipProps>
+  /** The app's own actions for a turn that has ended, such as feedback. */
+  readonly Actions?: ComponentType<{ readonly turn: Turn; readonly reply: string }>
+}
+
+export interface RowOptions {
+  /** A renderer per tool name. */
+  readonly tools?: ToolRenderers
+  readonly components?: TimelineComponents
+  readonly markdown?: MarkdownOptions
+  /** Shows approve and deny while a turn is held. */
+  readonly onRespond?: (answer: Answer) => unknown
+  /** Shows a retry when the last turn has failed. It gets that turn's prompt. */
+  readonly onResend?: (prompt: string) => void
+}
+
+interface RowViewProps {
+  readonly row: Row
+  readonly options: RowOptions
+  readonly files?: readonly OutputFile[]
+}
+
+export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView(props: RowViewProps) {
+  const { row } = props
+  return (
+    <div className="tl-row" data-row={row.key}>
+      <Boundary subject={row} fallback={<Unshown />}>
+        <Content {...props} />
+      </Boundary>
+    </div>
+  )
+})
+
+function Content({ row, options, files }: RowViewProps): ReactNode {
+  const { components = {}, tools, onRespond, onResend } = options
+  const { ToolRun: Run = ToolRun, TurnEnd: End = TurnEnd, Files: Downloads = Files, Actions } = components
+  if (row.kind === 'item') return <ItemView item={row.item} options={options} />
+  if (row.kind === 'calls') {
+    return (
+      <Run
+        calls={row.calls}
+        tools={tools}
+        renderCall={(call) => <CallView key={call.id} call={call} options={options} />}
+      />
+    )
+  }
+  const { turn, items, busy, last } = row
+  return (
+    <>
+      {files && <Downloads files={files} />}
+      <End turn={turn} items={items} busy={busy} onRespond={onRespond} onResend={last ? onResend : undefined}>
+        {Actions && items && !isOpen(turn.outcome) && <Actions turn={turn} reply={replyOf(items)} />}
+      </End>
+    </>
+  )
+}
+
+function ItemView({ item, options }: { item: Item; options: RowOptions }): ReactNode {
+  const { components = {}, markdown } = options
+  const {
+    UserMessage: User = UserMessage,
+    TextMessage: Text = TextMessage,
+    Reasoning: Thought = Reasoning,
+    Notice: Aside = Notice,
+  } = components
+  switch (item.kind) {
+    case 'user':
+      return <User item={item} />
+    case 'text':
+      return <Text item={item} markdown={markdown} />
+    case 'reasoning':
+      return <Thought item={item} markdown={markdown} />
+    case 'tool':
+      return <CallView call={item} options={options} />
+    case 'notice':
+      return <Aside item={item} />
+  }
+}
+
+/** A tool's renderer may not expect what the model sent, so the plain card takes over if it throws. */
+const CallView = memo(function CallView({ call, options }: { call: ToolItem; options: RowOptions }) {
+  const { components, tools, onRespond } = options
+  const Call = components?.ToolCall ?? ToolCall
+  return (
+    <Boundary subject={call} fallback={<ToolCall call={call} onRespond={onRespond} />}>
+      <Call call={call} tools={tools} onRespond={onRespond} />
+    </Boundary>
+  )
+})
+
+export function Unshown(): ReactNode {
+  return (
+    <div className="tl-note" data-type="error">
+      {useLabels().unshown}
+    </div>
+  )
+}

@@ -1,0 +1,91 @@
+'use client'
+import { clsx } from 'clsx'
+import type { ComponentProps, ReactElement } from 'react'
+import { isOpen, type Item, type Outcome, type Turn } from '../core/timeline.ts'
+import type { Answer } from '../core/transport.ts'
+import { CopyButton } from '../markdown/CopyButton.tsx'
+import { Approval } from './Approval.tsx'
+import { Button } from './Button.tsx'
+import { Icon, type IconName } from './Icon.tsx'
+import { describeFailure, type LabelOverrides, useLabels } from './useLabels.ts'
+
+export interface TurnEndProps extends ComponentProps<'div'> {
+  readonly turn: Turn
+  /** The turn's own items. */
+  readonly items?: readonly Item[]
+  /** Something else already shows that the agent is at work. */
+  readonly busy?: boolean
+  /** Shows approve and deny for a hold that names no call. */
+  readonly onRespond?: (answer: Answer) => unknown
+  /** Shows a retry after a failure. It gets the turn's prompt. */
+  readonly onResend?: (prompt: string) => void
+  readonly labels?: LabelOverrides
+}
+
+const ICONS: Record<Exclude<Outcome, 'succeeded'>, IconName> = {
+  running: 'running',
+  failed: 'failed',
+  cancelled: 'interrupted',
+  'timed-out': 'clock',
+  'limit-reached': 'warning',
+  suspended: 'paused',
+  'awaiting-approval': 'paused',
+}
+
+export function replyOf(items: readonly Item[]): string {
+  return items.flatMap((item) => (item.kind === 'text' ? item.text : [])).join('\n\n')
+}
+
+/** How a turn stands, and then its actions and any children, in a `<div>`. Style it through `data-outcome`. */
+export function TurnEnd({
+  turn,
+  items = [],
+  busy,
+  onRespond,
+  onResend,
+  labels: overrides,
+  className,
+  children,
+  ...rest
+}: TurnEndProps): ReactElement {
+  const labels = useLabels(overrides)
+  const { outcome, error } = turn
+  const [prompt] = items
+  const asks =
+    outcome === 'awaiting-approval' &&
+    !items.some((item) => item.kind === 'tool' && item.status === outcome && item.approval)
+  const resends = (outcome === 'failed' || outcome === 'timed-out') && prompt?.kind === 'user'
+  const hasReply = items.some((item) => item.kind === 'text')
+  return (
+    <div {...rest} className={clsx('tl-root tl-end', className)} data-outcome={outcome}>
+      {outcome !== 'succeeded' && !(busy && outcome === 'running') && (
+        <div className="tl-end-status" data-boxed={Boolean(error) || asks || undefined}>
+          <div className="tl-note">
+            <Icon name={ICONS[outcome]} />
+            <span>
+              {outcome === 'running' ? labels.working : labels.outcome[outcome]}{' '}
+              <bdi className="tl-note-detail">{error && describeFailure(error, labels)}</bdi>
+            </span>
+          </div>
+          {asks && onRespond && <Approval onRespond={onRespond} />}
+          {resends && onResend && (
+            <Button icon="retry" onClick={() => onResend(prompt.text)}>
+              {labels.retry}
+            </Button>
+          )}
+        </div>
+      )}
+      {!isOpen(outcome) && (hasReply || children) && (
+        <div className="tl-end-actions">
+          {hasReply && (
+            <CopyButton
+              getText={() => replyOf(items)}
+              labels={{ copy: labels.copyReply, copied: labels.markdown.copied }}
+            />
+          )}
+          {children}
+        </div>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,89 @@
+'use client'
+import { skipToken, useInfiniteQuery, useMutation, useQueries, useQueryClient } from '@tanstack/react-query'
+import { useEffect } from 'react'
+import { toTurnlineError, type TurnlineError } from '../core/errors.ts'
+import type { SessionSummary } from '../core/transport.ts'
+import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+
+/** It can be spread onto `<SessionList>`. */
+export interface SessionsResult {
+  /** Absent while loading. Empty where the backend has no list. */
+  readonly sessions: readonly SessionSummary[] | undefined
+  readonly error?: TurnlineError
+  /** Present while there are more. */
+  readonly onLoadMore?: () => void
+  /** Present where the backend can delete. It resolves to whether it did. */
+  readonly onDelete?: (sessionId: string) => Promise<boolean>
+}
+
+const REFRESH_MS = { busy: 3000, idle: 30_000 }
+
+/** The user's sessions, a page at a time. One that the app gave no title is titled by its first prompt. */
+export function useSessions(): SessionsResult {
+  const { transport, sessions: stores, queryKey } = useTurnline()
+  const { list, remove, firstPrompt } = transport
+  const client = useQueryClient()
+  const pages = useInfiniteQuery({
+    ...OWN_DEFAULTS,
+    queryKey: [...queryKey, 'sessions'],
+    queryFn: list ? ({ pageParam, signal }) => list({ cursor: pageParam, signal }) : skipToken,
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.nextCursor,
+    refetchInterval: ({ state }) =>
+      state.data?.pages.some((page) => page.sessions.some(({ status }) => status === 'running'))
+        ? REFRESH_MS.busy
+        : REFRESH_MS.idle,
+  })
+  // A session opened between two pages pushes one row onto both.
+  const rows = [
+    ...new Map(pages.data?.pages.flatMap((page) => page.sessions).map((row) => [row.id, row])).values(),
+  ].filter(({ status }) => status !== 'deleted')
+  const titles = useQueries({
+    queries: rows.map(({ id, title }) => ({
+      ...OWN_DEFAULTS,
+      queryKey: [...queryKey, 'title', id],
+      queryFn:
+        firstPrompt && !title
+          ? async ({ signal }: { signal: AbortSignal }) => (await firstPrompt(id, signal)) ?? ''
+          : skipToken,
+      staleTime: Infinity,
+    })),
+  })
+  const removal = useMutation({
+    ...OWN_DEFAULTS,
+    async mutationFn(sessionId: string) {
+      await remove?.(sessionId)
+      stores.get(sessionId).markDeleted()
+      await pages.refetch()
+    },
+  })
+
+  useEffect(
+    () =>
+      stores.onTurnChange((sessionId) => {
+        void client.invalidateQueries({ queryKey: [...queryKey, 'sessions'] })
+        void client.invalidateQueries({
+          queryKey: [...queryKey, 'title', sessionId],
+          predicate: ({ state }) => !state.data,
+        })
+      }),
+    [stores, client, queryKey],
+  )
+
+  const error = removal.error ?? pages.error
+  return {
+    sessions:
+      pages.data || !list
+        ? rows.map((row, index) => ({ ...row, title: row.title || titles[index]?.data || undefined }))
+        : undefined,
+    error: error ? toTurnlineError(error) : undefined,
+    onLoadMore: pages.hasNextPage ? () => void pages.fetchNextPage() : undefined,
+    onDelete:
+      remove &&
+      ((id) =>
+        removal.mutateAsync(id).then(
+          () => true,
+          () => false,
+        )),
+  }
+}
