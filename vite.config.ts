@@ -1,14 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import react from '@vitejs/plugin-react'
 import { playwright } from '@vitest/browser-playwright'
 import { defineConfig } from 'vitest/config'
-import { launchOptions } from './test/support/chromium.ts'
+import { emulateMedia, launchOptions } from './test/support/chromium.ts'
 import { realAnswers, specExamples } from './test/support/data.ts'
 
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
-const entries = Object.values<{ default?: string }>(exports)
-  .flatMap((entry) => entry.default?.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts') ?? [])
-  .filter((entry) => existsSync(entry))
+const entries = Object.values<{ default?: string }>(exports).flatMap(
+  (entry) => entry.default?.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts') ?? [],
+)
 
 export default defineConfig({
   plugins: [react()],
@@ -31,15 +31,13 @@ export default defineConfig({
       { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'] } },
       {
         extends: true,
-        // Found late, a dependency makes Vite reload the page in mid-test.
-        optimizeDeps: { entries: ['test/**/*.test.tsx'] },
         test: {
           name: 'browser',
           include: ['test/**/*.test.tsx'],
-          provide: { answers: realAnswers(), specExamples: specExamples() },
           browser: {
             enabled: true,
             headless: true,
+            commands: { realAnswers, specExamples, emulateMedia },
             screenshotFailures: false,
             viewport: { width: 900, height: 700 },
             provider: playwright({ launchOptions }),

@@ -4,6 +4,7 @@ import tailwind from '@tailwindcss/vite'
 import { chromium } from 'playwright'
 import { build, preview } from 'vite'
 import { launchOptions } from '../test/support/chromium.ts'
+import { fromDist } from './dist.ts'
 import type { Bench } from './pages/harness.ts'
 
 declare global {
@@ -51,8 +52,3 @@ export async function startSite(names: string[]) {
 
   return { open, version: browser.version(), close: () => Promise.all([browser.close(), server.close()]) }
 }
-
-export const fromDist = [
-  { find: 'turnline/styles.css', replacement: join(here, '../dist/styles.css') },
-  { find: /^turnline(\/.*)?$/, replacement: join(here, '../dist$1/index.js') },
-]

@@ -1,6 +1,7 @@
 'use client'
 import { memo, type NamedExoticComponent, type RefObject, useEffect, useRef, useState } from 'react'
 import { isOpen, type Timeline, undecidedCalls } from '../core/timeline.ts'
+import { replyOf } from './TurnEnd.tsx'
 import { describeFailure, useLabels } from './useLabels.ts'
 
 interface AnnouncerProps {
@@ -32,15 +33,19 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
               .map((call) => call.name)
               .join(', '),
           )
-        // Read from the page, where the Markdown has become words.
-        const shown = isOpen(outcome)
+        const reply = isOpen(outcome)
           ? []
-          : (rows.current?.querySelectorAll<HTMLElement>(`[data-row^="${id}:text:"]`) ?? [])
+          : timeline.items.filter((item) => item.turnId === id && item.kind === 'text')
+        // Read from the page where it is there, since the Markdown has become words.
+        const words = reply.map(
+          (item) =>
+            rows.current?.querySelector<HTMLElement>(`[data-row="${item.id}"]`)?.innerText ?? replyOf([item]),
+        )
         const ending =
           outcome === 'succeeded'
             ? []
             : [labels.outcome[outcome], (error && describeFailure(error, labels)) ?? '']
-        return [...Array.from(shown, (row) => row.innerText), ...ending]
+        return [...words, ...ending]
       })
       if (texts.length)
         setNews((last) => ({ text: texts.join('\n').trim(), serial: (last?.serial ?? 0) + 1 }))

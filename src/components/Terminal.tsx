@@ -1,11 +1,11 @@
 'use client'
 import Anser from 'anser'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ReactElement, type ReactNode, useId, useMemo } from 'react'
-import { VList } from 'virtua'
+import { type ComponentProps, type ReactElement, type ReactNode, useId, useMemo, useRef } from 'react'
 import { Button } from './Button.tsx'
 import { useDisclosure } from './useDisclosure.ts'
 import { useLabels } from './useLabels.ts'
+import { useWindow } from './useWindow.tsx'
 
 export interface TerminalProps extends ComponentProps<'div'> {
   readonly text: string
@@ -17,7 +17,7 @@ export interface TerminalProps extends ComponentProps<'div'> {
 
 const CLAMP = /^(?:[^\n]{0,1500}\n){0,11}[^\n]*/
 const CLAMP_CHARS = 1500
-const CHUNK = 2000
+const CHUNK = 1000
 /** Longer text is windowed. */
 const LONG = 40_000
 const ESCAPE = '\u001b'
@@ -38,19 +38,7 @@ export function Terminal({ text, literal, stateKey, className, ...rest }: Termin
   return (
     <div {...rest} className={clsx('tl-root tl-terminal', className)}>
       {starts ? (
-        <VList
-          className="tl-terminal-window"
-          style={{ height: '24rem' }}
-          dir="ltr"
-          tabIndex={0}
-          data={starts}
-        >
-          {(start, index) => (
-            <pre key={start} className="tl-pre">
-              {paint(start, starts[index + 1] ?? length)}
-            </pre>
-          )}
-        </VList>
+        <Chunks starts={starts} paint={(index) => paint(starts[index] ?? 0, starts[index + 1] ?? length)} />
       ) : (
         <pre className="tl-pre" dir="ltr">
           {paint(0, all ? length : Math.min(clamp, length))}
@@ -61,6 +49,20 @@ export function Terminal({ text, literal, stateKey, className, ...rest }: Termin
           {all ? labels.showLess : labels.showAll}
         </Button>
       )}
+    </div>
+  )
+}
+
+function Chunks({ starts, paint }: { starts: readonly number[]; paint: (index: number) => ReactNode }) {
+  const scroller = useRef<HTMLDivElement>(null)
+  const render = (start: number, index: number) => (
+    <pre key={start} className="tl-pre" dir="ltr">
+      {paint(index)}
+    </pre>
+  )
+  return (
+    <div ref={scroller} className="tl-terminal-window" tabIndex={0}>
+      {useWindow({ items: starts, render, scroller, whole: 12, estimate: 400 })}
     </div>
   )
 }

@@ -3,7 +3,6 @@ import { clsx } from 'clsx'
 import {
   type ComponentProps,
   type ReactElement,
-  useCallback,
   useEffect,
   useImperativeHandle,
   useMemo,
@@ -20,11 +19,14 @@ import { Button } from './Button.tsx'
 import { type PendingActions, PendingChip } from './PendingChip.tsx'
 import { createRowBuilder, type Row } from './rows.ts'
 import { type RowOptions, RowView, Unshown } from './RowView.tsx'
-import { RowWindow, windowedCount } from './RowWindow.tsx'
 import { rendererOf } from './ToolCall.tsx'
 import { DisclosureContext } from './useDisclosure.ts'
 import { useFollow } from './useFollow.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
+import { useWindow } from './useWindow.tsx'
+
+/** Up to this many rows are all in the DOM, so that find-in-page and printing work. */
+const ORDINARY_ROWS = 400
 
 export interface TimelineProps extends ComponentProps<'div'>, RowOptions, PendingActions {
   readonly timeline: TimelineData
@@ -62,9 +64,9 @@ export function Timeline(props: TimelineProps): ReactElement {
   const options = useStable({ tools, components, markdown, onRespond, onResend })
   const [opened] = useState(() => new Map<string, boolean>())
   const scroller = useRef<HTMLDivElement>(null)
-  const flow = useRef<HTMLDivElement>(null)
+  const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
-  const { following, away, jump } = useFollow(scroller, flow)
+  const { following, away, jump } = useFollow(scroller, content)
 
   const buildRows = useMemo(
     () =>
@@ -78,14 +80,12 @@ export function Timeline(props: TimelineProps): ReactElement {
     [hideTools, options.tools],
   )
   const rows = buildRows(timeline)
-  const [windowed, setWindowed] = useState(() => windowedCount(0, rows.length, true))
-  const count = windowedCount(windowed, rows.length, following)
-  if (count !== windowed) setWindowed(count)
 
   const { turns, pending } = timeline
   const filesByTurn = useStable(useMemo(() => groupFiles(files ?? [], turns), [files, turns]))
-  const render = useCallback(
-    (row: Row) => (
+  const shown = useWindow({
+    items: rows,
+    render: (row) => (
       <RowView
         key={row.key}
         row={row}
@@ -93,8 +93,11 @@ export function Timeline(props: TimelineProps): ReactElement {
         files={row.kind === 'end' ? filesByTurn[row.turnId] : undefined}
       />
     ),
-    [options, filesByTurn],
-  )
+    scroller,
+    whole: ORDINARY_ROWS,
+    estimate: 96,
+    atEnd: following,
+  })
 
   // Whoever sends a message wants to see it.
   const ownPending = pending.filter((message) => !message.accepted).length
@@ -115,18 +118,15 @@ export function Timeline(props: TimelineProps): ReactElement {
           {...rest}
           ref={scroller}
           className={clsx('tl-root tl-timeline', className)}
-          data-windowed={count > 0 || undefined}
+          data-windowed={rows.length > ORDINARY_ROWS || undefined}
         >
-          <div className="tl-rows">
-            {count > 0 && <RowWindow rows={rows} count={count} scroller={scroller} render={render} />}
-            <div ref={flow}>
-              {rows.slice(count).map(render)}
-              {pending.map((message) => (
-                <Boundary key={message.id} subject={message} fallback={<Unshown />}>
-                  <Chip message={message} onRetry={onRetry} onEdit={onEdit} onDiscard={onDiscard} />
-                </Boundary>
-              ))}
-            </div>
+          <div ref={content} className="tl-rows">
+            {shown}
+            {pending.map((message) => (
+              <Boundary key={message.id} subject={message} fallback={<Unshown />}>
+                <Chip message={message} onRetry={onRetry} onEdit={onEdit} onDiscard={onDiscard} />
+              </Boundary>
+            ))}
           </div>
           {children}
           {away && (
@@ -136,7 +136,7 @@ export function Timeline(props: TimelineProps): ReactElement {
               </Button>
             </div>
           )}
-          <Announcer timeline={timeline} rows={flow} />
+          <Announcer timeline={timeline} rows={content} />
         </div>
       </DisclosureContext>
     </LabelsContext>

@@ -40,8 +40,9 @@ export function ToolRun({
   const running = calls.findLast((call) => call.status === 'running')
   const trouble = calls.some((call) => call.status === 'failed') ? 'failed' : 'interrupted'
   const troubled = calls.filter((call) => call.status === trouble).length
-  const names = [...new Set(calls.map((call) => call.name || labels.unknownTool))].join(', ')
-  const detail = running ? `${running.name} ${summaryOf(running, tools) ?? ''}` : names
+  const names = [...new Set(calls.map((call) => call.name || labels.unknownTool))]
+  const telling = running ?? (names.length === 1 ? calls.at(-1) : undefined)
+  const detail = telling ? `${telling.name} ${summaryOf(telling, tools) ?? ''}` : names.join(', ')
   const end = calls.reduce((latest, call) => Math.max(latest, call.endedAt ?? NaN), 0)
   const shown =
     unfolded || !folds

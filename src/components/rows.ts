@@ -73,7 +73,7 @@ function isActive(item: Item, place: Placement): boolean {
     : 'streaming' in item && item.streaming
 }
 
-export function firstChange<T>(list: readonly T[], last: readonly T[]): number {
+function firstChange<T>(list: readonly T[], last: readonly T[]): number {
   let index = list === last ? list.length : 0
   while (index < list.length && list[index] === last[index]) index++
   return index

@@ -13,13 +13,10 @@ export interface Follow {
 const NEAR_END = 24
 const UP_KEYS = new Set(['ArrowUp', 'PageUp', 'Home'])
 
-/**
- * Keeps a scroller at its end until the reader moves up, and from then on keeps what they are reading in place.
- * `flow` is the part of the content that is in normal flow.
- */
+/** Keeps a scroller at its end until the reader moves up, and from then on keeps what they are reading in place. */
 export function useFollow(
   scrollerRef: RefObject<HTMLElement | null>,
-  flowRef: RefObject<HTMLElement | null>,
+  contentRef: RefObject<HTMLElement | null>,
 ): Follow {
   const [following, setFollowing] = useState(true)
   const [away, setAway] = useState(false)
@@ -27,20 +24,21 @@ export function useFollow(
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
-    const flow = flowRef.current
-    if (!scroller || !flow?.parentElement) return undefined
+    const content = contentRef.current
+    if (!scroller || !content) return undefined
     let follows = true
     /** A card was toggled while following, which goes on if the end is still in sight. */
     let toggled = false
     let lastTop = 0
     let touchY = 0
-    let anchor: { readonly element: Element; readonly offset: number } | undefined
-    const offsetOf = (element: Element) =>
-      element.getBoundingClientRect().top - scroller.getBoundingClientRect().top
+    let anchor: { readonly element: Element; place: number } | undefined
+    const placeOf = (element: Element) =>
+      element.getBoundingClientRect().top - content.getBoundingClientRect().top
     const distance = () => scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop
 
-    const hold = (element = firstInView(flow, scroller.getBoundingClientRect().top)) => {
-      anchor = element && { element, offset: offsetOf(element) }
+    const hold = (element = firstInView(content, scroller.getBoundingClientRect().top)) => {
+      // A spacer is nothing to hold on to.
+      anchor = element?.closest('.tl-row') ? { element, place: placeOf(element) } : undefined
     }
     const setFollows = (next: boolean) => {
       if (follows !== next) setFollowing((follows = next))
@@ -51,15 +49,24 @@ export function useFollow(
       setFollows(false)
       hold()
     }
+    const keepAnchor = () => {
+      const shift = anchor?.element.isConnected ? placeOf(anchor.element) - anchor.place : 0
+      if (!anchor || Math.abs(shift) < 0.5) return
+      // Where the content shrank, the browser may have pulled the view up already.
+      const from = distance() < 1 ? Math.max(lastTop, scroller.scrollTop) : scroller.scrollTop
+      scroller.scrollTop = from + shift
+      anchor.place += shift
+      lastTop = scroller.scrollTop
+    }
     const settle = () => {
-      if (follows) scroller.scrollTop = scroller.scrollHeight
-      else {
-        const shift = anchor?.element.isConnected ? offsetOf(anchor.element) - anchor.offset : 0
-        if (Math.abs(shift) >= 0.5) scroller.scrollTop += shift
+      if (follows) {
+        scroller.scrollTop = scroller.scrollHeight
+        lastTop = scroller.scrollTop
+      } else {
+        keepAnchor()
         setFollows(toggled && distance() < 2)
         toggled = false
       }
-      lastTop = scroller.scrollTop
     }
     jump.current = () => {
       setFollows(true)
@@ -81,12 +88,13 @@ export function useFollow(
       if (!toggle) return
       toggled = follows
       setFollows(false)
-      hold(flow.contains(toggle) ? toggle : undefined)
+      hold(toggle)
     })
     on('scroll', () => {
       const moved = scroller.scrollTop - lastTop
-      lastTop += moved
       if (!moved) return
+      if (!follows) keepAnchor()
+      lastTop = scroller.scrollTop
       // Content that shrinks pulls the view up too, but leaves it at the end.
       setFollows(moved > 0 ? follows || distance() <= NEAR_END : follows && distance() < 2)
       if (!follows) hold()
@@ -94,22 +102,19 @@ export function useFollow(
 
     const observer = new ResizeObserver(settle)
     observer.observe(scroller)
-    observer.observe(flow.parentElement)
+    observer.observe(content)
     return () => {
       controller.abort()
       observer.disconnect()
     }
-  }, [scrollerRef, flowRef])
+  }, [scrollerRef, contentRef])
 
   return { following, away, jump: useState(() => () => jump.current())[0] }
 }
 
 /** The first block that starts in view. Not every browser anchors scrolling by itself. */
-function firstInView(parent: Element, top: number): Element | undefined {
-  // Above the flow are windowed rows, which keep their own place.
-  if (parent.getBoundingClientRect().top > top) return undefined
-  const { children } = parent
-  const index = bisect(children.length, (at) => (children[at]?.getBoundingClientRect().bottom ?? 0) > top)
-  const child = children[index]
-  return child && (firstInView(child, top) ?? child)
+function firstInView({ children }: Element, top: number): Element | undefined {
+  const child =
+    children[bisect(children.length, (at) => (children[at]?.getBoundingClientRect().bottom ?? 0) > top)]
+  return (child && child.getBoundingClientRect().top < top && firstInView(child, top)) || child
 }

@@ -51,7 +51,7 @@ export interface SessionStore extends Outbox {
 
 export interface SessionOptions {
   readonly saved?: StoreApi<Saved>
-  /** A turn has begun, paused or ended. */
+  /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
   readonly onClose?: () => void
 }
@@ -92,8 +92,8 @@ export function createSessionStore(
       saved.setState({ pending: timeline.pending.map((message) => localRecord('pending', { message })) })
     }
     if (change || timeline !== last) store.setState({ ...change, timeline })
-    if (!change && (turn?.id !== lastTurn?.id || turn?.outcome !== lastTurn?.outcome))
-      options.onTurnChange?.()
+    const moved = turn?.id !== lastTurn?.id || turn?.outcome !== lastTurn?.outcome
+    if (!change && (moved || (timeline.status !== last.status && timeline.status))) options.onTurnChange?.()
     // Not at once, since the outbox itself may be what asked for this flush.
     if (
       timeline.turns !== last.turns ||

@@ -18,7 +18,7 @@ export function highlightLanguage(language: string): LineHighlighter | undefined
     const own = lines.at(-2)?.tokens ?? []
     const open = lines.at(-1)?.tokens[0]?.type
     const tokens: CodeToken[] = []
-    for (const { type, value } of own) {
+    for (const { type, value } of own.filter((token) => token.value)) {
       const kind = COLOURED.has(type) ? type : undefined
       const last = tokens.at(-1)
       if (last && last.kind === kind) tokens[tokens.length - 1] = { kind, text: last.text + value }

@@ -61,7 +61,7 @@ export function repair(tree: Root, source: string): string {
   const tail = words
     .slice(startOf(open))
     .replace(/!?\[([^[\]]*)\]\([^()]*$/, '$1')
-    .replace(/(?<=\s)[*_~`]+$/, '')
+    .replace(/(?<=^|\s)[*_~`]+$/, '')
   const mended = words.slice(0, startOf(open)) + remend(tail, CLOSERS_ONLY)
   return mended === words ? shown : mended
 }

@@ -17,16 +17,13 @@ const SHORTEST = 128
 /** How much of a paragraph stays open, so that emphasis and links being typed are whole. */
 const OPEN_TEXT = 200
 const MID_WORD = /(?<![&#\w])\p{L}(?=[\p{L}\uFDD0])/gu
-/** A bracket that a definition anywhere in the document may turn into a link. */
-const REFERENCE = /\](?!\()/
 
 /**
  * Looks down the open end of the tree for something that no further text can change. This only proposes:
  * the caller checks that the stand-in really leaves the rest as it was.
  */
 export function findCut(root: Root, source: string, hasDefinitions: boolean): Cut | undefined {
-  const isPinned = (node: Nodes) =>
-    hasDefinitions && node.type !== 'code' && REFERENCE.test(sourceOf(node, source))
+  const isPinned = (node: Nodes) => hasDefinitions && mayRefer(node)
   for (let node: Nodes | undefined = root; node; node = node.children.at(-1)) {
     if (node.type === 'code') return cutCode(node, source)
     if (node.type === 'paragraph') return isPinned(node) ? undefined : cutText(node, source)
@@ -35,6 +32,13 @@ export function findCut(root: Root, source: string, hasDefinitions: boolean): Cu
     if (cut) return cut
   }
   return undefined
+}
+
+/** Whether a definition anywhere in the document could matter to it. */
+function mayRefer(node: Nodes): boolean {
+  if ('identifier' in node) return true
+  if ('children' in node) return node.children.some(mayRefer)
+  return (node.type === 'text' ? node.value : node.type === 'image' ? node.alt : '')?.includes('[') ?? false
 }
 
 function isContainer(node: Nodes): node is Parents {

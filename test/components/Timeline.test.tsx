@@ -39,7 +39,7 @@ it('renders only a token’s own row, even with inline props', async () => {
   push('a', prompt('Hi'), start, text('One'), call('a'), result('a'), { type: 'compacted' }, finish())
   push('a', prompt('Again'), start, call('b', 'read'), result('b'), text('Two'))
   await expect.poll(view.text).toContain('Two')
-  expect([reads.size, cards]).toEqual([6, 1])
+  expect([reads.size, cards]).toEqual([7, 1])
   reads.clear()
   push('a', text(' more'))
   await frames()

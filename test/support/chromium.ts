@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import type { Page } from 'playwright'
 
 const onPath = (process.env.PATH ?? '')
   .split(delimiter)
@@ -11,3 +12,5 @@ export const launchOptions = {
   executablePath: process.env.CHROMIUM_PATH ?? onPath,
   args: ['--disable-quic'],
 }
+
+export const emulateMedia = ({ page }: { page: Page }, options: object) => page.emulateMedia(options)

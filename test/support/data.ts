@@ -23,9 +23,10 @@ export function specExamples(): string[] {
   return tests.map(({ markdown }: { markdown: string }) => markdown.replaceAll('→', '\t'))
 }
 
-declare module 'vitest' {
-  interface ProvidedContext {
-    answers: string[][]
-    specExamples: string[]
+declare module 'vitest/browser' {
+  interface BrowserCommands {
+    realAnswers(): Promise<string[][]>
+    specExamples(): Promise<string[]>
+    emulateMedia(options: Record<string, string | null>): Promise<void>
   }
 }

@@ -1,0 +1,188 @@
+import { ToolCall, type ToolRendererProps } from 'turnline'
+import type { ToolItem } from 'turnline/core'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { page } from 'vitest/browser'
+import { button, chat } from '../support/chat.tsx'
+import { call, finish, prompt, result, start, text } from '../support/manual.ts'
+import { render } from '../support/render.tsx'
+
+const item = (fields: Partial<ToolItem>): ToolItem => ({
+  id: 'i',
+  kind: 'tool',
+  turnId: 't',
+  toolCallId: 'c',
+  name: 'bash',
+  input: { command: 'ls' },
+  status: 'succeeded',
+  ...fields,
+})
+
+async function opened(fields: Partial<ToolItem>) {
+  const view = render(<ToolCall call={item(fields)} />)
+  await button(/bash/).click()
+  return view
+}
+
+describe('a call', () => {
+  it('sums up in one line: name, telling argument, status and duration', () => {
+    const input = { limit: 5, note: 'x', path: 'src/\n  a.ts' }
+    expect(render(<ToolCall call={item({ name: 'read', input, at: 1000, endedAt: 63_400 })} />).text()).toBe(
+      'read src/ a.ts Succeeded 1m 2s',
+    )
+  })
+
+  it('counts its duration while it runs', async () => {
+    const view = render(<ToolCall call={item({ status: 'running', at: Date.now() - 20_000 })} />)
+    await expect.poll(() => view.texts('.tl-line-duration').join()).toMatch(/^2\ds$/)
+  })
+
+  it('shows why it failed without being opened', () => {
+    const output = '> build\n\n\u001b[31mTypeError: x is not a function\u001b[0m\n  at a.js:1'
+    expect(render(<ToolCall call={item({ status: 'failed', output })} />).texts('.tl-tool-reason')).toEqual([
+      'TypeError: x is not a function',
+    ])
+  })
+
+  it('shows terminal output in colour, as text, with a progress line in its last state', async () => {
+    const view = await opened({ output: '10%\r100%\n\u001b[1;32m<b>ok</b>\u001b[0m\r\ndone' })
+    expect(view.texts('.tl-pre')).toEqual(['ls', '100%\n<b>ok</b>\ndone'])
+    expect(view.find('[data-ansi]').dataset.ansi).toBe('green bold')
+  })
+
+  it('hides no part of a command', async () => {
+    const view = await opened({ input: { command: 'rm -r x #\rls\u202e' } })
+    expect(view.texts('.tl-pre')).toEqual(['rm -r x #\\u{d}ls\\u{202e}'])
+  })
+
+  it('shows JSON as a tree that folds, and a long id digit for digit', async () => {
+    const view = await opened({ output: '{"user":{"roles":["admin"]}}' })
+    expect(view.text()).toContain('"admin"')
+    await button(/user/).click()
+    expect(view.text()).not.toContain('admin')
+    view.rerender(<ToolCall call={item({ output: '{"id":12345678901234567891}' })} />)
+    expect(view.text()).toContain('12345678901234567891')
+  })
+
+  it.each([
+    { path: 'a.ts', old_string: 'keep\nold', new_string: 'keep\nnew' },
+    { path: 'a.ts', edits: [{ oldText: 'keep\nold', newText: 'keep\nnew' }] },
+  ])('shows an edit as a diff (%#)', async (input) => {
+    const view = await opened({ input })
+    expect([view.texts('del'), view.texts('ins'), view.texts('.tl-json')]).toEqual([
+      ['old\n'],
+      ['new\n'],
+      ['path: "a.ts"'],
+    ])
+  })
+
+  it.each([100, 200_000])('clamps %i lines of output, and shows or copies all of it', async (count) => {
+    const copy = vi.spyOn(navigator.clipboard, 'writeText').mockResolvedValue()
+    onTestFinished(() => copy.mockRestore())
+    const output = Array.from({ length: count }, (_, line) => `line ${line + 1}`).join('\n')
+    const view = await opened({ output })
+    expect(view.texts('.tl-pre')[1]).toMatch(/line 12$/)
+    await button('Copy').last().click()
+    expect(copy.mock.lastCall?.[0] === output).toBe(true)
+    await button('Show all').click()
+    await expect
+      .poll(() => (view.find('.tl-terminal-window')?.scrollTo(0, 1e9), view.text()))
+      .toContain(`line ${count}`)
+    expect(view.text().length).toBeLessThan(20_000)
+  })
+})
+
+describe('in a timeline', () => {
+  it('folds a run into one line that still shows its failures, without moving', async () => {
+    const view = chat()
+    await view.feed(start, call('a', 'read'), result('a'))
+    const height = view.find('.tl-run').offsetHeight
+    await view.feed(call('b', 'grep'), result('b'), call('c', 'bash', { command: 'make' }))
+    expect([view.texts('.tl-line'), view.find('.tl-run').offsetHeight]).toEqual([
+      ['3 tool calls bash make  '],
+      height,
+    ])
+    await view.feed(result('c', 'Error: no rule', true))
+    expect(view.text()).toMatch(/3 tool calls read, grep, bash 1 failed.*make.*Error: no rule/)
+    await button(/3 tool calls/).click()
+    expect(view.texts('.tl-tool')).toHaveLength(3)
+  })
+
+  it('keeps an opened card open when a second call joins it', async () => {
+    const view = chat()
+    await view.feed(start, call('a'), result('a', 'being read'))
+    await button(/bash/).click()
+    await view.feed(call('b'))
+    expect(view.text()).toContain('being read')
+  })
+
+  it('lets a renderer replace the body or the card, and survives one that throws', async () => {
+    const errors = vi.spyOn(console, 'error').mockImplementation(() => {})
+    onTestFinished(() => errors.mockRestore())
+    const Weather = ({ call }: ToolRendererProps<{ city: string }>) => (
+      <b>Sunny in {call.input.city.toUpperCase()}</b>
+    )
+    const Broken = () => {
+      throw new Error('Bug')
+    }
+    const view = chat({
+      tools: { weather: Weather, forecast: { body: Weather, summary: () => 'Tomorrow' } },
+      components: { Notice: Broken },
+    })
+    await view.feed(
+      start,
+      call('a', 'weather', { city: 'Oslo' }),
+      call('b', 'forecast', { city: 'Rome' }),
+      call('c', 'weather', {}),
+      { type: 'compacted' },
+      text('Still here'),
+    )
+    await button(/forecast Tomorrow/).click()
+    expect(view.texts('b')).toEqual(['Sunny in OSLO', 'Sunny in ROME'])
+    expect(view.text()).toMatch(/weather.*This could not be shown\.Still here/)
+  })
+
+  it('hides tools and cost from a customer, but not a call that needs approval', async () => {
+    const view = chat({ hideTools: true, hideCost: true })
+    await view.feed(start, call('a', 'lookup'))
+    expect([view.find('.tl-tool'), view.find('.tl-cost'), view.texts('.tl-end')]).toEqual([
+      null,
+      null,
+      ['Working '],
+    ])
+    await view.feed(result('a'), call('b', 'refund'), finish('awaiting-approval'))
+    expect(view.texts('.tl-line-name')).toEqual(['refund'])
+  })
+})
+
+describe('approvals', () => {
+  const ask = (id: string) => ({
+    ...call(id, 'deploy'),
+    type: 'tool-approval-request',
+    approvalId: `ask-${id}`,
+    reason: 'Shared system',
+  })
+
+  it('asks on the call that is named, and sends one answer however fast the clicks', async () => {
+    const respond = vi.fn(() => new Promise<void>(() => {}))
+    const view = chat({}, () => ({ respond }))
+    await view.feed(prompt('Go'), start, call('a'), ask('b'), finish('awaiting-approval'))
+    expect([view.texts('.tl-tool-ask'), view.texts('.tl-end button')]).toEqual([
+      ['Shared systemDenyApprove'],
+      [],
+    ])
+    const [deny, approve] = view.container.querySelectorAll<HTMLElement>('.tl-tool-ask button')
+    for (const each of [approve, approve, deny]) each!.click()
+    await expect.element(button('Approve')).toHaveAttribute('aria-disabled', 'true')
+    expect(respond.mock.calls).toEqual([[{ approved: true, toolCallId: 'b' }]])
+  })
+
+  it('asks on the turn when no call is named, and says when the answer was not taken', async () => {
+    const respond = vi.fn(() => Promise.reject(new Error('Try later')))
+    const view = chat({}, () => ({ respond }))
+    await view.feed(prompt('Go'), start, finish('awaiting-approval'))
+    await button('Deny').click()
+    await expect.element(page.getByRole('status')).toHaveTextContent('Try later')
+    await button('Approve').click()
+    expect(respond.mock.calls).toEqual([[{ approved: false }], [{ approved: true }]])
+  })
+})
