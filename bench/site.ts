@@ -11,6 +11,8 @@ declare global {
   const bench: Bench
 }
 
+/** The peers load these only for diagrams and the like, which no workload has. */
+const OPTIONAL_PEERS = /^(mermaid|stream-diffs|@antv\/|@terrastruct\/)/
 const here = import.meta.dirname
 
 /** Builds a production page for each contender, with turnline from `dist/`, and serves them on loopback. */
@@ -30,7 +32,7 @@ export async function startSite(names: string[]) {
     resolve: { alias: fromDist, dedupe: ['react', 'react-dom'] },
     build: {
       minify: !process.env.PROFILE,
-      rolldownOptions: { input: names.map((name) => join(root, `${name}.html`)) },
+      rolldownOptions: { external: OPTIONAL_PEERS, input: names.map((name) => join(root, `${name}.html`)) },
     },
   })
   const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } })

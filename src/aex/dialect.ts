@@ -1,7 +1,6 @@
-import * as v from 'valibot'
 import type { Dialect, Emit, RecordObject } from '../core/dialect.ts'
 import { isObject, messageOf } from '../core/errors.ts'
-import { asCount, asText, asTime, check } from '../core/shape.ts'
+import { asCount, asFields, asText, asTime, needText } from '../core/shape.ts'
 import type { Notice } from '../core/timeline.ts'
 import { canonicalType, readEnding } from './ending.ts'
 import { readProviderUsage } from './usage.ts'
@@ -13,10 +12,6 @@ export interface AexDialectState {
   liveSequence?: number
 }
 
-const Call = v.object({ id: v.string(), name: v.string() })
-const Result = v.object({ id: v.string() })
-const Custom = v.object({ name: v.string() })
-
 /** Reads aex envelopes of every generation. */
 export const aex: Dialect<AexDialectState> = {
   name: 'aex',
@@ -25,21 +20,21 @@ export const aex: Dialect<AexDialectState> = {
   order: orderOf,
   start: () => ({}),
   read(record, emit, state) {
-    const { type, data } = record
-    if (record.channel === 'log' || type === 'LOG') return
-    if (typeof type !== 'string') throw new TypeError('"type" should be string.')
-    if (!isObject(data)) throw new TypeError('"data" should be Object.')
+    const { data } = record
+    if (record.channel === 'log' || record.type === 'LOG') return
+    const type = needText(record, 'type')
+    if (!isObject(data)) throw new TypeError('"data" should be an object.')
     if (type === 'TEXT_MESSAGE_CONTENT') return readText(record, data, emit, state)
     const at = asTime(record.time)
     switch (canonicalType(type)) {
       case 'TOOL_CALL_START': {
-        const { id, name } = check(Call, data)
+        const [id, name] = [needText(data, 'id'), needText(data, 'name')]
         const input = data.arguments ?? data.input ?? data.args ?? data.params
         enterRun(record, emit, state)
         return emit({ type: 'tool-call', toolCallId: id, name, input, at })
       }
       case 'TOOL_CALL_RESULT': {
-        const toolCallId = check(Result, data).id
+        const toolCallId = needText(data, 'id')
         const isError = data.isError === true
         return emit({ type: 'tool-result', toolCallId, output: contentText(data.content), isError, at })
       }
@@ -49,7 +44,7 @@ export const aex: Dialect<AexDialectState> = {
       case 'RUN_ERROR':
         return endRun(record, data, emit, state)
       case 'CUSTOM':
-        return readCustom(record, check(Custom, data).name, data.value, emit)
+        return readCustom(record, needText(data, 'name'), data.value, emit)
       default:
         return emit({ type: 'unknown', kind: type })
     }
@@ -62,8 +57,7 @@ function orderOf(record: RecordObject): number | undefined {
 }
 
 function readText(record: RecordObject, data: RecordObject, emit: Emit, state: AexDialectState): void {
-  const { text } = data
-  if (typeof text !== 'string') throw new TypeError('"text" should be string.')
+  const text = needText(data, 'text')
   const messageId = asText(data.messageId)
   const turn = asCount(data.turnSeq)
   if (data.delta !== true) {
@@ -115,7 +109,7 @@ function endTurn(record: RecordObject, emit: Emit): void {
 }
 
 function readCustom(record: RecordObject, name: string, value: unknown, emit: Emit): void {
-  const fields = isObject(value) ? value : {}
+  const fields = asFields(value)
   const notice = toNotice(name, value, fields)
   if (notice) return emit({ type: 'notice', notice, at: asTime(record.time) })
   if (name !== 'aex.usage') return endTurn(record, emit)

@@ -1,6 +1,6 @@
 import { isObject, messageOf } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
-import { asCount, asText } from '../core/shape.ts'
+import { asCount, asFields, asText } from '../core/shape.ts'
 import type { AexSessionRecord } from './wire.ts'
 
 type Fields = Readonly<Record<string, unknown>>
@@ -55,7 +55,7 @@ export function readEnding(envelope: unknown): Ending | undefined {
       const { name } = data
       if (typeof name !== 'string' || !name.startsWith(PARK)) return undefined
       const park = name.slice(PARK.length)
-      const value = isObject(data.value) ? data.value : {}
+      const value = asFields(data.value)
       if (!OUTCOMES.has(park)) return undefined
       return toEnding(OUTCOMES.has(value.outcome) ? value.outcome : park, value, value.reason)
     }

@@ -1,9 +1,9 @@
 'use client'
 import { clsx } from 'clsx'
-import { diffLines } from 'diff'
 import { type ComponentProps, type ReactElement, useMemo, useState } from 'react'
 import { isObject } from '../core/errors.ts'
 import { asList } from '../core/shape.ts'
+import { useLoaded } from '../markdown/useLoaded.ts'
 import { Button } from './Button.tsx'
 import { useLabels } from './useLabels.ts'
 
@@ -15,14 +15,16 @@ interface Edit {
 export interface DiffProps extends Edit, ComponentProps<'div'> {}
 
 const PAGE = 40
+const loadDiffer = () => import('diff').then(({ diffLines }) => diffLines)
 
 /** The lines that changed between two texts, in a `<div>`. */
 export function Diff({ before, after, className, ...rest }: DiffProps): ReactElement {
   const labels = useLabels()
   const [shown, setShown] = useState(PAGE)
+  const diffLines = useLoaded(loadDiffer)
   const lines = useMemo(() => {
-    // Texts too unlike to compare quickly are shown as one replacing the other.
-    const changes = diffLines(before, after, { maxEditLength: 400, ignoreNewlineAtEof: true }) ?? [
+    // Until the differ has loaded, and for texts too unlike to compare quickly, one replaces the other.
+    const changes = diffLines?.(before, after, { maxEditLength: 400, ignoreNewlineAtEof: true }) ?? [
       { value: before, removed: true, added: false },
       { value: after, removed: false, added: true },
     ]
@@ -32,7 +34,7 @@ export function Diff({ before, after, className, ...rest }: DiffProps): ReactEle
         .split('\n')
         .map((text) => ({ text, Tag: added ? 'ins' : removed ? 'del' : 'span' }) as const),
     )
-  }, [before, after])
+  }, [before, after, diffLines])
   const more = Math.min(PAGE * 10, lines.length - shown)
   return (
     <div {...rest} className={clsx('tl-root tl-diff', className)}>

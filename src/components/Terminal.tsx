@@ -1,8 +1,10 @@
 'use client'
-import Anser from 'anser'
+import type Anser from 'anser'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, type ReactNode, useId, useMemo, useRef } from 'react'
+import { useLoaded } from '../markdown/useLoaded.ts'
 import { Button } from './Button.tsx'
+import { ESCAPES } from './toolSummary.ts'
 import { useDisclosure } from './useDisclosure.ts'
 import { useLabels } from './useLabels.ts'
 import { useWindow } from './useWindow.tsx'
@@ -21,11 +23,13 @@ const CHUNK = 1000
 /** Longer text is windowed. */
 const LONG = 40_000
 const ESCAPE = '\u001b'
+const loadAnser = () => import('anser').then((module) => module.default)
 
 /** A program's output with its ANSI colours, in a `<div>`. Long output is clamped until the reader asks for all. */
 export function Terminal({ text, literal, stateKey, className, ...rest }: TerminalProps): ReactElement {
   const labels = useLabels()
   const id = useId()
+  const anser = useLoaded(loadAnser)
   const [all, toggle] = useDisclosure(stateKey ?? id)
   const length = useMemo(() => text.trimEnd().length, [text])
   const clamp = boundary(text, CLAMP.exec(text.slice(0, CLAMP_CHARS))?.[0].length ?? 0)
@@ -34,7 +38,7 @@ export function Terminal({ text, literal, stateKey, className, ...rest }: Termin
     [all, text, length],
   )
   const paint = (from: number, to: number) =>
-    literal ? reveal(text.slice(from, to)) : colour(text, from, to)
+    literal ? reveal(text.slice(from, to)) : colour(text, from, to, anser)
   return (
     <div {...rest} className={clsx('tl-root tl-terminal', className)}>
       {starts ? (
@@ -93,7 +97,7 @@ function reveal(text: string): string {
   )
 }
 
-function colour(text: string, from: number, to: number): ReactNode {
+function colour(text: string, from: number, to: number, anser: typeof Anser | undefined): ReactNode {
   // The escapes just before a chunk say which colours are still on.
   const context = Array.from(
     text.slice(Math.max(0, from - CHUNK), from).matchAll(new RegExp(`${ESCAPE}\\[[\\d;]*m`, 'g')),
@@ -103,8 +107,10 @@ function colour(text: string, from: number, to: number): ReactNode {
     .slice(from, to)
     .split(/\r*\n/)
     .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1))
-  return Anser.ansiToJson(context + lines.join('\n'), { use_classes: true, remove_empty: true }).map(
-    (part, index) => {
+  if (!anser) return lines.join('\n').replace(ESCAPES, '')
+  return anser
+    .ansiToJson(context + lines.join('\n'), { use_classes: true, remove_empty: true })
+    .map((part, index) => {
       const { content, fg, bg, decorations } = part
       // Reversed text is there to stand out, and its own colours would not suit both themes.
       const hue = /red|green|yellow|blue|magenta|cyan|bright-black/.exec(`${bg} ${fg}`)?.[0]
@@ -116,6 +122,5 @@ function colour(text: string, from: number, to: number): ReactNode {
       ) : (
         content
       )
-    },
-  )
+    })
 }

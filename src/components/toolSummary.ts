@@ -27,7 +27,7 @@ export function oneLine(text: string): string {
 }
 
 // oxlint-disable-next-line no-control-regex -- Terminal escapes are what it is for.
-const ESCAPES = /\u001b\[[\d;?]*[a-z]/gi
+export const ESCAPES: RegExp = /\u001b\[[\d;?]*[a-z]/gi
 
 /** The line of a failed call's output that most likely says why. */
 export function failureReason(output: string): string {

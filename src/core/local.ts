@@ -1,8 +1,8 @@
-import * as v from 'valibot'
 import type { Emit, RecordObject } from './dialect.ts'
+import { isObject } from './errors.ts'
 import type { SessionSnapshot } from './events.ts'
-import { check } from './shape.ts'
-import type { Failure, PendingMessage } from './timeline.ts'
+import { asCount, asFields, asList, asText, needOneOf, needText } from './shape.ts'
+import type { Failure, ModelUsage, PendingMessage } from './timeline.ts'
 
 /** Facts that no backend streams. Transports and the outbox put them in the log, beside the backend's records. */
 export interface LocalFacts {
@@ -44,82 +44,104 @@ export function isLocal(record: RecordObject): boolean {
   return record.v !== undefined && typeof record.type === 'string' && record.type.startsWith(PREFIX)
 }
 
-const text = v.optional(v.string())
-const number = v.optional(v.number())
-const flag = v.optional(v.boolean())
-const failure = v.object({ code: text, message: text })
-const Prompt = v.object({ text: v.string(), turn: number, at: number, pendingId: text })
-const Message = v.object({
-  id: v.string(),
-  text: v.string(),
-  delivery: v.picklist(['steer', 'follow-up']),
-  phase: v.picklist(['sending', 'queued', 'undelivered', 'failed']),
-  accepted: flag,
-  error: v.optional(failure),
-  possiblyDelivered: flag,
-})
-const Model = v.object({
-  provider: text,
-  model: text,
-  inputTokens: number,
-  outputTokens: number,
-  cachedInputTokens: number,
-  cacheWriteTokens: number,
-})
-const Snapshot = v.object({
-  status: v.picklist(['running', 'idle', 'awaiting-approval', 'suspended', 'expired', 'deleted']),
-  turn: number,
-  ending: v.optional(
-    v.object({
-      outcome: v.picklist([
-        'succeeded',
-        'failed',
-        'cancelled',
-        'timed-out',
-        'limit-reached',
-        'suspended',
-        'awaiting-approval',
-      ]),
-      error: v.optional(failure),
-    }),
-  ),
-  report: v.optional(v.object({ models: v.optional(v.array(Model)), costUsd: number })),
-})
-const Answer = v.object({ approved: v.boolean(), toolCallId: text, reason: text })
-const Result = v.object({ toolCallId: v.string(), output: v.string(), isError: flag })
-
 export function readLocal(record: RecordObject, emit: Emit): void {
   if (record.v !== VERSION) throw new TypeError('It was written by a newer turnline.')
-  switch (String(record.type).slice(PREFIX.length)) {
+  const text = (field: string) => needText(record, field)
+  switch (text('type').slice(PREFIX.length)) {
     case 'prompt':
-      return emit({ type: 'prompt', ...check(Prompt, record) })
+      return emit({
+        type: 'prompt',
+        text: text('text'),
+        turn: asCount(record.turn),
+        at: asCount(record.at),
+        pendingId: asText(record.pendingId),
+      })
     case 'pending':
-      return emit({ type: 'pending', message: check(Message, record.message) })
+      return emit({ type: 'pending', message: readMessage(asFields(record.message)) })
     case 'discard':
-      return emit({ type: 'discard', id: check(v.string(), record.id) })
+      return emit({ type: 'discard', id: text('id') })
     case 'cancel':
       return emit({ type: 'run-end', outcome: 'cancelled', tentative: true })
     case 'broken':
+      return emit({ type: 'run-end', outcome: 'failed', tentative: true, error: readFailure(record.error) })
+    case 'answer': {
+      const approved = needOneOf(record, 'approved', [true, false])
       return emit({
-        type: 'run-end',
-        outcome: 'failed',
-        tentative: true,
-        error: check(failure, record.error),
+        type: 'approval-answer',
+        approved,
+        toolCallId: asText(record.toolCallId),
+        reason: asText(record.reason),
       })
-    case 'answer':
-      return emit({ type: 'approval-answer', ...check(Answer, record) })
+    }
     case 'hold':
-      emit({ type: 'tool-suspended', toolCallId: check(v.string(), record.toolCallId) })
+      emit({ type: 'tool-suspended', toolCallId: text('toolCallId') })
       return emit({ type: 'run-end', outcome: 'suspended' })
     case 'result':
-      return emit({ type: 'tool-result', ...check(Result, record) })
+      return emit({
+        type: 'tool-result',
+        toolCallId: text('toolCallId'),
+        output: text('output'),
+        isError: record.isError === true,
+      })
     case 'session':
-      return emit({ type: 'session', ...check(Snapshot, record) })
+      return emit({ type: 'session', ...readSnapshot(record) })
     case 'rewind':
-      return emit({ type: 'rewind', turnId: check(v.string(), record.turnId) })
+      return emit({ type: 'rewind', turnId: text('turnId') })
     case 'run':
       return
     default:
-      return emit({ type: 'unknown', kind: String(record.type) })
+      return emit({ type: 'unknown', kind: text('type') })
   }
+}
+
+function readMessage(message: RecordObject): PendingMessage {
+  return {
+    id: needText(message, 'id'),
+    text: needText(message, 'text'),
+    delivery: needOneOf(message, 'delivery', ['steer', 'follow-up']),
+    phase: needOneOf(message, 'phase', ['sending', 'queued', 'undelivered', 'failed']),
+    accepted: message.accepted === true || undefined,
+    possiblyDelivered: message.possiblyDelivered === true || undefined,
+    error: readFailure(message.error),
+  }
+}
+
+function readFailure(failure: unknown): Failure | undefined {
+  return isObject(failure) ? { code: asText(failure.code), message: asText(failure.message) } : undefined
+}
+
+function readSnapshot(record: RecordObject): SessionSnapshot {
+  const { ending, report } = record
+  const endings = [
+    'succeeded',
+    'failed',
+    'cancelled',
+    'timed-out',
+    'limit-reached',
+    'suspended',
+    'awaiting-approval',
+  ] as const
+  return {
+    status: needOneOf(record, 'status', [
+      'running',
+      'idle',
+      'awaiting-approval',
+      'suspended',
+      'expired',
+      'deleted',
+    ]),
+    turn: asCount(record.turn),
+    ending: isObject(ending)
+      ? { outcome: needOneOf(ending, 'outcome', endings), error: readFailure(ending.error) }
+      : undefined,
+    report: isObject(report)
+      ? { models: asList(report.models).map(readModel), costUsd: asCount(report.costUsd) }
+      : undefined,
+  }
+}
+
+function readModel(entry: unknown): ModelUsage {
+  const { provider, model, ...counts } = asFields(entry)
+  const tokens = Object.entries(counts).map(([name, count]) => [name, asCount(count)])
+  return { ...Object.fromEntries(tokens), provider: asText(provider), model: asText(model) }
 }

@@ -1,13 +1,20 @@
-import * as v from 'valibot'
+import { isObject } from './errors.ts'
 
-/** Checks a value from outside. The error names the first field at fault and does not repeat its content. */
-export function check<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown): Output {
-  const result = v.safeParse(schema, value)
-  if (result.success) return result.output
-  const [issue] = result.issues
-  const field = v.getDotPath(issue)
-  const fault = issue.input === undefined ? 'is missing' : `should be ${issue.expected ?? 'valid'}`
-  throw new TypeError(`${field ? `"${field}"` : 'The value'} ${fault}.`)
+/** A field that a record cannot do without. The error does not repeat its content. */
+export function needText(record: Readonly<Record<string, unknown>>, field: string): string {
+  const value = record[field]
+  if (typeof value === 'string') return value
+  throw new TypeError(`"${field}" ${value === undefined ? 'is missing' : 'should be text'}.`)
+}
+
+export function needOneOf<const Value>(
+  record: Readonly<Record<string, unknown>>,
+  field: string,
+  values: readonly Value[],
+): Value {
+  const value = values.find((known) => known === record[field])
+  if (value !== undefined) return value
+  throw new TypeError(`"${field}" should be one of ${values.join(', ')}.`)
 }
 
 // Optional fields are read leniently: a wrong one costs itself, not the record.
@@ -26,4 +33,8 @@ export function asTime(value: unknown): number | undefined {
 
 export function asList(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : []
+}
+
+export function asFields(value: unknown): Readonly<Record<string, unknown>> {
+  return isObject(value) ? value : {}
 }

@@ -6,14 +6,14 @@ import {
   memo,
   type ReactElement,
   use,
-  useEffect,
+  useCallback,
   useMemo,
-  useState,
 } from 'react'
 import type { ExtraProps } from 'react-markdown'
 import { createCodeRenderer } from './codeLines.tsx'
 import { CopyButton } from './CopyButton.tsx'
-import { type FenceProps, type LineHighlighter, OpenFenceContext, SettingsContext } from './settings.ts'
+import { type FenceProps, OpenFenceContext, SettingsContext } from './settings.ts'
+import { useLoaded } from './useLoaded.ts'
 import { useStable } from './useStable.ts'
 
 /** Stands in for `<pre>`: a language label, a copy button, and the code. */
@@ -66,23 +66,9 @@ function Fence({ as: Custom, ...props }: Omit<FenceProps, 'streaming'> & { as: C
 
 function Code({ code, language }: Omit<FenceProps, 'streaming'>) {
   const { highlighter } = use(SettingsContext)
-  const [loaded, setLoaded] = useState<{ highlight?: LineHighlighter }>()
-  useEffect(() => {
-    if (!highlighter || !language) return undefined
-    let wanted = true
-    // Code that cannot be coloured is still code.
-    Promise.resolve(language)
-      .then(highlighter)
-      .then(
-        (highlight) => wanted && setLoaded({ highlight }),
-        () => {},
-      )
-    return () => {
-      wanted = false
-      setLoaded(undefined)
-    }
-  }, [highlighter, language])
-  const highlight = loaded?.highlight
+  const highlight = useLoaded(
+    useCallback(() => (highlighter && language ? highlighter(language) : undefined), [highlighter, language]),
+  )
   const render = useMemo(() => createCodeRenderer(highlight), [highlight])
   return <code className={language ? `language-${language}` : undefined}>{render(code)}</code>
 }

@@ -1,19 +1,8 @@
 import type { Nodes, Root } from 'mdast'
-import remend from 'remend'
 import { endOf, startOf } from './splitter.ts'
 
-/** Only emphasis and code spans: its other repairs drop text, such as `<Order>` or the bracket of `[0, 10)`. */
-const CLOSERS_ONLY = {
-  comparisonOperators: false,
-  htmlTags: false,
-  images: false,
-  katex: false,
-  links: false,
-  setextHeadings: false,
-  singleTilde: false,
-}
-
 const BARE_MARKERS = /^[-+*_=#`~|:>\s]+$/
+const DELIMITERS = /\\.|`+|\*+|_+|~~/g
 const TABLE_ROW = /^[>\s]*\|/
 
 /** The source as it should show while more is coming: half-typed syntax at its end is closed or held back. */
@@ -58,10 +47,29 @@ export function repair(tree: Root, source: string): string {
     /\n[>\s]*\n/.test(shown.slice(words.length))
   )
     return shown
-  const tail = words
-    .slice(startOf(open))
-    .replace(/!?\[([^[\]]*)\]\([^()]*$/, '$1')
-    .replace(/(?<=^|\s)[*_~`]+$/, '')
-  const mended = words.slice(0, startOf(open)) + remend(tail, CLOSERS_ONLY)
+  const tail = words.slice(startOf(open)).replace(/!?\[([^[\]]*)\]\([^()]*$/, '$1')
+  const mended = words.slice(0, startOf(open)) + close(tail)
   return mended === words ? shown : mended
+}
+
+/** Closes the emphasis and code spans that are open at the end of `text`. */
+function close(text: string): string {
+  // Delimiters at the very end are half typed: those that belong there are put back below.
+  const stem = text.replace(/(?<!\\)[*_~`]+$/, '').trimEnd()
+  const open: string[] = []
+  for (const { 0: run, index } of stem.matchAll(DELIMITERS)) {
+    const [before, after] = [stem[index - 1] ?? ' ', stem[index + run.length] ?? ' ']
+    const inner = open.at(-1)
+    if (inner?.startsWith('`')) {
+      if (run === inner) open.pop()
+    } else if (run.startsWith('`')) open.push(run)
+    else if (inner?.[0] === run[0] && /\S/.test(before)) {
+      // `***` may close two at once, or one that opened as `***` may close in parts.
+      let left = run.length
+      while (left > 0 && open.at(-1)?.[0] === run[0]) left -= open.pop()?.length ?? left
+      if (left < 0) open.push(run.charAt(0).repeat(-left))
+    } else if (run[0] !== '\\' && !/\w/.test(before) && /[\p{L}\d`[“"]/u.test(after)) open.push(run)
+  }
+  // A word may really end in a star or an underscore.
+  return open.length || /(?:^|\s)[*_~`]+$/.test(text) ? stem + open.reverse().join('') : text
 }

@@ -1,8 +1,7 @@
-import * as v from 'valibot'
 import type { Dialect, Emit, RecordObject } from '../core/dialect.ts'
 import { isObject, messageOf } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
-import { asCount, asText, asTime, check } from '../core/shape.ts'
+import { asCount, asText, asTime, needOneOf, needText } from '../core/shape.ts'
 
 const TOTALS = [
   'inputTokens',
@@ -33,15 +32,6 @@ const OUTCOMES = new Map<unknown, Ending['outcome']>([
   ['suspended', 'suspended'],
 ])
 
-const CallId = v.object({ toolCallId: v.string() })
-const Call = v.object({ toolCallId: v.string(), toolName: v.string() })
-const Answer = v.object({ toolCallId: v.string(), approved: v.boolean() })
-const Message = v.object({
-  text: v.optional(v.string(), ''),
-  delivery: v.picklist(['steer', 'follow-up']),
-  phase: v.picklist(['queued', 'delivered']),
-})
-
 /** Reads nah's in-process events, and the frames of its SSE endpoint. */
 export const nah: Dialect<NahDialectState> = {
   name: 'nah',
@@ -51,7 +41,7 @@ export const nah: Dialect<NahDialectState> = {
   order: (record) => asCount(record.seq),
   start: () => ({ totals: {} }),
   read(record, emit, state) {
-    const { type, text } = record
+    const { type } = record
     const at = asTime(record.at)
     if (type === 'ping') return
     if (type === 'turn-start' || type === 'run-start' || (record.runId ?? state.runId) !== state.runId) {
@@ -59,8 +49,7 @@ export const nah: Dialect<NahDialectState> = {
     }
     switch (type) {
       case 'text-delta':
-        if (typeof text !== 'string') throw new TypeError('"text" should be string.')
-        return emit({ type: 'delta', text, at })
+        return emit({ type: 'delta', text: needText(record, 'text'), at })
       case 'turn-start':
         return
       case 'run-start': {
@@ -78,7 +67,7 @@ export const nah: Dialect<NahDialectState> = {
       case 'tool-call':
         return announceCall(record, emit)
       case 'tool-result': {
-        const { toolCallId } = check(CallId, record)
+        const toolCallId = callIdOf(record)
         const output =
           typeof record.output === 'string' ? record.output : (JSON.stringify(record.output) ?? '')
         const isError = record.isError === true
@@ -88,15 +77,20 @@ export const nah: Dialect<NahDialectState> = {
         announceCall(record, emit)
         if (record.isAutomatic === true) return
         const ask = { approvalId: asText(record.approvalId), reason: asText(record.reason) }
-        return emit({ type: 'approval-request', ...check(CallId, record), ...ask })
+        return emit({ type: 'approval-request', toolCallId: callIdOf(record), ...ask })
       }
       case 'tool-approval-response':
-        return emit({ type: 'approval-answer', ...check(Answer, record), reason: asText(record.reason) })
+        return emit({
+          type: 'approval-answer',
+          toolCallId: callIdOf(record),
+          approved: needOneOf(record, 'approved', [true, false]),
+          reason: asText(record.reason),
+        })
       case 'tool-suspended':
         announceCall(record, emit)
-        return emit({ type: 'tool-suspended', ...check(CallId, record), payload: record.payload })
+        return emit({ type: 'tool-suspended', toolCallId: callIdOf(record), payload: record.payload })
       case 'tool-resumed':
-        return emit({ type: 'tool-resumed', ...check(CallId, record) })
+        return emit({ type: 'tool-resumed', toolCallId: callIdOf(record) })
       case 'compacted': {
         const counts = { dropped: asCount(record.droppedMessages), kept: asCount(record.keptMessages) }
         return emit({ type: 'notice', notice: { type: 'compaction', ...counts }, at })
@@ -104,8 +98,9 @@ export const nah: Dialect<NahDialectState> = {
       case 'wrap-up':
         return emit({ type: 'notice', notice: { type: 'wrap-up', reason: asText(record.reason) }, at })
       case 'user-message': {
-        const { phase, ...message } = check(Message, record)
-        return emit({ type: `message-${phase}`, ...message, at })
+        const phase = needOneOf(record, 'phase', ['queued', 'delivered'])
+        const delivery = needOneOf(record, 'delivery', ['steer', 'follow-up'])
+        return emit({ type: `message-${phase}`, text: asText(record.text) ?? '', delivery, at })
       }
       case 'error':
         return emit({ type: 'run-end', ...endingOfError(record.error), at })
@@ -114,7 +109,7 @@ export const nah: Dialect<NahDialectState> = {
         emit({ type: 'run-end', ...endingOfReason(asText(record.reason)), at })
         return countUsage(record.usage, emit, state)
       default:
-        return emit({ type: 'unknown', kind: check(v.object({ type: v.string() }), record).type })
+        return emit({ type: 'unknown', kind: needText(record, 'type') })
     }
   },
 }
@@ -127,9 +122,13 @@ function startRun(record: RecordObject, emit: Emit, state: NahDialectState): voi
   if (!announced) emit({ type: 'run-start', fresh: record.resumed === false, at: asTime(record.at) })
 }
 
+function callIdOf(record: RecordObject): string {
+  return needText(record, 'toolCallId')
+}
+
 function announceCall(record: RecordObject, emit: Emit): void {
-  const { toolCallId, toolName } = check(Call, record)
-  emit({ type: 'tool-call', toolCallId, name: toolName, input: record.input, at: asTime(record.at) })
+  const [toolCallId, name] = [callIdOf(record), needText(record, 'toolName')]
+  emit({ type: 'tool-call', toolCallId, name, input: record.input, at: asTime(record.at) })
 }
 
 export function endingOfError(error: unknown): Ending {

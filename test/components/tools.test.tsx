@@ -46,7 +46,8 @@ describe('a call', () => {
   it('shows terminal output in colour, as text, with a progress line in its last state', async () => {
     const view = await opened({ output: '10%\r100%\n\u001b[1;32m<b>ok</b>\u001b[0m\r\ndone' })
     expect(view.texts('.tl-pre')).toEqual(['ls', '100%\n<b>ok</b>\ndone'])
-    expect(view.find('[data-ansi]').dataset.ansi).toBe('green bold')
+    await expect.poll(() => view.find('[data-ansi]')?.dataset.ansi).toBe('green bold')
+    expect(view.texts('.tl-pre')[1]).toBe('100%\n<b>ok</b>\ndone')
   })
 
   it('hides no part of a command', async () => {
@@ -68,11 +69,9 @@ describe('a call', () => {
     { path: 'a.ts', edits: [{ oldText: 'keep\nold', newText: 'keep\nnew' }] },
   ])('shows an edit as a diff (%#)', async (input) => {
     const view = await opened({ input })
-    expect([view.texts('del'), view.texts('ins'), view.texts('.tl-json')]).toEqual([
-      ['old\n'],
-      ['new\n'],
-      ['path: "a.ts"'],
-    ])
+    await expect
+      .poll(() => [view.texts('del'), view.texts('ins'), view.texts('.tl-json')])
+      .toEqual([['old\n'], ['new\n'], ['path: "a.ts"']])
   })
 
   it.each([100, 200_000])('clamps %i lines of output, and shows or copies all of it', async (count) => {

@@ -364,7 +364,7 @@ it.each([
   [
     envelope(1500, { type: 'TEXT_MESSAGE_CONTENT', data: { text: 7 } }),
     'malformed-record',
-    '"text" should be string',
+    '"text" should be text',
   ],
   [
     envelope(1500, { type: 'TOOL_CALL_START', data: { name: 'bash' } }),

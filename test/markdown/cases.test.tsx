@@ -12,6 +12,7 @@ describe('as models write it', () => {
     'Pick x in [0, 10) please',
     'Wait 2~3 days for 10~20 boxes.',
     '<script>alert(1)</script> <img src=x onerror=alert(1)>',
+    'Delete *.tmp files',
     'Use snake_case_names and 2 * n',
   ])('shows %j as written, at every prefix', (text) => {
     const check = (root: HTMLElement, sofar: string) => {
@@ -48,6 +49,9 @@ describe('as models write it', () => {
 
   it.each([
     ['**结论：**可以发布', 'strong', '结论：'],
+    ['A ***very* bold** claim', 'strong', 'very bold'],
+    ['A **bold *claim*** here', 'em', 'claim'],
+    ['Use **`a_b`** here', 'strong', 'a_b'],
     ['Only ~~this~~ one', 'del', 'this'],
     ['Run `npm test` now', 'code', 'npm test'],
     ['See [the docs](https://example.com/a) now', 'a', 'the docs'],
