@@ -35,7 +35,6 @@ export type { LabelOverrides } from './components/useLabels.ts'
 export { clearDrafts } from './core/saved.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'
-export { defaultRemarkPlugins } from './markdown/pipeline.ts'
 export type {
   CodeToken,
   FenceProps,

@@ -1,5 +1,6 @@
 import type { Root as Hast } from 'hast'
 import type { Nodes } from 'mdast'
+import { type Extend, findExtension } from './extend.ts'
 import { createMark, fill, type Hole, MARK_START, solve } from './holes.ts'
 import type { Pipeline } from './pipeline.ts'
 import { repair } from './repair.ts'
@@ -16,6 +17,8 @@ interface Elision extends Hole {
 
 /** Each costs a parse, so a long backlog is worked off over several frames. */
 const CUTS_PER_READ = 3
+/** So much text may go unparsed, which bounds the cost of the parse that catches up. */
+const MOST_UNPARSED = 1000
 
 /**
  * Keeps a short working source: the text with each finished stretch swapped for a one-line stand-in. Only that
@@ -30,6 +33,8 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
   let risky = false
   /** After a cut that did not hold, the source must grow to this length before the next try. */
   let retryAt = 0
+  /** The last parsed tree, if text can be added to it as it is, and the length of the text that it shows. */
+  let tip: { readonly extend: Extend; readonly root: Hast; readonly length: number } | undefined
 
   function restart(): void {
     source = seen
@@ -90,6 +95,7 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
     let cut = streaming && source.length >= retryAt ? findCut(tree, source, hasDefinitions) : undefined
     if (mended && !cut) return mended
 
+    const extend = streaming && !mended && !hasDefinitions && !pipeline.custom && findExtension(tree, source)
     let root = pipeline.transform(tree, source)
     const whole = restore(root)
     if (!whole) {
@@ -104,6 +110,7 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
       root = elided?.root ?? root
       cut = elided?.next
     }
+    if (extend) tip = { extend, root: whole, length: seen.length }
     return mended ?? whole
   }
 
@@ -112,7 +119,11 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
     const grew = text.length >= seen.length && text.slice(0, seen.length) === seen
     seen = text
     source += added
+    const unparsed = tip && grew && streaming ? text.slice(tip.length) : ''
     const forged = (grew ? added : text).includes(MARK_START)
+    const extended = unparsed && unparsed.length < MOST_UNPARSED && !forged && tip?.extend(tip.root, unparsed)
+    if (extended) return extended
+    tip = undefined
     if (forged || !grew) retryAt = forged ? Infinity : 0
     if (forged || !grew || (!streaming && (risky || pipeline.custom))) restart()
     return read(streaming)

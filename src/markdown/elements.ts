@@ -19,7 +19,7 @@ interface Children {
 /** The elements that can grow long. Others are converted whole. */
 const CONTAINERS = new Set(['blockquote', 'ul', 'ol', 'li', 'table', 'tbody', 'p'])
 /** React skips an unchanged group in one step, however long the list is. */
-const GROUP = 32
+const GROUP = 16
 
 /** Turns trees into React elements, and gives back the same element for whatever has not changed. */
 export function createRenderer(components: Components): (root: Root) => ReactNode {

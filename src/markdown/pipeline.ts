@@ -4,18 +4,9 @@ import type { Root as Mdast, Nodes as MdastNode } from 'mdast'
 import { defaultUrlTransform } from 'react-markdown'
 import remarkBreaks from 'remark-breaks'
 import remarkCjkFriendly from 'remark-cjk-friendly/parseOnly'
-import remarkGfm from 'remark-gfm'
-import remarkParse from 'remark-parse'
 import remarkRehype from 'remark-rehype'
 import { type PluggableList, unified } from 'unified'
-
-/** What `<Markdown>` always applies, ahead of the app's own plugins. */
-export const defaultRemarkPlugins: PluggableList = [
-  [remarkGfm, { singleTilde: false }],
-  remarkCjkFriendly,
-  remarkBreaks,
-  remarkCellBreaks,
-]
+import { remarkParseGfm } from './parser.ts'
 
 export interface PipelineOptions {
   readonly remarkPlugins?: PluggableList
@@ -38,8 +29,7 @@ export interface Pipeline {
 export function createPipeline(options: PipelineOptions): Pipeline {
   const { remarkPlugins = [], rehypePlugins = [], idPrefix } = options
   const processor = unified()
-    .use(remarkParse)
-    .use(defaultRemarkPlugins)
+    .use([remarkParseGfm, remarkCjkFriendly, remarkBreaks, remarkCellBreaks])
     .use(remarkPlugins)
     .use(remarkRehype, {
       allowDangerousHtml: true,
@@ -51,7 +41,7 @@ export function createPipeline(options: PipelineOptions): Pipeline {
     .use(rehypePlugins)
   return {
     custom: remarkPlugins.length + rehypePlugins.length > 0,
-    parse: (source) => processor.parse(source),
+    parse: (source) => processor.parse(source) as Mdast,
     transform(tree, source) {
       const root = processor.runSync(tree, source)
       defuse(root, idPrefix)

@@ -1,5 +1,5 @@
-import type { Nodes, Root } from 'mdast'
-import { endOf, startOf } from './splitter.ts'
+import type { Root } from 'mdast'
+import { endOf, openSpine, startOf } from './splitter.ts'
 
 const BARE_MARKERS = /^[-+*_=#`~|:>\s]+$/
 const DELIMITERS = /\\.|`+|\*+|_+|~~/g
@@ -7,15 +7,7 @@ const TABLE_ROW = /^[>\s]*\|/
 
 /** The source as it should show while more is coming: half-typed syntax at its end is closed or held back. */
 export function repair(tree: Root, source: string): string {
-  const spine: Nodes[] = []
-  for (
-    let node: Nodes | undefined = tree;
-    node;
-    node = 'children' in node ? node.children.at(-1) : undefined
-  ) {
-    spine.push(node)
-    if (node.type === 'paragraph' || node.type === 'heading' || node.type === 'tableCell') break
-  }
+  const spine = openSpine(tree)
   const leaf = spine.at(-1) ?? tree
   // Half an emoji shows as a broken glyph.
   let shown = source.replace(/[\uD800-\uDBFF]$/, '')

@@ -24,7 +24,7 @@ const MID_WORD = /(?<![&#\w])\p{L}(?=[\p{L}\uFDD0])/gu
  */
 export function findCut(root: Root, source: string, hasDefinitions: boolean): Cut | undefined {
   const isPinned = (node: Nodes) => hasDefinitions && mayRefer(node)
-  for (let node: Nodes | undefined = root; node; node = node.children.at(-1)) {
+  for (const node of openSpine(root)) {
     if (node.type === 'code') return cutCode(node, source)
     if (node.type === 'paragraph') return isPinned(node) ? undefined : cutText(node, source)
     if (!isContainer(node)) break
@@ -32,6 +32,12 @@ export function findCut(root: Root, source: string, hasDefinitions: boolean): Cu
     if (cut) return cut
   }
   return undefined
+}
+
+/** The blocks that new text lands in, from the root down to the one that holds words or code. */
+export function openSpine(node: Nodes): Nodes[] {
+  const last = 'children' in node && !/paragraph|heading|tableCell/.test(node.type) && node.children.at(-1)
+  return last ? [node, ...openSpine(last)] : [node]
 }
 
 /** Whether a definition anywhere in the document could matter to it. */

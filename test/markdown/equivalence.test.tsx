@@ -1,8 +1,10 @@
 import fc from 'fast-check'
 import ReactMarkdown, { type Options } from 'react-markdown'
 import rehypeSlug from 'rehype-slug'
+import remarkBreaks from 'remark-breaks'
+import remarkCjkFriendly from 'remark-cjk-friendly/parseOnly'
+import remarkGfm from 'remark-gfm'
 import remarkMath from 'remark-math'
-import { defaultRemarkPlugins } from 'turnline'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { commands } from 'vitest/browser'
 import { chunk, chunkSizes, mixtures } from '../support/mixtures.ts'
@@ -18,6 +20,13 @@ const components: Options['components'] = {
   pre: 'pre',
   table: 'table',
 }
+
+type Tree = { type: string; value?: string; children?: Tree[] }
+const cellBreaks = () =>
+  function visit(node: Tree, inCell?: unknown) {
+    if (inCell === true && /^<br\s*\/?>$/i.test(node.value ?? '') && node.type === 'html') node.type = 'break'
+    node.children?.forEach((child) => visit(child, inCell === true || node.type === 'tableCell'))
+  }
 
 /** Says how a streamed text's HTML differs from one plain react-markdown pass. React reports invalid nesting. */
 function compare({
@@ -57,7 +66,7 @@ function compare({
       <ReactMarkdown
         key={text}
         {...{ components, rehypePlugins, remarkRehypeOptions }}
-        remarkPlugins={[...defaultRemarkPlugins, ...remarkPlugins!]}
+        remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkCjkFriendly, remarkBreaks, cellBreaks, ...remarkPlugins!]}
       >
         {text}
       </ReactMarkdown>,
