@@ -1,7 +1,9 @@
-// Folding beside JSON.parse of the same records. Run with: node --expose-gc --import tsx bench/fold.ts
+// Folding beside JSON.parse of the same records. It needs node's --expose-gc.
 import { aex } from 'turnline/aex'
 import { buildTimeline, createFold, type Dialect, readLog } from 'turnline/core'
 import { nah } from 'turnline/nah'
+import { prepareAgUi, prepareAiSdk } from './foldPeers.ts'
+import { median, printTable, round } from './report.ts'
 import { aexLog, nahLog } from './sessions.ts'
 
 const LOGS: [string, Dialect, (count: number) => unknown[]][] = [
@@ -18,9 +20,6 @@ function time<T>(task: () => T): [number, T] {
   return [performance.now() - start, result]
 }
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!
-const round = (value: number) => Number(value.toPrecision(3))
-
 function heapOfFold(records: unknown[], dialect: Dialect) {
   gc!()
   const before = process.memoryUsage().heapUsed
@@ -33,7 +32,7 @@ function heapOfFold(records: unknown[], dialect: Dialect) {
 }
 
 const rows = LOGS.flatMap(([log, dialect, generate]) =>
-  [10_000, 100_000, 400_000].map((count) => {
+  [25_000, 100_000, 400_000].map((count) => {
     const lines = generate(count).map((record) => JSON.stringify(record))
     const file = lines.join('\n')
     const runs = Array.from({ length: 5 }, () => {
@@ -56,4 +55,36 @@ const rows = LOGS.flatMap(([log, dialect, generate]) =>
     }
   }),
 )
-console.table(rows)
+printTable('Folding a log', rows)
+
+const events = JSON.parse(JSON.stringify(nahLog(100_000, false)))
+const folders = {
+  turnline: async () =>
+    buildTimeline(events, nah).items.reduce(
+      (sum, item) => sum + (item.kind === 'text' ? item.text.length : 0),
+      0,
+    ),
+  'AI SDK': prepareAiSdk(events),
+  '@ag-ui/client': prepareAgUi(events),
+}
+const expected = await folders.turnline()
+const times = Object.keys(folders).map((): number[] => [])
+for (let run = 0; run < 3; run++) {
+  for (const [index, [name, fold]] of Object.entries(folders).entries()) {
+    gc!()
+    const start = performance.now()
+    if ((await fold()) !== expected) throw new Error(`${name} did not fold the whole text.`)
+    times[index]!.push(performance.now() - start)
+  }
+}
+printTable(
+  'Folding 100,000 events',
+  Object.keys(folders).map((name, index) => {
+    const ms = median(times[index]!)
+    return {
+      Contender: name,
+      'Events a second': round(1e8 / ms),
+      'Times turnline': round(ms / median(times[0]!)),
+    }
+  }),
+)

@@ -112,6 +112,7 @@ const samples: { stage: string; contender: string; ms: number; fps?: number; mb?
 async function run({ stages, prefix = '', history = 0, query }: Workload, contender: string) {
   const { page, cdp, metrics } = await site.open(contender, query)
   await page.evaluate((count) => bench.prepare(count), history)
+  await cdp.send('HeapProfiler.collectGarbage')
   const openMs = await page.evaluate((hasHistory) => bench.open(hasHistory), history > 0)
   if (history) {
     await cdp.send('HeapProfiler.collectGarbage')
@@ -144,6 +145,8 @@ async function run({ stages, prefix = '', history = 0, query }: Workload, conten
   await page.close()
 }
 
+// The first page of a browser is slow, whoever's it is.
+await run({ contenders: [], stages: [] }, workloads[0]!.contenders[0]!)
 for (let round = 0; round < Number(args.rounds); round++) {
   for (const workload of workloads)
     for (const contender of workload.contenders) await run(workload, contender)

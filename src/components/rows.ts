@@ -17,12 +17,15 @@ export type Row = { readonly key: string; readonly turnId: string } & (
 /** How a call is shown: in a run with its neighbours, on a row of its own, or not at all. */
 export type Placement = (call: ToolItem) => 'run' | 'alone' | 'hidden'
 
-/** Lays a timeline out in rows. Only the turns that changed are laid out again, and unchanged rows are reused. */
+/**
+ * Lays a timeline out in rows. Only the turns that changed are laid out again, and unchanged rows are reused.
+ * The list that it gives is its own, and good until the next call.
+ */
 export function createRowBuilder(
   place: Placement,
 ): (timeline: Pick<Timeline, 'items' | 'turns'>) => readonly Row[] {
   let last: Pick<Timeline, 'items' | 'turns'> = { items: [], turns: [] }
-  let rows: Row[] = []
+  const rows: Row[] = []
   const firstItems: number[] = []
   const firstRows: number[] = []
 
@@ -36,9 +39,9 @@ export function createRowBuilder(
       (firstItems[index] ?? 0) < changedItem ||
       (firstItems[index] === changedItem && items[changedItem]?.turnId === turns[index]?.id)
     while (from > 0 && !untouched(from)) from--
-    const old = rows
-    rows = old.slice(0, firstRows[from] ?? 0)
-    const add = (row: Row) => rows.push(reuse(row, old[rows.length]))
+    const kept = firstRows[from] ?? 0
+    const old = rows.splice(kept)
+    const add = (row: Row) => rows.push(reuse(row, old[rows.length - kept]))
 
     for (let index = from, next = firstItems[from] ?? 0, turn; (turn = turns[index]); index++) {
       const { id: turnId } = turn
@@ -80,11 +83,9 @@ function firstChange<T>(list: readonly T[], last: readonly T[]): number {
 }
 
 function reuse(row: Row, old: Row | undefined): Row {
+  if (old?.key !== row.key) return row
   const same = (a: unknown, b: unknown) =>
     a === b ||
     (Array.isArray(a) && Array.isArray(b) && a.length === b.length && firstChange(a, b) === a.length)
-  return old?.key === row.key &&
-    Object.entries(row).every(([field, value]) => same(value, Reflect.get(old, field)))
-    ? old
-    : row
+  return Object.entries(row).every(([field, value]) => same(value, Reflect.get(old, field))) ? old : row
 }

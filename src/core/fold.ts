@@ -78,8 +78,9 @@ export function createFold(dialect: Dialect): Fold {
       keepCheckpoint()
       for (; state.position < records.length; state.position++) read(records[state.position])
       if (rewound) adoptIdentities(state, last)
+      last = view(state, last, rewound)
       rewound = false
-      return (last = view(state, last))
+      return last
     },
     records() {
       settle()
@@ -88,10 +89,12 @@ export function createFold(dialect: Dialect): Fold {
   }
 }
 
-function view(state: State, last?: Timeline): Timeline {
+function view(state: State, last?: Timeline, rewound?: boolean): Timeline {
+  // Going forward, only the last turn ever changes.
+  const sameTurns = !rewound && state.turns.at(-1) === last?.turns.at(-1)
   const next: Timeline = {
     items: copyIfChanged(state.items, last?.items),
-    turns: copyIfChanged(state.turns, last?.turns),
+    turns: last && sameTurns ? last.turns : copyIfChanged(state.turns, last?.turns),
     pending: keepIfEqual(state.pending, last?.pending),
     usage: keepIfEqual(usageOf(state), last?.usage),
     cost: keepIfEqual(costOf(state), last?.cost),

@@ -88,7 +88,6 @@ export function Markdown(props: MarkdownProps): ReactElement {
       ref={root}
       className={clsx('tl-root tl-markdown', className)}
       data-streaming={streaming || undefined}
-      data-grown={streaming || undefined}
     >
       <SettingsContext value={settings}>
         <OpenFenceContext value={open && fences?.[open.language] && open.code}>

@@ -1,10 +1,10 @@
-import type { Root as Hast } from 'hast'
+import type { Root as Hast, RootContent } from 'hast'
 import type { Nodes } from 'mdast'
 import { type Extend, findExtension } from './extend.ts'
 import { createMark, fill, type Hole, MARK_START, solve } from './holes.ts'
 import type { Pipeline } from './pipeline.ts'
 import { repair } from './repair.ts'
-import { type Cut, findCut } from './splitter.ts'
+import { countFinished, type Cut, findCut } from './splitter.ts'
 
 /** Gives the tree of a growing text. Finished nodes keep their identity from one call to the next. */
 export type ReadDocument = (text: string, streaming: boolean) => Hast
@@ -28,6 +28,8 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
   const holes = new Map<string, Elision>()
   let seen = ''
   let source = ''
+  /** The nodes of the blocks before `source`. */
+  let finished: RootContent[] = []
   let marks = 0
   let hasDefinitions = false
   let risky = false
@@ -38,18 +40,25 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
 
   function restart(): void {
     source = seen
+    finished = []
     holes.clear()
     risky = false
   }
 
   /** `undefined` when a stand-in no longer renders as it did, as when a list has become loose. */
   function restore(root: Hast): Hast | undefined {
-    if (!holes.size) return root
     const filled: string[] = []
-    const children = fill(root.children, holes, filled)
-    return filled.length === holes.size && new Set(filled).size === holes.size
-      ? { ...root, children }
-      : undefined
+    const children = holes.size ? fill(root.children, holes, filled) : root.children
+    if (filled.length !== holes.size || new Set(filled).size !== holes.size) return undefined
+    return { type: 'root', children: finished.concat(children) }
+  }
+
+  /** Each block is one node, with a line break after it. */
+  function setAside(root: Hast, { blocks, end }: { blocks: number; end: number }): void {
+    const absorbed: string[] = []
+    finished = finished.concat(fill(root.children.slice(0, 2 * blocks), holes, absorbed))
+    for (const mark of absorbed) holes.delete(mark)
+    source = source.slice(end)
   }
 
   function expand(text: string): string {
@@ -92,10 +101,14 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
     const repaired = streaming ? repair(tree, source) : source
     const mended =
       repaired === source ? undefined : restore(pipeline.transform(pipeline.parse(repaired), repaired))
-    let cut = streaming && source.length >= retryAt ? findCut(tree, source, hasDefinitions) : undefined
-    if (mended && !cut) return mended
+    const simple = streaming && !hasDefinitions && !pipeline.custom
+    const done = simple ? countFinished(tree, source) : undefined
+    let cut =
+      streaming && !done && source.length >= retryAt ? findCut(tree, source, hasDefinitions) : undefined
+    // Waiting a frame for the cut saves a parse.
+    if (mended && !(cut && source.length > MOST_UNPARSED) && !done) return mended
 
-    const extend = streaming && !mended && !hasDefinitions && !pipeline.custom && findExtension(tree, source)
+    const extend = simple && !mended && findExtension(tree, source)
     let root = pipeline.transform(tree, source)
     const whole = restore(root)
     if (!whole) {
@@ -104,6 +117,7 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
       if (holes.size === before) restart()
       return read(streaming)
     }
+    if (done) setAside(root, done)
     for (let count = 0; cut && count < CUTS_PER_READ; count++) {
       const elided = elide(cut, root)
       retryAt = elided ? 0 : source.length * 1.25

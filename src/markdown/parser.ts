@@ -14,7 +14,11 @@ import type { Processor } from 'unified'
 
 /** The parts of remark-gfm, each with what a text must hold for that part to matter. */
 const GFM = [
-  { sign: /@|www\.|(?<!\]\()https?:\/\//i, syntax: gfmAutolinkLiteral(), tree: gfmAutolinkLiteralFromMarkdown() },
+  {
+    sign: /@|www\.|(?<!\]\()https?:\/\//i,
+    syntax: gfmAutolinkLiteral(),
+    tree: gfmAutolinkLiteralFromMarkdown(),
+  },
   { sign: /\[\^/, syntax: gfmFootnote(), tree: gfmFootnoteFromMarkdown() },
   { sign: /~/, syntax: gfmStrikethrough({ singleTilde: false }), tree: gfmStrikethroughFromMarkdown() },
   { sign: /\||:-|-:/, syntax: gfmTable(), tree: gfmTableFromMarkdown() },
@@ -44,5 +48,7 @@ export function remarkParseGfm(this: Processor): void {
 }
 
 function hasAddress(node: Nodes): boolean {
-  return 'children' in node ? node.children.some(hasAddress) : node.type === 'text' && /@|www\.|:\/\//i.test(node.value)
+  return 'children' in node
+    ? node.children.some(hasAddress)
+    : node.type === 'text' && /@|www\.|:\/\//i.test(node.value)
 }

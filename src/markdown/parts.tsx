@@ -1,5 +1,5 @@
 'use client'
-import { type ComponentProps, type JSX, use, useState } from 'react'
+import { type ComponentProps, type JSX, use, useLayoutEffect, useRef, useState } from 'react'
 import type { Components, ExtraProps } from 'react-markdown'
 import { CodeBlock } from './CodeBlock.tsx'
 import { SettingsContext } from './settings.ts'
@@ -60,10 +60,29 @@ function Checkbox({ node: _, ...rest }: Props<'input'>) {
   return <input aria-label={rest.checked ? labels.taskDone : labels.taskOpen} {...rest} />
 }
 
-function Table({ node: _, ...rest }: Props<'table'>) {
+/** A streaming table's columns are fixed from this many rows on, and measured again each time that doubles. */
+const LONG_TABLE = 32
+
+function Table({ node, ...rest }: Props<'table'>) {
+  const ref = useRef<HTMLTableElement>(null)
+  const body = node?.children.findLast((child) => child.type === 'element')
+  const rows = (body?.children.length ?? 0) / 2
+  const stage = rows < LONG_TABLE ? 0 : Math.floor(Math.log2(rows))
+  useLayoutEffect(() => {
+    const table = ref.current
+    if (!stage || !table?.closest('[data-streaming]')) return undefined
+    const widths = Array.from(
+      table.rows[0]?.cells ?? [],
+      (cell) => `minmax(min-content, ${cell.offsetWidth}fr)`,
+    )
+    table.style.setProperty('--_columns', widths.join(' '))
+    table.style.setProperty('--_width', `${table.offsetWidth}px`)
+    table.toggleAttribute('data-columns', true)
+    return () => table.removeAttribute('data-columns')
+  }, [stage])
   return (
     <div className="tl-table" tabIndex={0}>
-      <table {...rest} />
+      <table ref={ref} {...rest} />
     </div>
   )
 }

@@ -13,7 +13,7 @@ export interface Cut {
 }
 
 /** Below the top level, a shorter cut costs more than it saves. */
-const SHORTEST = 128
+const SHORTEST = 160
 /** How much of a paragraph stays open, so that emphasis and links being typed are whole. */
 const OPEN_TEXT = 200
 const MID_WORD = /(?<![&#\w])\p{L}(?=[\p{L}\uFDD0])/gu
@@ -32,6 +32,19 @@ export function findCut(root: Root, source: string, hasDefinitions: boolean): Cu
     if (cut) return cut
   }
   return undefined
+}
+
+/**
+ * How many top-level blocks are certainly finished, and where the rest begins. After a blank line, an unindented
+ * block starts afresh, so these need no stand-in and no check.
+ */
+export function countFinished(root: Root, source: string): { blocks: number; end: number } | undefined {
+  const [before, last] = root.children.slice(-2)
+  if (!before || !last || last.position?.start.column !== 1 || !followsBlank(last, before)) return undefined
+  // Indented code leaves the parser in a state that changes how a list after it is read.
+  const indented = (node: Nodes) => /^\s/.test(source.charAt(startOf(node)))
+  if (indented(before) || indented(last) || !isSettled(root, source)) return undefined
+  return { blocks: root.children.length - 1, end: startOf(last) }
 }
 
 /** The blocks that new text lands in, from the root down to the one that holds words or code. */
@@ -66,7 +79,10 @@ function cutChildren(parent: Parents, source: string, isPinned: (node: Nodes) =>
   }
   const [first, last] = [longest[0], longest.at(-1)]
   if (!first || !last || (first === last && sourceOf(first, source).includes('\uFDD0'))) return undefined
-  const [start, end] = [startOf(first), endOf(last)]
+  const start = startOf(first)
+  // A block's position can take in the start of the next line, which is not ours to cut.
+  const end = /[\r\n]/.test(source.charAt(endOf(last))) ? endOf(last) : source.lastIndexOf('\n', endOf(last))
+  if (end <= start) return undefined
   if (type !== 'root' && end - start < SHORTEST) return undefined
   if (type === 'table') return { start, end, tag: /^tr$/, standIn: (mark) => `|${mark}|` }
   if (type !== 'list' && type !== 'listItem') {
@@ -92,7 +108,8 @@ function cutChildren(parent: Parents, source: string, isPinned: (node: Nodes) =>
 /** Whether the last child is sure to stay a block of its own. A half-typed line may yet join the one before. */
 function isSettled({ type, children }: Parents, source: string): boolean {
   const last = children.at(-1)
-  if (!last) return false
+  // How indented code ends can depend on the block before it.
+  if (!last || (last.type === 'code' && /\s/.test(source.charAt(startOf(last))))) return false
   const [firstLine = '', ...later] = source.slice(startOf(last)).split('\n', 3)
   if (later.length > (last.type === 'table' ? 1 : 0)) return true
   return (

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+import axe from 'axe-core'
 import { readLog } from 'turnline/core'
 import { type Agent, createGate } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
@@ -140,3 +142,98 @@ it.for(realSessions)('renders %s', async (name, { skip }) => {
     0,
   ])
 })
+
+it('sends a message once when the page is reloaded while it is on its way, and keeps the queue and the draft', async () => {
+  const gate = createGate()
+  const demo = await openDemo({
+    agent: (prompt) => [{ type: 'say', text: prompt === 'second' ? ['Half', gate, ' whole'] : 'Noted' }],
+  })
+  const page = await demo.tab()
+  await say(page, 'first')
+  await page.locator('.tl-cost[data-cost="settled"]').waitFor()
+  // The server takes the message, and the page never hears so.
+  await page.route('**/messages', (route) =>
+    route.request().method() === 'POST' ? void route.fetch() : route.continue(),
+  )
+  await say(page, 'second')
+  await gate.reached
+  await say(page, 'third')
+  await page.getByRole('textbox').fill('a draft')
+  await page.unrouteAll({ behavior: 'ignoreErrors' })
+  await page.reload()
+  await expect.poll(() => page.locator('.tl-pending .tl-bubble').allTextContents()).toEqual(['third'])
+  gate.open()
+  await expect.poll(conversation(page)).toMatch(/^first\s+Noted\s+second\s+Half whole\s+third\s+Noted\s*$/)
+  expect([
+    demo.local.prompts([...demo.owners.keys()][0]!),
+    await page.getByRole('textbox').inputValue(),
+  ]).toEqual([['first', 'second', 'third'], 'a draft'])
+})
+
+it('brings an approval back after a reload, and drops it on a cancel', async () => {
+  const page = await (await openDemo()).tab()
+  await say(page, 'Deploy the fix')
+  const approve = page.getByRole('button', { name: 'Approve', exact: true })
+  await approve.waitFor()
+  await page.reload()
+  await approve.waitFor()
+  await page.getByRole('button', { name: 'Stop' }).click()
+  await page.locator('[data-outcome="cancelled"]').waitFor()
+  expect(await approve.count()).toBe(0)
+})
+
+it('steers on nah, and shows the same prompts and chips after a reload', async () => {
+  const gates = [createGate(), createGate()]
+  const demo = await openDemo({
+    agent: (_, { turn }) => [
+      { type: 'tools', calls: [{ name: 'read', duration: gates[turn - 1] }] },
+      { type: 'say', text: 'Done' },
+    ],
+  })
+  const page = await demo.tab(`${demo.url}/?backend=nah`)
+  async function steer(prompt: string, text: string) {
+    await say(page, prompt)
+    await page.getByRole('radio', { name: 'Steer now' }).waitFor()
+    await say(page, text)
+    await page.getByText('Steering at the next step').waitFor()
+  }
+  await steer('one', 'Shorter')
+  gates[0]!.open()
+  await page.locator('[data-outcome="succeeded"]').waitFor()
+  await steer('two', 'Too late')
+  await page.getByRole('button', { name: 'Stop' }).click()
+  await page.getByText('Not delivered').waitFor()
+  const live = await conversation(page)()
+  expect(live).toMatch(/^one\sread.*Shorter.*Done\s+two.*Stopped\s+Too late\sNot delivered/s)
+  await page.reload()
+  await expect.poll(conversation(page)).toBe(live)
+  await page.getByRole('button', { name: 'Discard' }).click()
+  await page.reload()
+  await expect.poll(conversation(page)).toMatch(/^one.*Stopped\s*$/s)
+})
+
+it(
+  'has no axe violation as a whole page, in either theme, light or dark, down to 320px',
+  { timeout: 60_000 },
+  async () => {
+    const page = await (await openDemo()).tab()
+    await say(page, 'Write a report')
+    await page.getByRole('link', { name: /error-report/ }).waitFor()
+    await page.evaluate(axe.source)
+    for (const [theme, colorScheme, width] of [
+      ['', 'light', 1280],
+      ['', 'dark', 320],
+      ['paper', 'dark', 1280],
+      ['paper', 'light', 640],
+    ] as const) {
+      await page.setViewportSize({ width: 1280, height: 720 })
+      await page.getByLabel('Theme').selectOption(theme)
+      await page.emulateMedia({ colorScheme })
+      await page.setViewportSize({ width, height: 400 })
+      const { violations } = await page.evaluate<axe.AxeResults>('axe.run()')
+      expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([])
+      expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width)
+    }
+    expect(readFileSync('demo/paper.css', 'utf8').split('\n').length).toBeLessThan(30)
+  },
+)

@@ -66,7 +66,13 @@ function compare({
       <ReactMarkdown
         key={text}
         {...{ components, rehypePlugins, remarkRehypeOptions }}
-        remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkCjkFriendly, remarkBreaks, cellBreaks, ...remarkPlugins!]}
+        remarkPlugins={[
+          [remarkGfm, { singleTilde: false }],
+          remarkCjkFriendly,
+          remarkBreaks,
+          cellBreaks,
+          ...remarkPlugins!,
+        ]}
       >
         {text}
       </ReactMarkdown>,
@@ -108,6 +114,11 @@ it.each([
   ['a list that turns loose late', `- ${words}\n`.repeat(8) + '\n- last\n'],
   ['a list that is loose only early', `1. a\n\n${`1. ${words}\n`.repeat(8)}`],
   ['emphasis across a long paragraph', `Start ${words.repeat(2)}*open ${words.repeat(12)}close* end`],
+  [
+    'a block that ends inside the next line',
+    `> * ${words}\n>\n>   ${words.repeat(3)}\n>   \n> >  -    one\n> > \n`,
+  ],
+  ['indented code after an empty item', '  7. \n         \n         foo\n         \n'],
   ['a long paragraph that becomes a heading', `${words.repeat(12)}\n===\n`],
   [
     'definitions after their use',
@@ -115,7 +126,7 @@ it.each([
   ],
   ['the characters that mark a stand-in', `\uFDD00\uFDD1\n\n# \uFDD01\uFDD1\n\n${words}\n\n${words}`],
 ])('does so for %s', (_, text) => {
-  for (const size of [3, 40]) compare()(chunk(text, [size]))
+  for (const size of [1, 40]) compare()(chunk(text, [size]))
 })
 
 it('does so with plugins that span blank lines or look at the whole document', () => {

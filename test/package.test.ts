@@ -1,0 +1,38 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { beforeAll, expect, it } from 'vitest'
+
+const run = (command: string, ...args: string[]) =>
+  execFileSync(command, args, { encoding: 'utf8', env: { ...process.env, NODE_ENV: 'production' } })
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'))
+
+beforeAll(() => void run('npm', 'run', 'build'))
+
+it('builds all that the exports map points to, and each entry loads in plain Node', () => {
+  const targets = Object.values<string | object>(exports).flatMap((entry) =>
+    typeof entry === 'string' ? entry : Object.values(entry),
+  )
+  expect(targets.filter((target) => !existsSync(target))).toEqual([])
+  const entries = Object.keys(exports).filter((name) => exports[name].default)
+  const script = entries
+    .map((name) => `console.log(Object.keys(await import('turnline${name.slice(1)}')).length > 0)`)
+    .join('\n')
+  expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(7))
+})
+
+it('marks what uses React for the client, and nothing of core', () => {
+  const files = readdirSync('dist', { recursive: true, encoding: 'utf8' }).filter((name) =>
+    name.endsWith('.js'),
+  )
+  const source = (name: string) => readFileSync(`dist/${name}`, 'utf8')
+  const marked = files.filter((name) => source(name).startsWith('"use client"'))
+  expect(
+    files.filter((name) => /\b(use[A-Z]\w*|createContext)\(/.test(source(name)) && !marked.includes(name)),
+  ).toEqual([])
+  expect(marked.filter((name) => !/^(react|components|markdown)/.test(name))).toEqual([])
+  expect(marked.length).toBeGreaterThan(20)
+})
+
+it('stays within its size budget, and bundles only what is imported', { timeout: 60_000 }, () => {
+  expect(run('npx', 'tsx', 'bench/size.ts')).toContain('| `<Chat>` with the aex transport |')
+})
