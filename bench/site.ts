@@ -43,6 +43,8 @@ export async function startSite(names: string[]) {
     const origin = server.resolvedUrls!.local[0]!
     page.on('pageerror', (error) => console.error(`${name}: ${error.message}`))
     await page.goto(`${origin}${name}.html?${query}`)
+    // Until a locator has been used, tasks take most of a millisecond a frame longer than their CPU time.
+    await page.locator('#root').count()
     const cdp = await page.context().newCDPSession(page)
     await cdp.send('Performance.enable')
     const metrics = async () =>

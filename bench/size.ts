@@ -63,7 +63,7 @@ for (const { name, budget = Infinity, code, without } of apps) {
   if (kB > budget || strays.length) process.exitCode = 1
   rows.push({
     Imports: name,
-    kB: kB.toFixed(1),
+    kB: kB.toFixed(2),
     Budget: budget < Infinity ? budget : '',
     'With React Query': withQuery.kB.toFixed(1),
   })

@@ -33,6 +33,7 @@ interface Workload {
 const OURS = ['turnline', 'turnline-highlighted']
 const KITS = ['ai-sdk', 'assistant-ui', 'assistant-ui-streamdown']
 const ALL = [...OURS, 'floor', ...KITS, 'incremark', 'markstream', 'react-markdown']
+const isPeer = (contender: string) => contender !== 'floor' && !OURS.includes(contender)
 const write = createWriter(Number(args.seed))
 
 const tail = (name: string, text: string, target?: number, contenders = ALL): Workload => ({
@@ -145,11 +146,24 @@ async function run({ stages, prefix = '', history = 0, query }: Workload, conten
   await page.close()
 }
 
+/** A peer that took over twice the best peer's time in the first round is not run again, which halves the wait. */
+function isOutOfTheRace({ stages }: Workload, contender: string) {
+  return stages.every(({ name }) => {
+    const peers = samples.filter((sample) => sample.stage === name && isPeer(sample.contender))
+    const first = (peer: string) => peers.find((sample) => sample.contender === peer)?.ms ?? 0
+    return first(contender) > 2 * Math.min(...peers.map((sample) => first(sample.contender)))
+  })
+}
+
 // The first page of a browser is slow, whoever's it is.
 await run({ contenders: [], stages: [] }, workloads[0]!.contenders[0]!)
 for (let round = 0; round < Number(args.rounds); round++) {
-  for (const workload of workloads)
-    for (const contender of workload.contenders) await run(workload, contender)
+  for (const workload of workloads) {
+    const contenders = workload.contenders.filter(
+      (contender) => !round || !isOutOfTheRace(workload, contender),
+    )
+    for (const contender of contenders) await run(workload, contender)
+  }
 }
 await site.close()
 
@@ -165,9 +179,7 @@ const rows = workloads.flatMap(({ stages, contenders }) =>
   stages.map(({ name, target }) => {
     const results = contenders.map((contender) => result(name, contender))
     // A peer's figure counts even below 55 frames a second, which can only favour the peer.
-    const best = Math.min(
-      ...results.filter(({ contender }) => ![...OURS, 'floor'].includes(contender)).map(({ ms }) => ms),
-    )
+    const best = Math.min(...results.filter(({ contender }) => isPeer(contender)).map(({ ms }) => ms))
     const ours = results.find(({ contender }) => contender === 'turnline')
     const ratio = ours && best < Infinity ? best / ours.ms : undefined
     const cells = results.map(({ contender, ms, fps }) => [

@@ -11,7 +11,7 @@ const pages = [
 ]
 
 it('compiles every code sample', { timeout: 60_000 }, () => {
-  const folder = '.samples'
+  const folder = 'doc-samples'
   mkdirSync(folder, { recursive: true })
   onTestFinished(() => rmSync(folder, { recursive: true }))
   let count = 0
@@ -22,7 +22,7 @@ it('compiles every code sample', { timeout: 60_000 }, () => {
   }
   writeFileSync(
     join(folder, 'tsconfig.json'),
-    JSON.stringify({ extends: '../tsconfig.json', include: ['.'] }),
+    JSON.stringify({ extends: '../tsconfig.json', include: ['*.tsx'] }),
   )
   const { stdout, status } = spawnSync('npx', ['tsc', '-p', folder], { encoding: 'utf8' })
   expect([stdout, status]).toEqual(['', 0])

@@ -16,9 +16,9 @@ export interface Idempotent extends Abortable {
   readonly idempotencyKey?: string
 }
 
-export interface LinkOptions extends Abortable {
-  /** Seconds, or a duration such as `15m`, `1h` or `1d`. Default `1h`. */
-  readonly expiresIn?: number | `${number}${'s' | 'm' | 'h' | 'd'}`
+interface LinkInit extends Abortable {
+  /** Default 3,600. */
+  readonly seconds?: number
 }
 
 /** A number in the park generation, text in the run-terminal one. */
@@ -48,8 +48,8 @@ export interface AexApi {
   /** One try only: whoever connects has a backoff of its own. */
   ticket(id: string, options?: Abortable): Promise<Wire.AexTicket>
   outputs(id: string, options?: Abortable): Promise<Wire.AexOutput[]>
-  outputLink(id: string, fileId: string, options?: LinkOptions): Promise<Wire.AexLink>
-  archiveLink(id: string, options?: LinkOptions): Promise<Wire.AexLink>
+  outputLink(id: string, fileId: string, options?: LinkInit): Promise<Wire.AexLink>
+  archiveLink(id: string, options?: LinkInit): Promise<Wire.AexLink>
 }
 
 export function createApi(options: AexApiOptions): AexApi {
@@ -75,11 +75,10 @@ export function createApi(options: AexApiOptions): AexApi {
     })
   }
 
-  async function link(path: string, parkPath: string, { expiresIn = '1h', signal }: LinkOptions = {}) {
-    const asked = toSeconds(expiresIn)
-    const reply = await either(path, parkPath, { body: { expiresInSeconds: asked }, signal })
+  async function link(path: string, parkPath: string, { seconds = 3600, signal }: LinkInit = {}) {
+    const reply = await either(path, parkPath, { body: { expiresInSeconds: seconds }, signal })
     if (typeof reply.url !== 'string') throw invalid('a link')
-    const expiresInSeconds = asCount(reply.expiresInSeconds) ?? asked
+    const expiresInSeconds = asCount(reply.expiresInSeconds) ?? seconds
     const expiresAt = new Date(Date.now() + expiresInSeconds * 1000).toISOString()
     return { url: reply.url, expiresInSeconds, expiresAt }
   }
@@ -163,16 +162,6 @@ function toSearch(query: Record<string, string | number | undefined>): string {
   const search = new URLSearchParams()
   for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value))
   return search.size > 0 ? `?${search.toString()}` : ''
-}
-
-function toSeconds(duration: number | string): number {
-  const [, amount, unit] = /^([\d.]+)([smhd])?$/.exec(String(duration)) ?? []
-  const seconds = Math.ceil(Number(amount) * ({ m: 60, h: 3600, d: 86_400 }[unit ?? ''] ?? 1))
-  if (seconds > 0) return seconds
-  throw new TurnlineError(
-    'bad_request',
-    'expiresIn must be seconds or a duration such as "15m", "1h" or "1d".',
-  )
 }
 
 function toRecord(reply: unknown): Wire.AexSessionRecord {

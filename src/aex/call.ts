@@ -47,17 +47,10 @@ export function createCall(options: CallOptions): Call {
   }
 
   return async (path, { repeat = 'if-transient', ...init } = {}) => {
-    const attempt = () => once(path, init)
-    if (repeat === 'never') return attempt()
-    if (repeat === 'if-transient') return retry(attempt, options.retry, init.signal)
-    // Only a 429 proves that nothing happened, so `retry` is shown no other failure.
-    let last: ReturnType<typeof attempt> | undefined
-    const untilHeard = () =>
-      (last = attempt()).catch((error: unknown) => {
-        if (error instanceof TurnlineError && error.status === 429) throw error
-      })
-    await retry(untilHeard, options.retry, init.signal)
-    return last ?? {}
+    // Only a 429 proves that nothing happened.
+    const repeats = (error: TurnlineError) =>
+      repeat === 'if-transient' || (repeat === 'if-refused' && error.status === 429)
+    return retry(() => once(path, init), options.retry, init.signal, repeats)
   }
 }
 

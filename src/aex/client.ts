@@ -1,12 +1,6 @@
+import { TurnlineError } from '../core/errors.ts'
 import { overNetwork, request } from '../core/http.ts'
-import {
-  type Abortable,
-  type AexApi,
-  type AexApiOptions,
-  createApi,
-  type Idempotent,
-  type LinkOptions,
-} from './api.ts'
+import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
 import { toOpenBody } from './config.ts'
 import {
   listEvents,
@@ -26,6 +20,11 @@ import {
 } from './turn.ts'
 import type { AexEventView } from './view.ts'
 import type * as Wire from './wire.ts'
+
+export interface LinkOptions extends Abortable {
+  /** Seconds, or a duration such as `15m`, `1h` or `1d`. Default `1h`. */
+  readonly expiresIn?: number | `${number}${'s' | 'm' | 'h' | 'd'}`
+}
 
 export interface Aex {
   openSession(config: Wire.AexSessionConfig, options?: Idempotent): Promise<AexSession>
@@ -129,7 +128,7 @@ function createSession(api: AexApi, id: string): AexSession {
       list: (init) => listEvents(api, id, init),
       stream: (init) => pollEvents(api, id, init),
       streamEnvelopes: (init) => streamEnvelopes(api, id, init),
-      archiveLink: (init) => api.archiveLink(id, init),
+      archiveLink: async (init) => api.archiveLink(id, inSeconds(init)),
       async download({ signal } = {}) {
         const { url } = await api.archiveLink(id, { signal })
         // The link is its own credential, and may be on another host: it gets no key and none of the app's headers.
@@ -141,9 +140,19 @@ function createSession(api: AexApi, id: string): AexSession {
         const outputs = await api.outputs(id, init)
         return outputs.map((output) => ({
           ...output,
-          link: (options) => api.outputLink(id, output.id, options),
+          link: async (options) => api.outputLink(id, output.id, inSeconds(options)),
         }))
       },
     }),
   }
+}
+
+function inSeconds({ expiresIn: duration = '1h', signal }: LinkOptions = {}) {
+  const [, amount, unit] = /^([\d.]+)([smhd])?$/.exec(String(duration)) ?? []
+  const seconds = Math.ceil(Number(amount) * ({ m: 60, h: 3600, d: 86_400 }[unit ?? ''] ?? 1))
+  if (seconds > 0) return { seconds, signal }
+  throw new TurnlineError(
+    'bad_request',
+    'expiresIn must be seconds or a duration such as "15m", "1h" or "1d".',
+  )
 }

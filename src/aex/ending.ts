@@ -5,12 +5,6 @@ import type { AexSessionRecord } from './wire.ts'
 
 type Fields = Readonly<Record<string, unknown>>
 
-const RENAMED = new Map([
-  ['TURN_STARTED', 'RUN_STARTED'],
-  ['TURN_FINISHED', 'RUN_FINISHED'],
-  ['TURN_ERROR', 'RUN_ERROR'],
-])
-
 const OUTCOMES = new Map<unknown, Ending['outcome']>([
   ['idle', 'succeeded'],
   ['succeeded', 'succeeded'],
@@ -37,7 +31,7 @@ const PARK = 'aex.session.'
 
 /** One generation spells `RUN_*` as `TURN_*`. */
 export function canonicalType(type: string): string {
-  return RENAMED.get(type) ?? type
+  return type.startsWith('TURN_') ? `RUN_${type.slice(5)}` : type
 }
 
 /** How an envelope ends its run, in any generation. `undefined` when it ends nothing. */

@@ -1,5 +1,5 @@
 export { TurnlineError } from '../core/errors.ts'
-export { type AexApi, type AexApiOptions, createApi, type LinkOptions } from './api.ts'
+export { type AexApi, type AexApiOptions, createApi } from './api.ts'
 export {
   type Aex,
   type AexEvents,
@@ -7,6 +7,7 @@ export {
   type AexOutputs,
   type AexSession,
   createAex,
+  type LinkOptions,
 } from './client.ts'
 export { aex } from './dialect.ts'
 export * from './guards.ts'

@@ -1,5 +1,6 @@
 import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
 import { localRecord } from '../core/local.ts'
+import { sleep } from '../core/retry.ts'
 import { asTime } from '../core/shape.ts'
 import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
 import { type AexApi, type AexApiOptions, createApi } from './api.ts'
@@ -103,7 +104,12 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       throw new TurnlineError('unsupported', 'aex takes only approvals and denials.')
     const [seen, order] = [ending, here()]
     let latest: number | undefined
-    const { status } = await api.get(sessionId, { signal })
+    // The record can say "running" for a moment after the hold.
+    let status = 'running'
+    for (let tries = 0; status === 'running' && tries < 20; tries++) {
+      await sleep(tries && 250, signal)
+      status = (await api.get(sessionId, { signal })).status
+    }
     for await (const { events } of api.eventPages(sessionId, { signal })) {
       latest = durableSequence(events.findLast(readEnding)) ?? latest
     }
@@ -112,7 +118,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
     }
     await control(answer.approved ? 'approve' : 'deny')
-    link.append([localRecord('answer', { approved: answer.approved, order })])
+    link.remember(localRecord('answer', { approved: answer.approved, order }))
   }
 
   async function control(action: 'cancel' | 'suspend' | 'resume' | 'approve' | 'deny'): Promise<void> {

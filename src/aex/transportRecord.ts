@@ -37,6 +37,10 @@ export function createRecordWatcher(
   async function follow(justEnded: boolean, signal: AbortSignal): Promise<void> {
     let logged: SessionSnapshot | undefined
     const log = (snapshot: SessionSnapshot) => {
+      // Approved elsewhere: no event says so until the tool has finished.
+      if (!signal.aborted && logged?.status === 'awaiting-approval' && snapshot.status === 'running') {
+        link.append([localRecord('answer', { approved: true, order: here() })])
+      }
       if (!signal.aborted && !equal(snapshot, logged))
         link.append([localRecord('session', { ...snapshot, order: here() })])
       logged = snapshot

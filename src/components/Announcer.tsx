@@ -6,6 +6,8 @@ import { describeFailure, useLabels } from './useLabels.ts'
 
 interface AnnouncerProps {
   readonly timeline: Timeline
+  /** The history has yet to come. */
+  readonly loading: boolean
   readonly rows: RefObject<HTMLElement | null>
 }
 
@@ -14,15 +16,15 @@ const LINGER_MS = 5000
 
 /** Tells a screen reader of each reply once it is finished, and of each approval request. History is not news. */
 export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
-  function Announcer({ timeline, rows }: AnnouncerProps) {
+  function Announcer({ timeline, loading, rows }: AnnouncerProps) {
     const labels = useLabels()
     const [news, setNews] = useState<{ text: string; serial: number }>()
-    const seen = useRef(timeline)
+    const seen = useRef({ ...timeline, loading })
 
     useEffect(() => {
-      const { turns, pending } = seen.current
-      seen.current = timeline
-      if (!turns.length && !pending.length) return
+      const { turns, pending, loading: wasLoading } = seen.current
+      seen.current = { ...timeline, loading }
+      if (wasLoading || (!turns.length && (!pending.length || timeline.turns.length > 1))) return
       const from = Math.max(0, turns.length - 1)
       const texts = timeline.turns.slice(from).flatMap(({ id, outcome, error }, offset) => {
         const before = turns[from + offset]?.outcome ?? 'running'
@@ -49,7 +51,7 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
       })
       if (texts.length)
         setNews((last) => ({ text: texts.join('\n').trim(), serial: (last?.serial ?? 0) + 1 }))
-    }, [timeline, labels, rows])
+    }, [timeline, loading, labels, rows])
 
     useEffect(() => {
       const timer = news && setTimeout(() => setNews(undefined), LINGER_MS)
@@ -64,5 +66,7 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
     )
   },
   (last, next) =>
-    last.timeline.turns === next.timeline.turns && last.timeline.pending === next.timeline.pending,
+    last.loading === next.loading &&
+    last.timeline.turns === next.timeline.turns &&
+    last.timeline.pending === next.timeline.pending,
 )

@@ -63,7 +63,7 @@ export function Banner({
             <span>{text}</span>
           </div>
           {failed && !closed && !missing && onReconnect && (
-            <Button onClick={onReconnect}>{labels.retry}</Button>
+            <Button onClick={() => onReconnect()}>{labels.retry}</Button>
           )}
           {status === 'suspended' && !failed && onResume && (
             <Button onClick={() => onResume()}>{labels.resume}</Button>

@@ -71,11 +71,13 @@ export function Chat(props: ChatProps): ReactElement {
   const turn = useTurn(id, { onSessionOpen: (opened) => (show(opened), onSessionOpen?.(opened)) })
   const files = useOutputs(id)
   const input = useRef<HTMLTextAreaElement>(null)
-  // The button that had the focus is about to go.
-  const thenType = (action: (text: string) => void) => (text: string) => (
-    action(text),
-    input.current?.focus()
-  )
+  // The button that has the focus is about to go. On a touch screen, focus would only bring up the keyboard.
+  function thenType<Args extends unknown[], Result>(action: (...args: Args) => Result) {
+    return (...args: Args) => (
+      matchMedia('(pointer: coarse)').matches || input.current?.focus(),
+      action(...args)
+    )
+  }
   const closed = status === 'expired' || status === 'deleted'
   const open = turn.status !== 'idle' && turn.status !== 'sending'
 
@@ -87,7 +89,7 @@ export function Chat(props: ChatProps): ReactElement {
           sessionId={id}
           {...{ files, tools, components, markdown, hideTools }}
           aria-busy={connection === 'connecting'}
-          onRespond={turn.can.respond ? turn.respond : undefined}
+          onRespond={turn.can.respond ? thenType(turn.respond) : undefined}
           onResend={turn.status === 'idle' && !closed ? thenType(turn.send) : undefined}
           onRetry={thenType(turn.retry)}
           onEdit={thenType(turn.edit)}
@@ -106,8 +108,8 @@ export function Chat(props: ChatProps): ReactElement {
           <Banner
             {...{ connection, status }}
             error={error ?? turn.commandError}
-            onReconnect={turn.reconnect}
-            onResume={turn.can.resume ? turn.resume : undefined}
+            onReconnect={thenType(turn.reconnect)}
+            onResume={turn.can.resume ? thenType(turn.resume) : undefined}
             onNewChat={() => (turn.moveToNewChat(), show(undefined), onNewChat?.(), input.current?.focus())}
           />
           <DraftComposer

@@ -15,6 +15,8 @@ interface Edit {
 export interface DiffProps extends Edit, ComponentProps<'div'> {}
 
 const PAGE = 40
+/** Unchanged lines shown on each side of a change. */
+const CONTEXT = 3
 const loadDiffer = () => import('diff').then(({ diffLines }) => diffLines)
 
 /** The lines that changed between two texts, in a `<div>`. */
@@ -28,12 +30,13 @@ export function Diff({ before, after, className, ...rest }: DiffProps): ReactEle
       { value: before, removed: true, added: false },
       { value: after, removed: false, added: true },
     ]
-    return changes.flatMap(({ value, added, removed }) =>
-      value
-        .replace(/\n$/, '')
-        .split('\n')
-        .map((text) => ({ text, Tag: added ? 'ins' : removed ? 'del' : 'span' }) as const),
-    )
+    return changes.flatMap(({ value, added, removed }, index) => {
+      const texts = value.replace(/\n$/, '').split('\n')
+      const [head, tail] = [index ? CONTEXT : 0, index < changes.length - 1 ? CONTEXT : 0]
+      if (!added && !removed && texts.length > head + tail + CONTEXT)
+        texts.splice(head, texts.length - head - tail, '⋯')
+      return texts.map((text) => ({ text, Tag: added ? 'ins' : removed ? 'del' : 'span' }) as const)
+    })
   }, [before, after, diffLines])
   const more = Math.min(PAGE * 10, lines.length - shown)
   return (

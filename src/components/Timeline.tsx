@@ -17,7 +17,7 @@ import { Announcer } from './Announcer.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Button } from './Button.tsx'
 import { type PendingActions, PendingChip } from './PendingChip.tsx'
-import { createRowBuilder, type Row } from './rows.ts'
+import { createRowBuilder } from './rows.ts'
 import { type RowOptions, RowView, Unshown } from './RowView.tsx'
 import { rendererOf } from './ToolCall.tsx'
 import { DisclosureContext } from './useDisclosure.ts'
@@ -136,7 +136,7 @@ export function Timeline(props: TimelineProps): ReactElement {
               </Button>
             </div>
           )}
-          <Announcer timeline={timeline} rows={content} />
+          <Announcer timeline={timeline} loading={rest['aria-busy'] === true} rows={content} />
         </div>
       </DisclosureContext>
     </LabelsContext>

@@ -53,7 +53,12 @@ export function rendererOf({ name }: ToolItem, tools: ToolRenderers | undefined)
 }
 
 export function summaryOf(call: ToolItem, tools: ToolRenderers | undefined): string | undefined {
-  return (rendererOf(call, tools).summary ?? tellingArgument)(call.input)
+  try {
+    return (rendererOf(call, tools).summary ?? tellingArgument)(call.input)
+  } catch {
+    // The model's input was not what the app's summary expected.
+    return tellingArgument(call.input)
+  }
 }
 
 /** One line that opens to the call's input and output, or to its children, in a `<div>`. Style it through `data-status`. */

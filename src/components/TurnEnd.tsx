@@ -80,7 +80,7 @@ export function TurnEnd({
           {hasReply && (
             <CopyButton
               getText={() => replyOf(items)}
-              labels={{ copy: labels.copyReply, copied: labels.markdown.copied }}
+              labels={{ ...labels.markdown, copy: labels.copyReply }}
             />
           )}
           {children}

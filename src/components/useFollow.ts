@@ -88,7 +88,8 @@ export function useFollow(
       if (!toggle) return
       toggled = follows
       setFollows(false)
-      hold(toggle)
+      // "Show all" sits below what it reveals.
+      hold((toggle.ariaExpanded === 'false' && toggle.closest('.tl-terminal')) || toggle)
     })
     on('scroll', () => {
       const moved = scroller.scrollTop - lastTop

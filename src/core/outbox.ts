@@ -27,6 +27,8 @@ export interface Outbox {
 interface Host {
   readonly signal: AbortSignal
   readonly idempotent?: boolean
+  /** Says whether a caller's key is new, and notes that it has been used. */
+  claim(key: string): boolean
   /** Logs a record that has to outlast a reload. */
   remember(record: unknown): void
   /** Folds the records at once and gives the timeline. */
@@ -46,8 +48,10 @@ export interface OutboxControls extends Outbox {
   readonly halt: () => void
 }
 
+/** About two minutes of `session_busy`, after which the message is left to the user. */
+const MOST_REFUSALS = 40
+
 export function createOutbox(host: Host): OutboxControls {
-  const keys = new Set<string>()
   /** Given to a running turn, which has yet to echo them. */
   const handedOver = new Set<string>()
   /** These may have started the very turn that they would wait for. Their keys make it safe to ask at once. */
@@ -56,6 +60,7 @@ export function createOutbox(host: Host): OutboxControls {
   let excusedTurn: string | undefined
   let delivering = false
   let halts = 0
+  let refusals = 0
 
   const find = (id: string) => host.note().pending.find((message) => message.id === id)
   const isWaiting = (message: PendingMessage) => message.phase === 'queued' && !message.accepted
@@ -128,30 +133,28 @@ export function createOutbox(host: Host): OutboxControls {
     const haltsBefore = halts
     mark(message, { phase: 'sending' })
     let sent = false
+    const wait = () => mark(message, { phase: halts === haltsBefore ? 'queued' : 'undelivered' })
     try {
       await host.loaded()
-      const before = host.note().turns.at(-1)
-      for (let attempt = 0; ; attempt++) {
-        const timeline = host.note()
-        if (halts !== haltsBefore) break
-        const turn = timeline.turns.at(-1)
-        const moved = isOccupied(timeline) || turn?.id !== before?.id || turn?.outcome !== before?.outcome
-        if (!unsure.delete(message.id) && moved) break
-        if (!isOpen(turn?.outcome)) excusedTurn = turn?.id
-        try {
-          sent = true
-          return await host.connect().send(message)
-        } catch (error) {
-          if (!isBusy(error)) throw error
-          await sleep(backoff(attempt, { baseDelayMs: 250, maxDelayMs: 3000 }), host.signal)
-        }
-      }
-      if (excusedTurn === before?.id) excusedTurn = undefined
-      mark(message, { phase: halts === haltsBefore ? 'queued' : 'undelivered' })
+      const timeline = host.note()
+      if (halts === haltsBefore && (unsure.delete(message.id) || !isOccupied(timeline))) {
+        if (!isOccupied(timeline)) excusedTurn = timeline.turns.at(-1)?.id
+        sent = true
+        await host.connect().send(message)
+        refusals = 0
+      } else wait()
     } catch (error) {
-      fail(message, error, sent)
-      // Sending the rest would put them out of order.
-      halt()
+      if (isBusy(error) && ++refusals % MOST_REFUSALS) {
+        wait()
+        await sleep(
+          backoff(refusals % MOST_REFUSALS, { baseDelayMs: 125, maxDelayMs: 6000 }),
+          host.signal,
+        ).catch(() => {})
+      } else {
+        fail(message, error, sent)
+        // Sending the rest would put them out of order.
+        halt()
+      }
     } finally {
       delivering = false
       pump()
@@ -169,7 +172,6 @@ export function createOutbox(host: Host): OutboxControls {
     if (!messages.length) return
     for (const message of messages.filter(({ accepted }) => !accepted)) {
       const { id, phase } = message
-      keys.add(id)
       if (phase === 'sending' && host.idempotent) unsure.add(id)
       // Without keys, a copy of this tab could send the same message.
       if (phase === 'failed' || phase === 'undelivered') mark(message, message)
@@ -200,15 +202,13 @@ export function createOutbox(host: Host): OutboxControls {
     restore,
     pump,
     halt,
-    send(text, { delivery = 'follow-up', key = randomId() } = {}) {
-      if (!text.trim() || keys.has(key)) return
-      keys.add(key)
-      submit({ id: key, text, delivery, phase: 'queued' })
+    send(text, { delivery = 'follow-up', key } = {}) {
+      if (!text.trim() || (key !== undefined && !host.claim(key))) return
+      submit({ id: key ?? randomId(), text, delivery, phase: 'queued' })
     },
     adopt(messages) {
       host.connect()
       for (const message of messages) {
-        keys.add(message.id)
         if (message.phase === 'sending' || message.phase === 'queued') submit(message)
         else mark(message, { ...message, accepted: undefined })
       }

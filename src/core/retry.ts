@@ -32,6 +32,7 @@ export async function retry<T>(
   task: () => Promise<T>,
   options: RetryOptions = {},
   signal?: AbortSignal,
+  repeats: (error: TurnlineError) => boolean = () => true,
 ): Promise<T> {
   const { attempts = 4, maxElapsedMs = 120_000 } = options
   const deadline = Date.now() + maxElapsedMs
@@ -40,7 +41,8 @@ export async function retry<T>(
       return await task()
     } catch (error) {
       const pause = backoff(attempt, options, error)
-      if (!isTransient(error) || attempt + 1 >= attempts || Date.now() + pause > deadline) throw error
+      if (!isTransient(error) || !repeats(error) || attempt + 1 >= attempts || Date.now() + pause > deadline)
+        throw error
       await sleep(pause, signal)
     }
   }

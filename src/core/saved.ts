@@ -1,7 +1,7 @@
-import { createJSONStorage, persist } from 'zustand/middleware'
+import { persist, type StorageValue } from 'zustand/middleware'
 import { createStore, type StoreApi } from 'zustand/vanilla'
-import { isObject } from './errors.ts'
-import { asList, asText } from './shape.ts'
+import { parseJson } from './scan.ts'
+import { asFields, asList, asText } from './shape.ts'
 
 /** What a session keeps of the user's words, through a reload and a switch of session. */
 export interface Saved {
@@ -10,6 +10,8 @@ export interface Saved {
   readonly pending: readonly unknown[]
   /** Local records that the backend's history lacks. */
   readonly notes: readonly unknown[]
+  /** The keys that the app has sent with. */
+  readonly keys: readonly unknown[]
 }
 
 /** The part of `sessionStorage` that the kit uses. */
@@ -17,33 +19,33 @@ export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>
 
 const PREFIX = 'turnline:'
 const FORMAT_VERSION = 1
-const EMPTY: Saved = { draft: '', pending: [], notes: [] }
+const EMPTY: Saved = { draft: '', pending: [], notes: [], keys: [] }
 
 export function createSaved(storage: DraftStorage, key: readonly string[]): StoreApi<Saved> {
   const name = PREFIX + JSON.stringify(key)
-  const store = createStore(
+  return createStore(
     persist(() => EMPTY, {
       name,
       version: FORMAT_VERSION,
-      storage: createJSONStorage(() => storage),
-      merge(stored, current) {
-        if (!isObject(stored)) return current
+      storage: {
+        getItem: () => (parseJson(storage.getItem(name) ?? '') as StorageValue<Saved> | undefined) ?? null,
+        setItem: (_, value) =>
+          Object.values(value.state).some((part) => part.length)
+            ? storage.setItem(name, JSON.stringify(value))
+            : storage.removeItem(name),
+        removeItem: () => storage.removeItem(name),
+      },
+      merge: (stored) => {
+        const { draft, pending, notes, keys } = asFields(stored)
         return {
-          draft: asText(stored.draft) ?? '',
-          pending: asList(stored.pending),
-          notes: asList(stored.notes),
+          draft: asText(draft) ?? '',
+          pending: asList(pending),
+          notes: asList(notes),
+          keys: asList(keys),
         }
       },
     }),
   )
-  return {
-    ...store,
-    setState(change: Parameters<typeof store.setState>[0]) {
-      store.setState(change as Partial<Saved>)
-      const { draft, pending, notes } = store.getState()
-      if (!draft && !pending.length && !notes.length) storage.removeItem(name)
-    },
-  }
 }
 
 /** Keeps everything in memory too, so that words outlast a switch of session even if storage is off, blocked or full. */
@@ -71,7 +73,11 @@ export function createDraftStorage(lasting: DraftStorage | false | undefined): D
   }
 }
 
-/** Removes every stored draft and unsent message. Call it at sign-out. */
+/** Providers listen for it, since they hold the same words in memory. */
+export const CLEARED = 'turnline:cleared'
+
+/** Removes every draft and unsent message, and closes every session. Call it at sign-out. */
 export function clearDrafts(storage: Storage = sessionStorage): void {
   for (const name of Object.keys(storage)) if (name.startsWith(PREFIX)) storage.removeItem(name)
+  dispatchEvent(new Event(CLEARED))
 }

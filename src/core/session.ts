@@ -31,8 +31,8 @@ export interface SessionStore extends Outbox {
   readonly setDraft: (text: string) => void
   /** Takes a pending message back into the draft, ahead of what is there. */
   readonly edit: (id: string) => void
-  /** Hands the draft and every pending message to another session. */
-  readonly moveTo: (other: SessionStore) => void
+  /** Hands the draft and every pending message to another session. With a `phase`, they wait there for the user. */
+  readonly moveTo: (other: SessionStore, phase?: 'undelivered') => void
   /** Adds records that were fetched ahead, as on a server. It does nothing once the connection has opened. */
   readonly seed: (records: readonly unknown[]) => void
   /** A copy of the log, fit for export. */
@@ -67,7 +67,7 @@ export function createSessionStore(
 ): SessionStore {
   const fold = createFold(transport.dialect)
   const { saved = createSaved(createDraftStorage(false), []) } = options
-  let unrestoredNotes = saved.getState().notes
+  const unrestoredNotes = [...saved.getState().notes]
   const answering = new Set<string | undefined>()
   const store = createStore<SessionState>(() => ({
     timeline: fold.timeline(),
@@ -84,6 +84,8 @@ export function createSessionStore(
   function flush(change?: Partial<SessionState>): Timeline {
     cancelFlush?.()
     cancelFlush = undefined
+    // Without the history that they belong to, they would be prompts with no answers.
+    if (hasHistory && fold.timeline().turns.length) fold.add(unrestoredNotes.splice(0))
     const timeline = fold.timeline()
     const last = store.getState().timeline
     const [turn, lastTurn] = [timeline.turns.at(-1), last.turns.at(-1)]
@@ -112,8 +114,14 @@ export function createSessionStore(
   }
 
   function remember(record: unknown): void {
-    saved.setState({ notes: [...saved.getState().notes, record] })
+    // If the session goes on without its history, the old notes have nothing left to belong to.
+    const old = unrestoredNotes.splice(0).length ? [] : saved.getState().notes
+    saved.setState({ notes: [...old, record] })
     append([record])
+  }
+
+  function markDeleted(): void {
+    append([localRecord('session', { status: 'deleted' })])
   }
 
   function connect(): Connection {
@@ -134,17 +142,15 @@ export function createSessionStore(
       setState(state) {
         if (signal.aborted || state === store.getState().connection) return
         hasHistory ||= state === 'live'
-        // Without the history that they belong to, they would be prompts with no answers.
-        if (hasHistory && fold.timeline().turns.length) fold.add(unrestoredNotes)
-        else if (hasHistory && unrestoredNotes.length) saved.setState({ notes: [] })
-        if (hasHistory) unrestoredNotes = []
         flush({ connection: state })
       },
-      fail(error) {
+      fail(thrown) {
         if (signal.aborted) return
+        const error = toTurnlineError(thrown)
+        if ((error.status === 404 || error.status === 410) && fold.timeline().turns.length) markDeleted()
         controller.abort()
         hasHistory = false
-        flush({ connection: 'failed', error: toTurnlineError(error) })
+        flush({ connection: 'failed', error })
       },
     })
     open = { connection, controller }
@@ -200,6 +206,10 @@ export function createSessionStore(
     signal: lifetime.signal,
     idempotent: transport.idempotent,
     remember,
+    claim(key) {
+      const { keys } = saved.getState()
+      return !keys.includes(key) && (saved.setState({ keys: [...keys, key] }), true)
+    },
     connect,
     loaded,
     note(...records) {
@@ -227,9 +237,9 @@ export function createSessionStore(
       saved.setState({ draft: [message.text, saved.getState().draft].filter(Boolean).join('\n\n') })
       outbox.discard(id)
     },
-    moveTo(other) {
+    moveTo(other, phase) {
       const { pending } = fold.timeline()
-      other.adopt(pending)
+      other.adopt(pending.map((message) => ({ ...message, phase: phase ?? message.phase })))
       other.setDraft([other.getDraft(), saved.getState().draft].filter(Boolean).join('\n\n'))
       saved.setState({ draft: '' })
       fold.add(pending.map(({ id }) => localRecord('discard', { id })))
@@ -240,10 +250,7 @@ export function createSessionStore(
       fold.add(records)
       store.setState({ timeline: fold.timeline() })
     },
-    markDeleted() {
-      fold.add([localRecord('session', { status: 'deleted' })])
-      flush()
-    },
+    markDeleted,
     records: () => [...fold.records()],
     send: outbox.send,
     retry: outbox.retry,

@@ -12,7 +12,7 @@ export interface Sessions {
   /** Carries a session's draft and unsent messages over to the new chat. */
   moveToNewChat(sessionId: string | undefined): void
   /** Each of these returns a function that stops listening. */
-  onOpened(listener: (sessionId: string, from: SessionStore) => void): () => void
+  onOpened(listener: (sessionId: string) => void): () => void
   onTurnChange(listener: (sessionId: string | undefined) => void): () => void
   close(): void
 }
@@ -30,7 +30,7 @@ export function createSessions(
 ): Sessions {
   const stores = new Map<string | undefined, SessionStore>()
   const drafts = createDraftStorage(storage)
-  const opened = createEmitter<[string, SessionStore]>()
+  const opened = createEmitter<[string]>()
   const turnChanged = createEmitter<[string | undefined]>()
 
   function get(sessionId: string | undefined): SessionStore {
@@ -58,7 +58,7 @@ export function createSessions(
         link.signal.throwIfAborted()
         store.moveTo(get(sessionId))
         store.close()
-        opened.emit(sessionId, store)
+        opened.emit(sessionId)
       },
     }
   }
@@ -67,7 +67,8 @@ export function createSessions(
     get,
     onOpened: opened.on,
     onTurnChange: turnChanged.on,
-    moveToNewChat: (sessionId) => sessionId === undefined || get(sessionId).moveTo(get(undefined)),
+    moveToNewChat: (sessionId) =>
+      sessionId === undefined || get(sessionId).moveTo(get(undefined), 'undelivered'),
     subscribe(sessionId, listener) {
       let unsubscribe = get(sessionId).subscribe(listener)
       if (sessionId !== undefined) return unsubscribe

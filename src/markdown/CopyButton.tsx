@@ -1,13 +1,15 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useEffect, useState } from 'react'
-import { defaultMarkdownLabels } from './settings.ts'
+import { defaultMarkdownLabels, type MarkdownLabels } from './settings.ts'
 
 export interface CopyButtonProps extends ComponentProps<'button'> {
   /** Called at the click. */
   readonly getText: () => string
-  readonly labels?: { readonly copy: string; readonly copied: string }
+  readonly labels?: Pick<MarkdownLabels, 'copy' | 'copied' | 'copyFailed'>
 }
+
+const RESULT_PATHS = { copied: 'M3.25 8.5l3 3 6.5-7', copyFailed: 'M4 4l8 8m0-8l-8 8' }
 
 /** An icon `<button>` that copies text, and confirms only once the clipboard has it. */
 export function CopyButton({
@@ -17,12 +19,14 @@ export function CopyButton({
   onClick,
   ...rest
 }: CopyButtonProps): ReactElement {
-  const [copied, setCopied] = useState(false)
+  const [result, setResult] = useState<'copied' | 'copyFailed'>()
   useEffect(() => {
-    const timer = copied ? setTimeout(() => setCopied(false), 1500) : undefined
+    const timer = result && setTimeout(() => setResult(undefined), 1500)
     return () => clearTimeout(timer)
-  }, [copied])
-  const label = copied ? labels.copied : labels.copy
+  }, [result])
+  const label = labels[result ?? 'copy']
+  // There is no clipboard on a page served over plain HTTP, and a frame may be denied it.
+  const copy = async () => navigator.clipboard.writeText(getText())
   return (
     <button
       type="button"
@@ -32,14 +36,17 @@ export function CopyButton({
       className={clsx('tl-root tl-icon-button', className)}
       onClick={(event) => {
         onClick?.(event)
-        void navigator.clipboard.writeText(getText()).then(() => setCopied(true))
+        copy().then(
+          () => setResult('copied'),
+          () => setResult('copyFailed'),
+        )
       }}
     >
       <svg className="tl-icon" viewBox="0 0 16 16" aria-hidden>
         <path
           d={
-            copied
-              ? 'M3.25 8.5l3 3 6.5-7'
+            result
+              ? RESULT_PATHS[result]
               : 'M7 5.75h5q1.25 0 1.25 1.25v5q0 1.25-1.25 1.25H7q-1.25 0-1.25-1.25V7q0-1.25 1.25-1.25M2.75 10V4.5q0-1.75 1.75-1.75H10'
           }
         />

@@ -83,7 +83,7 @@ export function Markdown(props: MarkdownProps): ReactElement {
 
   return (
     <div
-      dir="auto"
+      dir={directionOf(text)}
       {...rest}
       ref={root}
       className={clsx('tl-root tl-markdown', className)}
@@ -96,6 +96,13 @@ export function Markdown(props: MarkdownProps): ReactElement {
       </SettingsContext>
     </div>
   )
+}
+
+/** `auto` goes by the first letter, and an answer in Arabic or Hebrew often opens with a Latin name. */
+function directionOf(text: string): 'rtl' | 'auto' {
+  const opening = text.slice(0, 300)
+  const rightToLeft = opening.match(/[\u0590-\u08ff]/g)?.length ?? 0
+  return rightToLeft && rightToLeft > (opening.match(/[a-z]/gi)?.length ?? 0) ? 'rtl' : 'auto'
 }
 
 function lastFence(node: Nodes): Element | undefined {

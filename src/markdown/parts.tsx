@@ -36,7 +36,15 @@ function Image({ node: _, src, alt, ...rest }: Props<'img'>) {
   // With the page's own scheme, `https:host/a.png` is a path. With another, it names a host.
   const { host } = URL.canParse(src) ? new URL(src) : new URL(src, `https://${OWN_SITE}`)
   if (clicked === src || imageHosts?.includes(host))
-    return <img src={src} alt={alt} referrerPolicy="no-referrer" {...rest} />
+    return (
+      <img
+        src={src}
+        alt={alt}
+        referrerPolicy="no-referrer"
+        {...(clicked === src && { tabIndex: -1, ref: takeFocus })}
+        {...rest}
+      />
+    )
   return (
     <button
       type="button"
@@ -53,6 +61,11 @@ function Image({ node: _, src, alt, ...rest }: Props<'img'>) {
       </span>
     </button>
   )
+}
+
+/** The button that had the focus has gone. */
+function takeFocus(image: HTMLImageElement | null): void {
+  image?.focus({ preventScroll: true })
 }
 
 function Checkbox({ node: _, ...rest }: Props<'input'>) {

@@ -51,8 +51,21 @@ export function createPipeline(options: PipelineOptions): Pipeline {
 }
 
 /** Raw HTML becomes text, and URLs with unsafe schemes are emptied. */
-function defuse(node: HastNode, idPrefix: string): void {
-  if (node.type === 'raw') Object.assign(node, { type: 'text' })
+function defuse(node: HastNode, idPrefix: string, parent?: HastNode): void {
+  if (node.type === 'raw') {
+    // A block of it keeps its lines.
+    const isBlock =
+      parent?.type !== 'element' ||
+      parent.tagName === 'blockquote' ||
+      (parent.tagName === 'li' && node.value.includes('\n'))
+    const block = {
+      type: 'element',
+      tagName: 'div',
+      properties: { className: ['tl-raw'] },
+      children: [{ type: 'text', value: node.value }],
+    }
+    Object.assign(node, isBlock ? block : { type: 'text' })
+  }
   if (node.type === 'element') {
     const { properties } = node
     for (const name in properties) {
@@ -64,7 +77,7 @@ function defuse(node: HastNode, idPrefix: string): void {
         Object.assign(properties, { [name]: idPrefix + value })
     }
   }
-  if ('children' in node) for (const child of node.children) defuse(child, idPrefix)
+  if ('children' in node) for (const child of node.children) defuse(child, idPrefix, node)
 }
 
 /** `<br>` is the only way to break a line in a table cell, and models use it. */

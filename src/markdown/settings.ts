@@ -4,6 +4,7 @@ import { type ComponentType, type Context, createContext } from 'react'
 export interface MarkdownLabels {
   readonly copy: string
   readonly copied: string
+  readonly copyFailed: string
   /** `host` is empty for an image on the app's own site. */
   readonly loadImage: (host: string) => string
   readonly footnotes: string
@@ -15,6 +16,7 @@ export interface MarkdownLabels {
 export const defaultMarkdownLabels: MarkdownLabels = {
   copy: 'Copy',
   copied: 'Copied',
+  copyFailed: 'The browser did not allow copying',
   loadImage: (host) => (host ? `Load image from ${host}` : 'Load image'),
   footnotes: 'Footnotes',
   backToReference: 'Back to reference',

@@ -1,4 +1,4 @@
-import type { Code, Nodes, Paragraph, Parents, Root } from 'mdast'
+import type { Code, Html, Nodes, Paragraph, Parents, Root } from 'mdast'
 
 /** A finished stretch of the source, and the short Markdown that can stand in for it without changing the rest. */
 export interface Cut {
@@ -25,7 +25,7 @@ const MID_WORD = /(?<![&#\w])\p{L}(?=[\p{L}\uFDD0])/gu
 export function findCut(root: Root, source: string, hasDefinitions: boolean): Cut | undefined {
   const isPinned = (node: Nodes) => hasDefinitions && mayRefer(node)
   for (const node of openSpine(root)) {
-    if (node.type === 'code') return cutCode(node, source)
+    if (node.type === 'code' || node.type === 'html') return cutCode(node, source)
     if (node.type === 'paragraph') return isPinned(node) ? undefined : cutText(node, source)
     if (!isContainer(node)) break
     const cut = cutChildren(node, source, isPinned)
@@ -118,9 +118,11 @@ function isSettled({ type, children }: Parents, source: string): boolean {
 }
 
 /** Between its first and last letters there is no fence, and no prefix that the parser needs. */
-function cutCode(code: Code, source: string): Cut | undefined {
-  const text = sourceOf(code, source)
-  const body = /^[`~]/.test(text) ? text.indexOf('\n') : 0
+function cutCode(code: Code | Html, source: string): Cut | undefined {
+  const whole = sourceOf(code, source)
+  // The last line of HTML may be what ends it.
+  const text = code.type === 'html' ? whole.slice(0, whole.trimEnd().lastIndexOf('\n') + 1) : whole
+  const body = code.type === 'html' || /^[`~]/.test(text) ? text.indexOf('\n') : 0
   const first = body < 0 ? -1 : text.slice(body).search(/[\p{L}\d\uFDD0]/u)
   const last = text.search(/[\p{L}\d][^\p{L}\d]*$/u)
   if (first < 0 || last - body - first < SHORTEST) return undefined

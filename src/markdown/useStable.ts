@@ -40,7 +40,10 @@ function createStabilizer(wrapFunctions: boolean): (value: unknown) => unknown {
       return stable
     }
     const own = (target = { call, source })
-    return (...args: unknown[]) => own.call(...args)
+    // A remark plugin needs its `this`.
+    return function (this: unknown, ...args: unknown[]) {
+      return own.call.apply(this, args)
+    }
   }
 
   return (value) => {

@@ -20,7 +20,7 @@ export interface NahTransportOptions extends HttpOptions {
 }
 
 const headers = { accept: 'text/event-stream' }
-/** Nothing marks the end of the history, so a stream that stays open this long is taken to be live. */
+/** Nothing marks the end of the history, so a stream that stays open this long after its first frame is taken to be live. */
 const CAUGHT_UP_MS = 250
 
 /** For nah's Server-Sent Events endpoint. */
@@ -46,9 +46,14 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
       headers,
       signal,
     })
-    const caughtUp = setTimeout(() => link.setState('live'), CAUGHT_UP_MS)
+    const live = () => link.setState('live')
+    let caughtUp = setTimeout(live, 10 * CAUGHT_UP_MS)
     try {
       for await (const frames of readSse(response, { signal, silenceMs })) {
+        if (cursor === after) {
+          clearTimeout(caughtUp)
+          caughtUp = setTimeout(live, CAUGHT_UP_MS)
+        }
         link.append(frames)
         for (const frame of frames) cursor = Math.max(cursor, seqOf(frame) ?? 0)
       }
@@ -101,7 +106,10 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
       const response = await request(options, url, { body: { sessionId, ...body }, headers, signal })
       for await (const frames of readSse(response, { signal, silenceMs })) {
         const first = seqOf(frames[0])
-        if (last === undefined) onStart(first && first - 0.5)
+        if (last === undefined) {
+          answers.clear()
+          onStart(first && first - 0.5)
+        }
         link.append(frames)
         cursor = frames.reduce(advance, cursor)
         last = seqOf(frames.at(-1)) ?? last ?? 0
@@ -120,11 +128,14 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   }
 
   async function respond(answer: Answer): Promise<void> {
+    // Another tab may have answered, and nah would record a stale answer as a failed turn.
+    await Promise.race([catchUp(), sleep(2 * CAUGHT_UP_MS)])
+    if (!isPaused(outcome())) throw stale()
     if ('data' in answer) return post({ resumeData: { [answer.toolCallId]: answer.data } })
     const { approved, reason } = answer
     const held = undecidedCalls(link.timeline())
     const chosen = held.filter(({ toolCallId }) => (answer.toolCallId ?? toolCallId) === toolCallId)
-    if (!chosen.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    if (!chosen.length) throw stale()
     for (const call of chosen)
       answers.set(call.approval?.id ?? call.toolCallId, encodeApproval({ approved, reason }))
     const note = (order?: number) =>
@@ -134,7 +145,6 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     // One request resumes the run, so it waits for the last answer.
     if (chosen.length < held.length) return note()
     await post({ approvals: Object.fromEntries(answers) }, note)
-    answers.clear()
   }
 
   void catchUp()
@@ -154,6 +164,10 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     },
     respond,
   }
+}
+
+function stale(): TurnlineError {
+  return new TurnlineError('stale_hold', 'This approval is no longer waiting.')
 }
 
 function seqOf(frame: unknown): number | undefined {

@@ -11,6 +11,7 @@ import {
   useState,
 } from 'react'
 import { randomId } from '../core/id.ts'
+import { CLEARED } from '../core/saved.ts'
 import { createSessions, type Sessions, type SessionsOptions } from '../core/sessions.ts'
 import type { Transport } from '../core/transport.ts'
 
@@ -46,20 +47,24 @@ export function TurnlineProvider({
   const appClient = use(QueryClientContext)
   const [ownClient] = useState(() => new QueryClient())
   const client = appClient ?? ownClient
+  const [generation, setGeneration] = useState(0)
   const turnline = useMemo(
     // The random part keeps two backends apart in one cache.
     () => ({
       transport,
       sessions: createSessions(transport, { scope, storage }),
-      queryKey: ['turnline', scope, randomId()],
+      queryKey: ['turnline', scope, randomId() + generation],
     }),
-    [transport, scope, storage],
+    [transport, scope, storage, generation],
   )
   const mounted = useRef<Turnline>(undefined)
 
   useEffect(() => {
+    const forget = () => setGeneration((last) => last + 1)
+    addEventListener(CLEARED, forget)
     mounted.current = turnline
     return () => {
+      removeEventListener(CLEARED, forget)
       mounted.current = undefined
       // StrictMode unmounts and mounts again at once, and that must not abort a run.
       queueMicrotask(() => {

@@ -58,14 +58,9 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
     ...OWN_DEFAULTS,
   })
 
-  const [actions, sentTo] = useMemo(() => {
-    const sentTo = new WeakSet<SessionStore>()
+  const actions = useMemo(() => {
     const store = () => sessions.get(sessionId)
-    const sender = () => {
-      reset()
-      sentTo.add(store())
-      return store()
-    }
+    const sender = () => (reset(), store())
     const command = (name: Capability, run: (target: SessionStore) => Promise<void>) => {
       const target = store()
       const { moment } = summarize(target.getState())
@@ -86,11 +81,11 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
       resume: () => command('resume', (target) => target.resume()),
       reconnect: () => store().reconnect(),
     }
-    return [actions, sentTo]
+    return actions
   }, [sessions, sessionId, mutateAsync, reset])
 
-  const onOpened = useEffectEvent((id: string, from: SessionStore) => sentTo.has(from) && onSessionOpen?.(id))
-  useEffect(() => sessions.onOpened((id, from) => onOpened(id, from)), [sessions])
+  const onOpened = useEffectEvent((id: string) => sessionId === undefined && onSessionOpen?.(id))
+  useEffect(() => sessions.onOpened((id) => onOpened(id)), [sessions])
 
   const current = variables?.moment === moment ? variables : undefined
   const commandError = current && error ? toTurnlineError(error) : undefined

@@ -83,7 +83,7 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
       permit(who, { action, sessionId })
     const linkOptions = async () => {
       const asked = asCount((await readBody(request, maxBodyBytes)).expiresInSeconds)
-      return { expiresIn: asked ? Math.min(Math.ceil(asked), MAX_LINK_SECONDS) : undefined, signal }
+      return { seconds: asked ? Math.min(Math.ceil(asked), MAX_LINK_SECONDS) : undefined, signal }
     }
     switch (`${request.method} ${route}`) {
       case 'GET ':

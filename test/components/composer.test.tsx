@@ -139,8 +139,7 @@ describe('no typed word is lost', () => {
     view.reload()
     await expect.poll(() => [view.box().value, view.chips()]).toEqual(['draft a', ['unsent failed']])
     clearDrafts()
-    view.reload()
-    expect([view.box().value, view.chips()]).toEqual(['', []])
+    await expect.poll(() => [view.box().value, view.chips(), sessionStorage.length]).toEqual(['', [], 0])
   })
 
   it('does not send a restored message again where the backend has no idempotency keys', async () => {
@@ -153,6 +152,22 @@ describe('no typed word is lost', () => {
       1,
       expect.stringContaining('It may have been delivered.'),
     ])
+  })
+
+  it('shows the session that a restored first message opens', async () => {
+    const open = vi.fn<() => Promise<string>>().mockImplementationOnce(never).mockResolvedValue('a')
+    const view = chat({ sessionId: undefined }, undefined, { open, idempotent: true })
+    await view.type('Hello{Enter}')
+    view.reload()
+    await expect
+      .poll(() => [view.texts('.tl-row .tl-bubble'), view.calls])
+      .toEqual([['Hello'], ['a send Hello']])
+  })
+
+  it('lets the user take back a message that a busy session keeps refusing', async () => {
+    const view = chat({}, () => ({ send: () => Promise.reject(new TurnlineError('session_busy', 'Busy')) }))
+    await view.type('Hello{Enter}')
+    await expect.poll(() => (view.find('.tl-pending button')?.click(), view.box().value)).toBe('Hello')
   })
 
   it('opens the first format of what is stored', async () => {

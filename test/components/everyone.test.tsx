@@ -1,6 +1,7 @@
 import axe from 'axe-core'
 import { createRef } from 'react'
 import * as kit from 'turnline'
+import { localRecord } from 'turnline/core'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { commands, userEvent } from 'vitest/browser'
 import { chat, turns } from '../support/chat.tsx'
@@ -99,6 +100,16 @@ describe('a screen reader', () => {
     await view.feed(...turns(1, () => 'Same'))
     await view.feed(...turns(1, () => 'Same'))
     expect(heard).toEqual([`Bold${' x'.repeat(29)}`, 'Same', 'Same'])
+  })
+
+  it('hears nothing of a history that arrives after a restored message', async () => {
+    const view = chat()
+    const heard = listen(view)
+    await view.feed(
+      localRecord('pending', { message: { id: 'k', text: 'x', delivery: 'steer', phase: 'sending' } }),
+    )
+    await view.feed(...turns(3))
+    expect(heard).toEqual([])
   })
 
   it('hears an approval request, and a failure with its cause', async () => {

@@ -96,6 +96,17 @@ it('keeps the item being read in place when items are inserted, or an image load
   expect(Math.abs(top(reading) - before)).toBeLessThanOrEqual(1)
 })
 
+it('goes on reading from the same line after "Show all"', async () => {
+  const view = chat()
+  await view.feed(start, call('c'), result('c', 'line\n'.repeat(500)), finish())
+  await button(/bash/).click()
+  const output = view.find('.tl-section:last-child .tl-terminal')
+  const before = top(output)
+  await button('Show all').click()
+  await frames(3)
+  expect([top(output), output.offsetHeight > 5000]).toEqual([before, true])
+})
+
 it('keeps the last line in view while the composer grows', async () => {
   const view = await streaming()
   const height = view.box().offsetHeight

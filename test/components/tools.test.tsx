@@ -74,6 +74,22 @@ describe('a call', () => {
       .toEqual([['old\n'], ['new\n'], ['path: "a.ts"']])
   })
 
+  it('opens a long diff at its change', async () => {
+    const file = (middle: string) => `${'same\n'.repeat(200)}${middle}\n${'same\n'.repeat(200)}`
+    const view = await opened({ input: { old_content: file('old'), new_content: file('new') } })
+    await expect
+      .poll(() => view.texts('.tl-diff-line').join(''))
+      .toBe('⋯\nsame\nsame\nsame\nold\nnew\nsame\nsame\nsame\n⋯\n')
+  })
+
+  it('says so when the browser does not allow copying', async () => {
+    const copy = vi.spyOn(navigator.clipboard, 'writeText').mockRejectedValue(new Error('Denied'))
+    onTestFinished(() => copy.mockRestore())
+    await opened({})
+    await button('Copy').click()
+    await expect.element(button('The browser did not allow copying')).toBeVisible()
+  })
+
   it.each([100, 200_000])('clamps %i lines of output, and shows or copies all of it', async (count) => {
     const copy = vi.spyOn(navigator.clipboard, 'writeText').mockResolvedValue()
     onTestFinished(() => copy.mockRestore())
@@ -163,7 +179,11 @@ describe('approvals', () => {
 
   it('asks on the call that is named, and sends one answer however fast the clicks', async () => {
     const respond = vi.fn(() => new Promise<void>(() => {}))
-    const view = chat({}, () => ({ respond }))
+    // A summary that throws must not take the buttons with it.
+    const view = chat(
+      { tools: { deploy: { summary: (input: { target: string }) => input.target.trim() } } },
+      () => ({ respond }),
+    )
     await view.feed(prompt('Go'), start, call('a'), ask('b'), finish('awaiting-approval'))
     expect([view.texts('.tl-tool-ask'), view.texts('.tl-end button')]).toEqual([
       ['Shared systemDenyApprove'],
@@ -182,6 +202,9 @@ describe('approvals', () => {
     await button('Deny').click()
     await expect.element(page.getByRole('status')).toHaveTextContent('Try later')
     await button('Approve').click()
-    expect(respond.mock.calls).toEqual([[{ approved: false }], [{ approved: true }]])
+    expect([respond.mock.calls, document.activeElement]).toEqual([
+      [[{ approved: false }], [{ approved: true }]],
+      view.box(),
+    ])
   })
 })

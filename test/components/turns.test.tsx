@@ -1,4 +1,5 @@
 import { createRef } from 'react'
+import remarkMath from 'remark-math'
 import { Chat, Reasoning, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { localRecord, type SessionSummary, TurnlineError } from 'turnline/core'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
@@ -44,6 +45,12 @@ describe('a turn', () => {
     await view.feed(finish())
     await button('Copy reply as Markdown').click()
     expect([copy.mock.lastCall, view.texts('i')]).toEqual([['**a**\n\nb'], ['turn-1 8']])
+  })
+
+  it('passes Markdown options on, plugins included', async () => {
+    const view = chat({ markdown: { remarkPlugins: [remarkMath] } })
+    await view.feed(start, text('So $x^2$ it is'), finish())
+    expect(view.texts('.math-inline')).toEqual(['x^2'])
   })
 
   it('folds reasoning under its duration', async () => {
@@ -105,6 +112,19 @@ describe('the connection', () => {
     await banner().toBeEmptyDOMElement()
     view.links[1]!.fail(new TurnlineError('not_found', 'not_found', { status: 404 }))
     await banner().toHaveTextContent('This conversation could not be found.New chat')
+  })
+
+  it('stops everything when a session disappears in mid-turn, and sends nothing by itself in the new chat', async () => {
+    const view = chat()
+    await view.feed(prompt('Go'), start, call('a'))
+    await view.type('next{Enter}')
+    view.links[0]!.fail(new TurnlineError('not_found', 'not_found', { status: 404 }))
+    await expect
+      .poll(() => [view.find('[data-icon=running]'), view.chips()])
+      .toEqual([null, ['next undelivered']])
+    await button('New chat').click()
+    await frames()
+    expect([view.texts('.tl-row'), view.chips(), view.calls]).toEqual([[], ['next undelivered'], []])
   })
 
   it('offers to resume a suspended session', async () => {

@@ -68,6 +68,16 @@ describe('as models write it', () => {
     expect(view.show('Delete *.tmp files\n\nThen **sto').innerText).toBe('Delete *.tmp files\n\nThen **sto')
   })
 
+  it('keeps the lines of a block of HTML, as text', () => {
+    expect(stream().play('Intro\n\n<config>\n  <a>1</a>\n</config>').innerText).toBe(
+      'Intro\n\n<config>\n  <a>1</a>\n</config>',
+    )
+  })
+
+  it('lays out an Arabic answer from the right, even if it opens with a Latin word', () => {
+    expect(getComputedStyle(stream().show('## React\n\nمكتبة لبناء واجهات المستخدم')).direction).toBe('rtl')
+  })
+
   it('breaks single lines', () => {
     expect(stream().play('red\ngreen\nblue').innerText).toBe('red\ngreen\nblue')
   })

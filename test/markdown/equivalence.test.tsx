@@ -43,13 +43,15 @@ function compare({
   }
   // React updates attributes in place, so their order can differ.
   const html = (node: Node): string =>
-    node instanceof Element
-      ? `<${node.localName}${[...node.attributes]
-          .filter(({ name, value }) => value || !['class', 'style'].includes(name))
-          .map(({ name, value }) => ` ${name}="${value}"`)
-          .sort()
-          .join('')}>${inner(node)}</>`
-      : node.textContent!.replaceAll('<', '&lt;')
+    node instanceof Element && node.className === 'tl-raw'
+      ? inner(node)
+      : node instanceof Element
+        ? `<${node.localName}${[...node.attributes]
+            .filter(({ name, value }) => value || !['class', 'style'].includes(name))
+            .map(({ name, value }) => ` ${name}="${value}"`)
+            .sort()
+            .join('')}>${inner(node)}</>`
+        : node.textContent!.replaceAll('<', '&lt;')
   const inner = (node: Element) =>
     [...node.childNodes]
       .map(html)

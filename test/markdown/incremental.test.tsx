@@ -15,6 +15,7 @@ const shapes: Record<string, (size: number) => string> = {
   'a loose list': (size) => write.list(size).replaceAll('\n', '\n\n'),
   'a nested list': (size) => `- Findings\n${write.list(size, '  - ')}`,
   'a quote': (size) => write.quote(size * 60),
+  'a block of HTML': (size) => `<svg>\n${write.list(size, '  <g>')}`,
   'one paragraph': (size) => write.paragraph(size * 60),
   'one line of code': (size) => write.codeLine(size * 60),
   'prose after a definition': (size) => `[a]: /x\n\n${write.mixed(size * 60)}`,

@@ -38,6 +38,14 @@ it('sends one message over one connection from a mount effect under StrictMode',
   )
   await expect.poll(view.text).toBe('a: user: Hello')
   expect([calls, links.map((link) => link.signal.aborted)]).toEqual([['a send Hello'], [false]])
+  // A new provider has only what was stored, as after a reload.
+  view.rerender(
+    <TurnlineProvider transport={transport}>
+      <Greeter />
+    </TurnlineProvider>,
+  )
+  await frames()
+  expect(calls).toHaveLength(1)
 })
 
 it('never shows one session under another’s id, and stops only the one on screen', async () => {

@@ -154,6 +154,18 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
   })
 })
 
+it('takes an approval while the record still lags the hold, and shows another tab that the call runs', async () => {
+  const agent: Agent = () => [
+    { type: 'tools', calls: [{ name: 'deploy', needsApproval: true, duration: createGate() }] },
+  ]
+  const { tab } = await serveAex({ agent, busyMs: 300 })
+  const [view, other] = [tab(), tab()]
+  view.send('Ship it')
+  await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
+  await view.respond({ approved: true })
+  for (const each of [view, other]) await expect.poll(each.lines).toEqual(['user: Ship it', 'deploy running'])
+})
+
 it('refuses to approve a second hold that this tab has not seen', async () => {
   const { server, tab, api, id } = await serveAex({
     agent: (...args) => [...held(...args), ...held(...args)],

@@ -167,6 +167,24 @@ describe('over SSE', () => {
     expect(view.timeline().items.slice(1, 3)).toMatchObject([{ status: 'failed' }, { status: 'succeeded' }])
   })
 
+  it('neither sends an answer left over from an abandoned hold, nor one that another tab has given', async () => {
+    const calls = (turn: number) =>
+      ['a', 'b'].slice(turn - 1).map((name) => ({ id: name + turn, name, needsApproval: true }))
+    const { view, transport } = await overHttp((_, { turn }) => [{ type: 'tools', calls: calls(turn) }])
+    view.send('go')
+    await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
+    await view.respond({ toolCallId: 'a1', approved: true })
+    await view.cancel()
+    view.send('again')
+    await expect.poll(view.outcomes).toEqual(['cancelled', 'awaiting-approval'])
+    const other = openTab(transport, 'a session/with?signs')
+    await expect.poll(other.connection).toBe('live')
+    await view.respond({ approved: true })
+    await expect.poll(view.outcomes).toEqual(['cancelled', 'succeeded'])
+    await expect(other.respond({ approved: true })).rejects.toMatchObject({ code: 'stale_hold' })
+    expect(other.outcomes().slice(1)).toEqual(['succeeded'])
+  })
+
   it('does not repeat a send whose response was lost', async () => {
     const { server, view } = await overHttp(working().agent)
     server.faults.loseResponse({ method: 'POST' })

@@ -12,6 +12,7 @@ export function applySnapshot(
   const turn = state.turns.at(-1)
   if (status === 'expired' || status === 'deleted') {
     current.status = status
+    state.costPending = false
     if (isOpen(turn?.outcome)) endRun(state, { outcome: 'failed', error: { code: `session_${status}` } })
   }
   if (turn && (turn.outcome === 'running' || (number ?? turn.number) !== turn.number)) return
