@@ -6,6 +6,7 @@ for (const [part, ...args] of [
   ['size'],
   ['fold'],
   ['interaction'],
+  ['inspector'],
   ['streaming', ...process.argv.slice(2)],
 ]) {
   const script = join(import.meta.dirname, `${part}.ts`)

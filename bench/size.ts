@@ -9,6 +9,7 @@ const apps = [
   {
     name: '`<Chat>` with the aex transport',
     budget: 95,
+    without: /inspector|replay|readLog/,
     code: `export { Chat, TurnlineProvider } from 'turnline'\n${transport}`,
   },
   {

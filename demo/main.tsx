@@ -69,6 +69,11 @@ function App() {
           </button>
           <h1>turnline</h1>
           <p>{isScripted ? 'Scripted agent' : 'aex service'}</p>
+          <a
+            href={`/console.html${backend === 'aex' && sessionId ? `?session=${encodeURIComponent(sessionId)}` : ''}`}
+          >
+            Console
+          </a>
           <button onClick={drop}>Drop connection</button>
         </header>
         <aside>

@@ -1,6 +1,7 @@
 // Makes the pictures in docs/images from the real demo.
 import { chromium } from 'playwright'
 import { launchOptions } from '../test/support/chromium.ts'
+import { addSamples } from './samples.ts'
 import { buildPage, startDemo } from './server.ts'
 
 const demo = await startDemo({
@@ -45,6 +46,15 @@ await shoot('light')
 await page.setViewportSize({ width: 390, height: 820 })
 await ask('Write a report on last week’s errors')
 await shoot('phone')
+
+await addSamples(demo.local, demo.owners)
+await page.setViewportSize({ width: 1440, height: 850 })
+await page.goto(
+  `${demo.url}/console.html?view=waterfall&session=${[...demo.owners].find(([, owner]) => owner === 'failing')?.[0]}`,
+)
+await page.getByRole('button', { name: /^Failed turns/ }).click()
+await page.waitForTimeout(3500)
+await page.screenshot({ path: 'docs/images/console.png' })
 
 await browser.close()
 await demo.close()

@@ -15,7 +15,12 @@ export async function buildPage() {
     root: import.meta.dirname,
     configFile,
     logLevel: 'error',
-    build: { write: false },
+    build: {
+      write: false,
+      rolldownOptions: {
+        input: ['index.html', 'console.html'].map((page) => join(import.meta.dirname, page)),
+      },
+    },
   })
   const { output } = built as Rolldown.RolldownOutput
   return new Map(
@@ -36,9 +41,9 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
   const owners = new Map<string, string>()
   const providerKey = live ? live.providerKey : options.generation !== 'run-terminal' && 'not-a-real-key'
 
+  const service = { apiKey: live?.apiKey ?? local.apiKey, baseUrl: live ? live.baseUrl : local.url }
   const agent = createAexHandler({
-    apiKey: live?.apiKey ?? local.apiKey,
-    baseUrl: live ? live.baseUrl : local.url,
+    ...service,
     identify: (request) => /\bvisitor=([\w-]+)/.exec(request.headers.get('cookie') ?? '')?.[1],
     authorize: ({ caller, sessionId }) =>
       sessionId === undefined ||
@@ -52,6 +57,15 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
     listSessions: ({ caller }) => [...owners.keys()].filter((id) => owners.get(id) === caller).reverse(),
   })
 
+  // Whoever can reach this port is staff. A real app checks a role here.
+  const admin = createAexHandler({
+    ...service,
+    identify: () => 'staff',
+    authorize: ({ action, sessionId }) =>
+      action === 'list' || (action !== 'send' && action !== 'delete' && owners.has(sessionId ?? '')),
+    listSessions: () => [...owners.keys()].reverse(),
+  })
+
   const app = new Hono()
     // Another site could otherwise point a name of its own at this port, and spend a real key.
     .use((c, next) =>
@@ -60,6 +74,7 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
         : Promise.resolve(c.text('', 403)),
     )
     .all('/agent/*', (c) => agent(c.req.raw))
+    .all('/admin/*', (c) => admin(c.req.raw))
     .get('/settings', (c) => c.json({ nahUrl: `${local.url}/nah`, scripted: !live }))
     .post('/drop', (c) => (local.faults.drop(), c.body(null, 204)))
     .get('*', (c) => {

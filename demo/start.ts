@@ -1,3 +1,4 @@
+import { addSamples } from './samples.ts'
 import { buildPage, startDemo } from './server.ts'
 
 const {
@@ -11,5 +12,6 @@ const live = AEX_API_KEY
   ? { apiKey: AEX_API_KEY, baseUrl: AEX_BASE_URL, model: AEX_MODEL, providerKey: ANTHROPIC_API_KEY }
   : undefined
 
-const { url } = await startDemo({ port: Number(PORT), files: await buildPage(), live })
+const { url, local, owners } = await startDemo({ port: Number(PORT), files: await buildPage(), live })
 console.log(`turnline demo, ${live ? 'on the aex service' : 'with a scripted agent'}: ${url}`)
+if (!live) await addSamples(local, owners)

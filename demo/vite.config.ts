@@ -1,4 +1,7 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'vite'
 
-export default defineConfig({ plugins: [react()], resolve: { tsconfigPaths: true } })
+export default defineConfig({
+  plugins: [react()],
+  resolve: { tsconfigPaths: true },
+})

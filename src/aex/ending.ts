@@ -30,15 +30,15 @@ const FAILURE_OUTCOMES = new Map<unknown, Ending['outcome']>([
 const PARK = 'aex.session.'
 
 /** One generation spells `RUN_*` as `TURN_*`. */
-export function canonicalType(type: string): string {
-  return type.startsWith('TURN_') ? `RUN_${type.slice(5)}` : type
+export function canonicalType(type: unknown): string {
+  return String(type).replace(/^TURN_/, 'RUN_')
 }
 
 /** How an envelope ends its run, in any generation. `undefined` when it ends nothing. */
 export function readEnding(envelope: unknown): Ending | undefined {
   if (!isObject(envelope) || !isObject(envelope.data) || envelope.channel === 'log') return undefined
   const { data } = envelope
-  switch (canonicalType(String(envelope.type))) {
+  switch (canonicalType(envelope.type)) {
     case 'RUN_FINISHED': {
       const ending = toEnding(data.outcome, data) ?? toEnding('idle', data)
       return ending && { ...ending, tentative: ending.outcome === 'succeeded' && data.outcome === undefined }

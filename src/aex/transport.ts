@@ -45,6 +45,7 @@ export function aexTransport(options: AexTransportOptions): Transport {
     firstPrompt: async (sessionId, signal) =>
       (await api.messages(sessionId, { signal })).find(({ sender }) => sender === 'user')?.text,
     remove: (sessionId) => api.remove(sessionId),
+    archiveLink: (sessionId) => api.archiveLink(sessionId),
     async files(sessionId, signal) {
       const outputs = await api.outputs(sessionId, { signal })
       const files = outputs.slice(-MOST_FILES).map(async ({ id, filename = id, sizeBytes, createdAt }) => {

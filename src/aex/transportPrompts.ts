@@ -88,7 +88,7 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
     fetch: () => api.messages(sessionId, { signal }).catch(() => []),
     observe({ type, data, time }, sequence) {
       times.push({ sequence, time })
-      const started = canonicalType(String(type)) === 'RUN_STARTED' && isObject(data) && asCount(data.turnSeq)
+      const started = canonicalType(type) === 'RUN_STARTED' && isObject(data) && asCount(data.turnSeq)
       const ended = readEnding({ type, data })?.turn
       if (started && !orders.has(started)) orders.set(started, sequence - 0.5)
       if (ended) orders.set(ended + 1, sequence + 0.5)

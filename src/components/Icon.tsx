@@ -17,6 +17,9 @@ const PATHS: Record<IconName, string> = {
   file: 'M9 1.75H4.5q-1.25 0-1.25 1.25v10q0 1.25 1.25 1.25h7q1.25 0 1.25-1.25V5.5zv3.75h3.75',
   retry: 'M2.75 8A5.25 5.25 0 1 0 4.3 4.3L2.75 5.75m0-3v3h3',
   trash: 'M2.75 4.25h10.5M6 4v-1.75h4V4M4 4.5l.5 9.25h7L12 4.5',
+  close: 'M4 4l8 8m0-8l-8 8',
+  play: 'M5 3.25v9.5L12.5 8z',
+  pause: 'M5.5 3.5v9m5-9v9',
   plus: 'M8 3v10M3 8h10',
   stop: 'M5 5h6v6H5zm1.5 1.5h3v3h-3zM8 8v.1',
 }
@@ -38,6 +41,9 @@ export type IconName =
   | 'retry'
   | 'trash'
   | 'plus'
+  | 'close'
+  | 'play'
+  | 'pause'
 
 /** Decoration only: the text beside it carries the meaning. */
 export function Icon({ name }: { readonly name: IconName }): ReactElement {

@@ -50,12 +50,17 @@ interface RowViewProps {
   readonly row: Row
   readonly options: RowOptions
   readonly files?: readonly OutputFile[]
+  readonly selectedId?: string
 }
 
 export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView(props: RowViewProps) {
-  const { row } = props
+  const { row, selectedId } = props
   return (
-    <div className="tl-row" data-row={row.key}>
+    <div
+      className="tl-row"
+      data-row={row.key}
+      data-selected={(selectedId !== undefined && row.kind !== 'calls') || undefined}
+    >
       <Boundary subject={row} fallback={<Unshown />}>
         <Content {...props} />
       </Boundary>
@@ -63,7 +68,7 @@ export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView
   )
 })
 
-function Content({ row, options, files }: RowViewProps): ReactNode {
+function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
   const { components = {}, tools, onRespond, onResend } = options
   const { ToolRun: Run = ToolRun, TurnEnd: End = TurnEnd, Files: Downloads = Files, Actions } = components
   if (row.kind === 'item') return <ItemView item={row.item} options={options} />
@@ -72,7 +77,10 @@ function Content({ row, options, files }: RowViewProps): ReactNode {
       <Run
         calls={row.calls}
         tools={tools}
-        renderCall={(call) => <CallView key={call.id} call={call} options={options} />}
+        selectedId={selectedId}
+        renderCall={(call) => (
+          <CallView key={call.id} selected={call.id === selectedId} call={call} options={options} />
+        )}
       />
     )
   }
@@ -110,12 +118,26 @@ function ItemView({ item, options }: { item: Item; options: RowOptions }): React
 }
 
 /** A tool's renderer may not expect what the model sent, so the plain card takes over if it throws. */
-const CallView = memo(function CallView({ call, options }: { call: ToolItem; options: RowOptions }) {
+const CallView = memo(function CallView({
+  call,
+  options,
+  selected,
+}: {
+  call: ToolItem
+  options: RowOptions
+  selected?: boolean
+}) {
   const { components, tools, onRespond } = options
   const Call = components?.ToolCall ?? ToolCall
   return (
     <Boundary subject={call} fallback={<ToolCall call={call} onRespond={onRespond} />}>
-      <Call call={call} tools={tools} onRespond={onRespond} />
+      <Call
+        call={call}
+        data-item={call.id}
+        data-selected={selected || undefined}
+        tools={tools}
+        onRespond={onRespond}
+      />
     </Boundary>
   )
 })

@@ -5,6 +5,7 @@ import {
   type ReactElement,
   useEffect,
   useImperativeHandle,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -17,7 +18,7 @@ import { Announcer } from './Announcer.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Button } from './Button.tsx'
 import { type PendingActions, PendingChip } from './PendingChip.tsx'
-import { createRowBuilder } from './rows.ts'
+import { createRowBuilder, type Row } from './rows.ts'
 import { type RowOptions, RowView, Unshown } from './RowView.tsx'
 import { rendererOf } from './ToolCall.tsx'
 import { DisclosureContext } from './useDisclosure.ts'
@@ -34,6 +35,8 @@ export interface TimelineProps extends ComponentProps<'div'>, RowOptions, Pendin
   readonly files?: readonly OutputFile[]
   /** Leaves tool calls out, except one that waits for approval. */
   readonly hideTools?: boolean
+  /** An item or a turn to bring into view and mark with `data-selected`. */
+  readonly selectedId?: string
   readonly labels?: LabelOverrides
 }
 
@@ -46,6 +49,7 @@ export function Timeline(props: TimelineProps): ReactElement {
     timeline,
     files,
     hideTools,
+    selectedId,
     tools,
     components,
     markdown,
@@ -66,7 +70,7 @@ export function Timeline(props: TimelineProps): ReactElement {
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
-  const { following, away, jump } = useFollow(scroller, content)
+  const { following, away, jump, release } = useFollow(scroller, content)
 
   const buildRows = useMemo(
     () =>
@@ -83,13 +87,19 @@ export function Timeline(props: TimelineProps): ReactElement {
 
   const { turns, pending } = timeline
   const filesByTurn = useStable(useMemo(() => groupFiles(files ?? [], turns), [files, turns]))
+  const selectedRow = selectedId === undefined ? -1 : rows.findIndex((row) => holds(row, selectedId))
+  useLayoutEffect(() => {
+    if (selectedRow >= 0) release()
+  }, [selectedRow, release])
   const shown = useWindow({
+    reveal: selectedRow,
     items: rows,
-    render: (row) => (
+    render: (row, index) => (
       <RowView
         key={row.key}
         row={row}
         options={options}
+        selectedId={index === selectedRow ? selectedId : undefined}
         files={row.kind === 'end' ? filesByTurn[row.turnId] : undefined}
       />
     ),
@@ -140,6 +150,13 @@ export function Timeline(props: TimelineProps): ReactElement {
         </div>
       </DisclosureContext>
     </LabelsContext>
+  )
+}
+
+function holds(row: Row, id: string): boolean {
+  return (
+    row.key === id ||
+    (row.kind === 'calls' && id.startsWith(row.turnId) && row.calls.some((call) => call.id === id))
   )
 }
 

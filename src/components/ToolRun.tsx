@@ -10,6 +10,8 @@ import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
 export interface ToolRunProps extends ComponentProps<'div'> {
   readonly calls: readonly ToolItem[]
   readonly tools?: ToolRenderers
+  /** A call that stays in view while the run is folded. */
+  readonly selectedId?: string
   /** Draws each call that is in view. Default: a `<ToolCall>`. */
   readonly renderCall?: (call: ToolItem) => ReactNode
   readonly labels?: LabelOverrides
@@ -22,6 +24,7 @@ const URGENCY: readonly ToolStatus[] = ['awaiting-approval', 'running', 'failed'
 export function ToolRun({
   calls,
   tools,
+  selectedId,
   renderCall,
   labels: overrides,
   className,
@@ -47,7 +50,9 @@ export function ToolRun({
   const shown =
     unfolded || !folds
       ? calls
-      : calls.filter((call) => call.status === 'failed' || call.status === 'awaiting-approval')
+      : calls.filter(
+          (call) => call.id === selectedId || call.status === 'failed' || call.status === 'awaiting-approval',
+        )
 
   return (
     <LabelsContext value={labels}>

@@ -1,3 +1,4 @@
+import { firstChange } from '../core/data.ts'
 import { isOpen, type Item, type Timeline, type ToolItem, type Turn } from '../core/timeline.ts'
 
 export type Row = { readonly key: string; readonly turnId: string } & (
@@ -74,12 +75,6 @@ function isActive(item: Item, place: Placement): boolean {
   return item.kind === 'tool'
     ? item.status === 'running' && place(item) !== 'hidden'
     : 'streaming' in item && item.streaming
-}
-
-function firstChange<T>(list: readonly T[], last: readonly T[]): number {
-  let index = list === last ? list.length : 0
-  while (index < list.length && list[index] === last[index]) index++
-  return index
 }
 
 function reuse(row: Row, old: Row | undefined): Row {

@@ -8,6 +8,7 @@ export interface Follow {
   /** The end is out of sight. */
   readonly away: boolean
   readonly jump: () => void
+  readonly release: () => void
 }
 
 const NEAR_END = 24
@@ -20,7 +21,7 @@ export function useFollow(
 ): Follow {
   const [following, setFollowing] = useState(true)
   const [away, setAway] = useState(false)
-  const jump = useRef(() => {})
+  const setFollow = useRef((_follows: boolean) => {})
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
@@ -68,8 +69,9 @@ export function useFollow(
         toggled = false
       }
     }
-    jump.current = () => {
-      setFollows(true)
+    setFollow.current = (next) => {
+      anchor = undefined
+      setFollows(next)
       settle()
     }
 
@@ -110,7 +112,11 @@ export function useFollow(
     }
   }, [scrollerRef, contentRef])
 
-  return { following, away, jump: useState(() => () => jump.current())[0] }
+  const [controls] = useState(() => ({
+    jump: () => setFollow.current(true),
+    release: () => setFollow.current(false),
+  }))
+  return { following, away, ...controls }
 }
 
 /** The first block that starts in view. Not every browser anchors scrolling by itself. */

@@ -13,6 +13,8 @@ interface WindowOptions<Item> {
   readonly estimate: number
   /** The view is held at the end. */
   readonly atEnd?: boolean
+  /** The index of an item to bring into view, each time that it changes. */
+  readonly reveal?: number
 }
 
 /** What the spacers must do once a new range has rendered. Positions are from the top of the content. */
@@ -39,12 +41,16 @@ export function useWindow<Item>({
   whole,
   estimate,
   atEnd,
+  reveal = -1,
 }: WindowOptions<Item>): ReactElement[] {
   const count = items.length
   const topSpacer = useRef<HTMLDivElement>(null)
   const bottomSpacer = useRef<HTMLDivElement>(null)
   // An infinite end takes in new items as they come.
-  const [range, setRange] = useState<{ start: number; end: number; plan?: Plan }>({ start: 0, end: Infinity })
+  const [range, setRange] = useState<{ start: number; end: number; plan?: Plan; show?: number }>({
+    start: 0,
+    end: Infinity,
+  })
   let { start, end } = range
   if (count <= whole) [start, end] = [0, Infinity]
   else if (Math.min(end, count) - start > whole + STEP || start >= count) {
@@ -77,8 +83,7 @@ export function useWindow<Item>({
       return commit(index, index + STEP, { above, below: total - above, total })
     }
 
-    const rows: Element[] = []
-    for (let row = top.nextElementSibling; row && row !== bottom; row = row.nextElementSibling) rows.push(row)
+    const rows = rowsBetween(top, bottom)
     const rect = (index: number) => rows[index]?.getBoundingClientRect() ?? b
     let [from, to] = [0, rows.length]
     while (from < to - 1 && rect(from).bottom < view.top - 2 * MARGIN) from++
@@ -104,15 +109,33 @@ export function useWindow<Item>({
     const { above, below = 0, total, pivot } = range.plan ?? {}
     size(top, start, above)
     size(bottom, after, below)
+    const shown = range.show === undefined ? undefined : rowsBetween(top, bottom)[range.show - start]
+    if (shown) bringIntoView(shown.querySelector('[data-selected]') ?? shown, box)
     if (count <= whole) return
     const edge = () => top.getBoundingClientRect().top
     if (pivot?.row.isConnected)
       size(top, start, pivot.top - (pivot.row.getBoundingClientRect().top - edge() - top.offsetHeight))
     if (total && after) size(bottom, after, total - (bottom.getBoundingClientRect().top - edge()))
-    if (atEnd) box.scrollTop = box.scrollHeight
+    if (atEnd && !shown) box.scrollTop = box.scrollHeight
     move()
   })
   useLayoutEffect(() => fit(), [range])
+
+  const show = useEffectEvent((index: number) => {
+    const rendered = index >= start && index < end
+    const above = topSpacer.current?.offsetHeight ?? 0
+    const plan = { above, below: bottomSpacer.current?.offsetHeight ?? 0, total: 0 }
+    // Some rows on both sides, so that there is room to centre it.
+    const [from, to] = [Math.max(0, index - 2 * STEP), index + 2 * STEP]
+    setRange(
+      rendered
+        ? { start, end, plan, show: index }
+        : { start: from, end: to < count ? to : Infinity, show: index },
+    )
+  })
+  useLayoutEffect(() => {
+    if (reveal >= 0) show(reveal)
+  }, [reveal])
 
   const windowed = count > whole
   useLayoutEffect(() => {
@@ -134,4 +157,16 @@ export function useWindow<Item>({
     ...items.slice(start, end).map((item, index) => render(item, start + index)),
     <div key="below" ref={bottomSpacer} />,
   ]
+}
+
+function rowsBetween(top: Element, bottom: Element): Element[] {
+  const rows: Element[] = []
+  for (let row = top.nextElementSibling; row && row !== bottom; row = row.nextElementSibling) rows.push(row)
+  return rows
+}
+
+/** Unlike `scrollIntoView`, it leaves the page around the scroller alone. */
+function bringIntoView(element: Element, scroller: HTMLElement): void {
+  const [{ top, bottom }, view] = [element.getBoundingClientRect(), scroller.getBoundingClientRect()]
+  if (bottom <= view.top || top >= view.bottom - 28) scroller.scrollTop += top - view.top - view.height / 3
 }

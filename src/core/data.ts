@@ -21,3 +21,10 @@ export function equal(a: unknown, b: unknown): boolean {
 export function merge<T extends object>(base: T, change: Partial<T>): T {
   return Object.assign({}, base, change)
 }
+
+/** The length of the start that two lists share. */
+export function firstChange<T>(list: readonly T[], last: readonly T[]): number {
+  let index = list === last ? list.length : 0
+  while (index < list.length && list[index] === last[index]) index++
+  return index
+}

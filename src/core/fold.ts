@@ -57,16 +57,6 @@ export function createFold(dialect: Dialect): Fold {
     checkpoints = latest ? [latest, checkpoint] : [checkpoint]
   }
 
-  function read(record: unknown): void {
-    try {
-      if (!isObject(record)) throw new TypeError('It is not an object.')
-      if (isLocal(record)) readLocal(record, emit)
-      else dialect.read(record, emit, dialectState)
-    } catch (error) {
-      report(state, { code: 'malformed-record', message: `Malformed record. ${messageOf(error) ?? ''}` })
-    }
-  }
-
   return {
     add(records) {
       for (const record of records) log.add(record)
@@ -76,7 +66,8 @@ export function createFold(dialect: Dialect): Fold {
       const { records } = log
       if (state.position === records.length && !rewound) return last
       keepCheckpoint()
-      for (; state.position < records.length; state.position++) read(records[state.position])
+      for (; state.position < records.length; state.position++)
+        foldRecord(records[state.position], dialect, state, dialectState, emit)
       if (rewound) adoptIdentities(state, last)
       last = view(state, last, rewound)
       rewound = false
@@ -89,7 +80,24 @@ export function createFold(dialect: Dialect): Fold {
   }
 }
 
-function view(state: State, last?: Timeline, rewound?: boolean): Timeline {
+export function foldRecord(
+  record: unknown,
+  dialect: Dialect,
+  state: State,
+  dialectState: unknown,
+  emit: Emit,
+): void {
+  try {
+    if (!isObject(record)) throw new TypeError('It is not an object.')
+    if (isLocal(record)) readLocal(record, emit)
+    else dialect.read(record, emit, dialectState)
+  } catch (error) {
+    report(state, { code: 'malformed-record', message: `Malformed record. ${messageOf(error) ?? ''}` })
+  }
+}
+
+/** The timeline of a state, sharing with `last` what has not changed. */
+export function view(state: State, last?: Timeline, rewound?: boolean): Timeline {
   // Going forward, only the last turn ever changes.
   const sameTurns = !rewound && state.turns.at(-1) === last?.turns.at(-1)
   const next: Timeline = {

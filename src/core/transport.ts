@@ -15,6 +15,8 @@ export interface Transport {
     readonly signal?: AbortSignal
   }) => Promise<SessionPage>
   readonly firstPrompt?: (sessionId: string, signal: AbortSignal) => Promise<string | undefined>
+  /** A temporary link to the session's whole log. */
+  readonly archiveLink?: (sessionId: string) => Promise<{ readonly url: string; readonly expiresAt: string }>
   readonly remove?: (sessionId: string) => Promise<void>
   readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { aex } from 'turnline/aex'
-import { buildTimeline, createFold, type Dialect, localRecord } from 'turnline/core'
+import { buildTimeline, createFold, createReplay, type Dialect, localRecord } from 'turnline/core'
 import { nah } from 'turnline/nah'
 import { describe, expect, it } from 'vitest'
 import {
@@ -129,6 +129,46 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
         expect(inBatches(arrival, cuts, dialect).timeline()).toEqual(buildTimeline(records, dialect))
       }),
       seeded,
+    )
+  })
+
+  it('looks after any record as buildTimeline of the records so far does, also once the log has changed', () => {
+    // Long enough to cross checkpoints: parts with no sequence, run together.
+    const long = fc.array(withLocal, { minLength: 120, maxLength: 140 }).map((parts) =>
+      inBatches(
+        parts
+          .flat()
+          .map((record) => ({
+            ...(record as object),
+            id: undefined,
+            seq: undefined,
+            sequence: undefined,
+            runId: undefined,
+          }))
+          .filter(({ type }: { type?: string; id: undefined }) => type !== 'turnline.run'),
+        [false],
+        dialect,
+      ).records(),
+    )
+    fc.assert(
+      fc.property(long, fc.array(fc.nat(), { minLength: 8, maxLength: 8 }), (records, positions) => {
+        const replay = createReplay(dialect)
+        expect(records.length).toBeGreaterThan(2000)
+        for (const log of [records, records.toSpliced(1500, 3)]) {
+          replay.sync(log)
+          for (const count of [
+            log.length,
+            1000,
+            999,
+            ...positions.flatMap((position) => [position % log.length, (position % log.length) + 1]),
+          ]) {
+            expect(JSON.stringify(replay.at(count))).toBe(
+              JSON.stringify(buildTimeline(log.slice(0, count), dialect)),
+            )
+          }
+        }
+      }),
+      { ...seeded, numRuns: 6, endOnFailure: true },
     )
   })
 

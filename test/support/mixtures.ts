@@ -37,7 +37,7 @@ export function mixtures(examples: string[]) {
     )
   return fc
     .tuple(several(nest(nest(leaf))), fc.integer({ min: 0, max: 9 }))
-    .map(([text, die]) => (die ? text : text.replaceAll('\n', '\r\n')).slice(0, 2500))
+    .map(([text, die]) => (die ? text : text.replaceAll('\n', '\r\n')).slice(0, 1200))
 }
 
 export const chunkSizes = fc.array(

@@ -1,0 +1,173 @@
+import { bisect, firstChange } from './data.ts'
+import type { Dialect } from './dialect.ts'
+import type { TurnlineEvent } from './events.ts'
+import { foldRecord, view } from './fold.ts'
+import { reduce } from './reducer/reduce.ts'
+import { copyState, createState, type State } from './reducer/state.ts'
+import type { Timeline } from './timeline.ts'
+
+/** What one record did to the timeline. */
+export interface Mark {
+  event?: TurnlineEvent['type']
+  turnId?: string
+  itemId?: string
+  at?: number
+  /** The step that it began. */
+  step?: number
+}
+
+/** A log that can be seen as it stood after any record. */
+export interface Replay {
+  /** One for each record that has been folded. */
+  readonly marks: readonly Mark[]
+  /** Takes the log as it now is: in order, and without duplicates. What it shares with the last is not folded again. */
+  sync(records: readonly unknown[]): void
+  /** Folds up to `limit` more records, so that a long log can be spread over many tasks. Says whether any are left. */
+  advance(limit: number): boolean
+  /** The timeline of the first `count` records. */
+  at(count: number): Timeline
+}
+
+interface Cursor {
+  readonly state: State
+  readonly dialectState: unknown
+}
+
+/** Its lists are kept in chunks, most of which it shares with the checkpoint before, so memory stays linear. */
+interface Checkpoint extends Cursor {
+  readonly lists: { readonly [Name in 'items' | 'turns' | 'diagnostics']: readonly State[Name][] }
+}
+
+const RECORDS_PER_CHECKPOINT = 1000
+const CHUNK = 512
+
+export function createReplay(dialect: Dialect): Replay {
+  const marks: Mark[] = []
+  const start = freeze({ state: createState(), dialectState: dialect.start() })
+  const checkpoints = [start]
+  let records: readonly unknown[] = []
+  let head = thaw(start)
+  let visitor: Cursor | undefined
+  let last: Timeline | undefined
+  const checkpointAt = (count: number) => checkpoints[Math.floor(count / RECORDS_PER_CHECKPOINT)] ?? start
+
+  function advance(limit: number): boolean {
+    const { state, dialectState } = head
+    let mark: Mark
+    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark)
+    for (const end = Math.min(records.length, state.position + limit); state.position < end;) {
+      marks.push(
+        (mark = { event: undefined, turnId: undefined, itemId: undefined, at: undefined, step: undefined }),
+      )
+      foldRecord(records[state.position], dialect, state, dialectState, emit)
+      mark.turnId ??= state.turns.at(-1)?.id
+      if (++state.position % RECORDS_PER_CHECKPOINT === 0) checkpoints.push(freeze(head, checkpoints.at(-1)))
+    }
+    return state.position < records.length
+  }
+
+  return {
+    marks,
+    advance,
+    sync(next) {
+      const changed = firstChange(next, records)
+      records = next
+      if (changed >= head.state.position) return
+      head = thaw(checkpointAt(changed))
+      marks.length = head.state.position
+      checkpoints.length = marks.length / RECORDS_PER_CHECKPOINT + 1
+      visitor = undefined
+    },
+    at(wanted) {
+      const count = Math.max(0, Math.min(wanted, records.length))
+      advance(count - head.state.position)
+      if (count === head.state.position) return (last = view(head.state, last, true))
+      const checkpoint = checkpointAt(count)
+      const position = visitor?.state.position ?? -1
+      if (!visitor || position > count || position < checkpoint.state.position) visitor = thaw(checkpoint)
+      const { state, dialectState } = visitor
+      const emit = (event: TurnlineEvent) => reduce(state, event)
+      for (; state.position < count; state.position++)
+        foldRecord(records[state.position], dialect, state, dialectState, emit)
+      return (last = view(state, last, true))
+    },
+  }
+}
+
+function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
+  const callId = 'toolCallId' in event ? event.toolCallId : undefined
+  const findCall = () =>
+    callId === undefined
+      ? undefined
+      : (state.current.calls.get(callId) ?? state.abandonedCalls.get(callId))?.id
+  const waiting = findCall()
+  reduce(state, event)
+  const { items, turns } = state
+  mark.at ??= event.at
+  switch (event.type) {
+    case 'budget':
+      mark.step = event.budget.steps || undefined
+      return
+    case 'text-end':
+    case 'cost-pending':
+    case 'usage':
+      return
+    case 'prompt': {
+      const number = event.turn ?? Infinity
+      mark.turnId = (
+        turns[bisect(turns.length, (index) => (turns[index]?.number ?? 0) >= number)] ?? turns.at(-1)
+      )?.id
+      mark.itemId = `${mark.turnId}:prompt`
+      break
+    }
+    case 'delta':
+    case 'text': {
+      const item = items[items.length - 1]
+      if (item && 'streaming' in item) mark.itemId = item.id
+      break
+    }
+    case 'notice':
+    case 'message-delivered':
+      mark.itemId = items.at(-1)?.id
+      break
+    default:
+      mark.itemId = findCall() ?? waiting ?? mark.itemId
+  }
+  mark.event = event.type
+}
+
+function freeze({ state, dialectState }: Cursor, before?: Checkpoint): Checkpoint {
+  return {
+    state: copyState({ ...state, items: [], turns: [], diagnostics: [] }),
+    dialectState: structuredClone(dialectState),
+    lists: {
+      items: chunk(state.items, before?.lists.items),
+      turns: chunk(state.turns, before?.lists.turns),
+      diagnostics: chunk(state.diagnostics, before?.lists.diagnostics),
+    },
+  }
+}
+
+function thaw({ state, dialectState, lists }: Checkpoint): Cursor {
+  const join = <T>(chunks: readonly T[][]) => ([] as T[]).concat(...chunks)
+  return {
+    state: {
+      ...copyState(state),
+      items: join(lists.items),
+      turns: join(lists.turns),
+      diagnostics: join(lists.diagnostics),
+    },
+    dialectState: structuredClone(dialectState),
+  }
+}
+
+function chunk<T>(list: readonly T[], before: readonly T[][] = []): T[][] {
+  const chunks: T[][] = []
+  for (let from = 0; from < list.length; from += CHUNK) {
+    const old = before[chunks.length] ?? []
+    let same = 0
+    while (same < old.length && old[same] === list[from + same]) same++
+    chunks.push(same === CHUNK ? old : list.slice(from, from + CHUNK))
+  }
+  return chunks
+}

@@ -1,0 +1,80 @@
+'use client'
+import { type ReactElement, useMemo } from 'react'
+import { Button } from '../components/Button.tsx'
+import { Icon } from '../components/Icon.tsx'
+import { Terminal } from '../components/Terminal.tsx'
+import { Section, ToolBody } from '../components/ToolBody.tsx'
+import { failureReason } from '../components/toolSummary.ts'
+import { DisclosureContext } from '../components/useDisclosure.ts'
+import { useLabels } from '../components/useLabels.ts'
+import { useInspectorLabels } from './labels.ts'
+import type { ViewProps } from './state.ts'
+import { useClock } from './time.ts'
+import { durationOf, timeOf } from './trace.ts'
+
+/** The selected record: what failed there, the call that it belongs to, and its JSON. */
+export function Details({ trace, change, record }: ViewProps & { readonly record: number }): ReactElement {
+  const labels = useInspectorLabels()
+  const { format, toolStatus, unknownTool } = useLabels()
+  const clock = useClock()
+  const { itemId = '', turnId = '' } = trace.marks[record] ?? {}
+  const { turn } = trace.spans.get(turnId) ?? {}
+  const { item } = trace.spans.get(itemId) ?? {}
+  const call = item?.kind === 'tool' ? item : undefined
+  const ms = call && durationOf(call)
+  const fault = trace.failures.find((found) => found.record === record)
+  const value = trace.records[record]
+  const json = useMemo(() => JSON.stringify(value, null, 2) ?? '', [value])
+  const unfolded = useMemo(() => new Map([['json', true]]), [])
+  const facts = [
+    labels.recordNumber(format.count(record + 1)),
+    turn && labels.turnNumber(format.count(turn.number)),
+    clock.dateTime(timeOf(trace, record)),
+  ]
+
+  return (
+    <section className="tl-details" aria-label={labels.details}>
+      <div className="tl-details-head">
+        <div>
+          <b>{trace.types[record]}</b>
+          <div className="tl-note-detail">{facts.filter(Boolean).join(' · ')}</div>
+        </div>
+        <Button icon="close" label={labels.closeDetails} onClick={() => change({ record: undefined })} />
+      </div>
+      <div role="status">
+        {fault && (
+          <div className="tl-fault tl-note">
+            <Icon name="failed" />
+            <span>
+              <b>
+                {[fault.turn ? labels.outcomes[fault.turn.outcome] : toolStatus.failed, fault.code]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </b>{' '}
+              <bdi>{fault.call ? failureReason(fault.message ?? '') : fault.message?.slice(0, 2000)}</bdi>
+            </span>
+          </div>
+        )}
+      </div>
+      <DisclosureContext key={record} value={unfolded}>
+        {call && (
+          <div className="tl-panel">
+            <div className="tl-details-call">
+              <b>{call.name || unknownTool}</b> {toolStatus[call.status]}{' '}
+              {ms !== undefined && `· ${format.duration(ms)}`}
+            </div>
+            <ToolBody call={call} />
+          </div>
+        )}
+        <div className="tl-panel">
+          <Section title={labels.rawJson} getText={() => json}>
+            <Terminal stateKey="json" text={json} literal />
+          </Section>
+        </div>
+      </DisclosureContext>
+      <Button icon="clock" onClick={() => change({ view: 'conversation', position: record + 1 })}>
+        {labels.asOfHere}
+      </Button>
+    </section>
+  )
+}

@@ -1,0 +1,150 @@
+'use client'
+import {
+  type KeyboardEvent,
+  type ReactElement,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+
+interface GridProps {
+  readonly label: string
+  readonly kind: string
+  readonly count: number
+  /** -1 for none. */
+  readonly selected: number
+  readonly onSelect: (index: number) => void
+  /** Given the rows that are in view, it gives the header's cells and a function for each row's. */
+  readonly render: (
+    first: number,
+    end: number,
+  ) => { readonly head: readonly ReactNode[]; readonly row: (index: number) => GridRow }
+  /** Stays at the end as rows come. */
+  readonly follow?: boolean
+  readonly onLeaveEnd?: () => void
+  readonly empty: string
+}
+
+export interface GridRow {
+  readonly cells: readonly ReactNode[]
+  readonly status?: string
+}
+
+const ROW = 28
+const SPARE = 4
+
+/** A table of any length whose rows have one height. It is one tab stop, and the arrow keys select. */
+export function Grid({
+  label,
+  kind,
+  count,
+  selected,
+  onSelect,
+  render,
+  follow,
+  onLeaveEnd,
+  empty,
+}: GridProps): ReactElement {
+  const id = useId()
+  const ref = useRef<HTMLDivElement>(null)
+  const [{ top, height }, setView] = useState({ top: 0, height: 600 })
+  const measure = (box: HTMLElement) => setView({ top: box.scrollTop, height: box.clientHeight })
+
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) => entry && measure(entry.target as HTMLElement))
+    if (ref.current) observer.observe(ref.current)
+    return () => observer.disconnect()
+  }, [])
+
+  const target = follow ? count - 1 : selected
+  useLayoutEffect(() => {
+    const box = ref.current
+    if (!box || target < 0) return
+    // The header covers one row.
+    const [least, most] = [(target + 2) * ROW - box.clientHeight, target * ROW]
+    const far = box.scrollTop < least - ROW || box.scrollTop > most + ROW
+    box.scrollTop = far ? (least + most) / 2 : Math.min(most, Math.max(least, box.scrollTop))
+    measure(box)
+  }, [target])
+
+  const page = Math.max(1, Math.floor(height / ROW) - 1)
+  function onKeyDown(event: KeyboardEvent): void {
+    const moves: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: count,
+      Home: -count,
+    }
+    const move = moves[event.key]
+    if (!move || !count) return
+    event.preventDefault()
+    onSelect(Math.max(0, Math.min(count - 1, (selected < 0 ? Math.floor(top / ROW) - 1 : selected) + move)))
+  }
+
+  const inView = Math.max(0, Math.min(Math.floor(top / ROW), count - page))
+  const [first, end] = [Math.max(0, inView - SPARE), Math.min(count, inView + page + SPARE)]
+  const { head, row } = render(inView, Math.min(count, inView + page))
+  const rows = Array.from({ length: end - first }, (_, offset) => {
+    const index = first + offset
+    const { cells, status } = row(index)
+    return (
+      <div
+        key={index}
+        id={`${id}${index}`}
+        role="row"
+        aria-rowindex={index + 2}
+        aria-selected={index === selected}
+        data-status={status}
+        onClick={() => onSelect(index)}
+      >
+        {cells.map((cell, column) => (
+          <div key={column} role="gridcell">
+            {cell}
+          </div>
+        ))}
+      </div>
+    )
+  })
+  return (
+    <>
+      <div
+        ref={ref}
+        role="grid"
+        aria-label={label}
+        aria-rowcount={count + 1}
+        aria-activedescendant={selected >= first && selected < end ? `${id}${selected}` : undefined}
+        tabIndex={0}
+        className="tl-grid"
+        data-kind={kind}
+        onKeyDown={onKeyDown}
+        onScroll={({ currentTarget: box }) => {
+          measure(box)
+          if (follow && box.scrollHeight - box.scrollTop - box.clientHeight > ROW && box.scrollTop < top)
+            onLeaveEnd?.()
+        }}
+      >
+        <div role="row" aria-rowindex={1} className="tl-grid-head">
+          {head.map((cell, column) => (
+            <div key={column} role="columnheader">
+              {cell}
+            </div>
+          ))}
+        </div>
+        <div
+          role="rowgroup"
+          ref={(body) =>
+            body?.style.setProperty('padding-block', `${first * ROW}px ${(count - end) * ROW}px`)
+          }
+        >
+          {rows}
+        </div>
+      </div>
+      {!count && <div className="tl-inspector-empty">{empty}</div>}
+    </>
+  )
+}

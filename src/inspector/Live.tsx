@@ -1,0 +1,115 @@
+'use client'
+import { useMutation } from '@tanstack/react-query'
+import { type ReactElement, useEffect, useState } from 'react'
+import { Approval } from '../components/Approval.tsx'
+import { Banner } from '../components/Banner.tsx'
+import { Button } from '../components/Button.tsx'
+import { useLabels } from '../components/useLabels.ts'
+import { toTurnlineError } from '../core/errors.ts'
+import { OWN_DEFAULTS, useTurnline } from '../react/TurnlineProvider.tsx'
+import { useSessionEvents } from '../react/useSessionEvents.ts'
+import { useTurn } from '../react/useTurn.ts'
+import { useInspectorLabels } from './labels.ts'
+import { useClock } from './time.ts'
+import { type Bench, Workbench } from './Workbench.tsx'
+
+/** `approve` covers denying too. */
+export type Control = 'cancel' | 'approve' | 'suspend' | 'resume'
+
+interface LiveProps extends Bench {
+  readonly sessionId: string
+  readonly model?: string
+  readonly controls?: boolean | readonly Control[]
+}
+
+/** Indexing a log costs more than a frame should, and nobody reads a table faster. */
+const REFRESH_MS = 250
+
+/** A connected session's log. It is polled, since a record need not change the timeline. */
+export function useRecords(sessionId: string): readonly unknown[] {
+  const { sessions } = useTurnline()
+  const connection = useSessionEvents(sessionId, { select: (state) => state.connection })
+  const [records, setRecords] = useState<readonly unknown[]>([])
+  useEffect(() => {
+    const read = () => {
+      const next = sessions.get(sessionId).records()
+      setRecords((last) => (last.length === next.length && last.at(-1) === next.at(-1) ? last : next))
+    }
+    read()
+    const timer = setInterval(read, REFRESH_MS)
+    return () => clearInterval(timer)
+  }, [sessions, sessionId, connection])
+  return records
+}
+
+export function Live({ sessionId, controls, ...rest }: LiveProps): ReactElement {
+  const labels = useInspectorLabels()
+  const kit = useLabels()
+  const clock = useClock()
+  const { transport } = useTurnline()
+  const records = useRecords(sessionId)
+  const { connection, error, status } = useSessionEvents(sessionId, {
+    select: ({ connection, error, timeline }) => ({ connection, error, status: timeline.status }),
+  })
+  const turn = useTurn(sessionId)
+  const may = (control: Control) => controls === true || (controls && controls.includes(control))
+  const open = turn.status !== 'idle' && turn.status !== 'sending'
+  const archive = useMutation({
+    ...OWN_DEFAULTS,
+    async mutationFn() {
+      const link = await transport.archiveLink?.(sessionId)
+      await navigator.clipboard.writeText(link?.url ?? '')
+      // The link is a secret, so only its expiry is kept.
+      return Date.parse(link?.expiresAt ?? '')
+    },
+  })
+
+  const actions = (
+    <>
+      {may('approve') && turn.can.respond && turn.status === 'awaiting-approval' && (
+        <Approval onRespond={turn.respond} />
+      )}
+      {may('cancel') && turn.can.cancel && open && (
+        <Button aria-disabled={turn.status === 'cancelling'} onClick={() => void turn.cancel()}>
+          {labels.cancelTurn}
+        </Button>
+      )}
+      {may('suspend') && turn.can.suspend && (turn.status === 'running' || status === 'idle') && (
+        <Button onClick={() => void turn.suspend()}>{labels.suspend}</Button>
+      )}
+      {may('resume') && turn.can.resume && status === 'suspended' && (
+        <Button onClick={() => void turn.resume()}>{kit.resume}</Button>
+      )}
+      {transport.archiveLink && <Button onClick={() => archive.mutate()}>{labels.copyArchiveLink}</Button>}
+    </>
+  )
+  const banner = (
+    <Banner
+      connection={connection}
+      error={error ?? turn.commandError ?? (archive.error ? toTurnlineError(archive.error) : undefined)}
+      onReconnect={turn.reconnect}
+    />
+  )
+  if (!records.length && connection !== 'live') {
+    return <div className="tl-inspector-empty">{connection === 'connecting' ? kit.connecting : banner}</div>
+  }
+  return (
+    <Workbench
+      {...rest}
+      title={sessionId}
+      records={records}
+      dialect={transport.dialect}
+      live
+      actions={actions}
+    >
+      {banner}
+      <div role="status">
+        {archive.data !== undefined && (
+          <div className="tl-inspector-note">
+            {labels.linkCopied(clock.dateTime(archive.data) ?? labels.unknown)}
+          </div>
+        )}
+      </div>
+    </Workbench>
+  )
+}

@@ -1,0 +1,6 @@
+export { Console, type ConsoleColumn, type ConsoleProps, type ConsoleState } from './Console.tsx'
+export { toJsonLines, toMarkdown } from './export.ts'
+export { Inspector, type InspectorProps } from './Inspector.tsx'
+export { defaultInspectorLabels, type InspectorLabels } from './labels.ts'
+export { Scrubber, type ScrubberProps } from './Scrubber.tsx'
+export type { InspectorState, View } from './state.ts'
