@@ -35,7 +35,7 @@ for (const [log, count] of cases) {
       'Longest task': longest,
       'Heap MB': held,
       Step: Math.max(...steps),
-      Leap: median(leaps),
+      Leap: Math.max(...leaps),
       Filter: Math.max(...filters),
       Search: Math.max(...searches),
     })
@@ -47,5 +47,5 @@ for (const [log, count] of cases) {
   ])
   rows.push({ Log: log, Records: count, ...Object.fromEntries(medians) })
 }
-printTable('The inspector. Step, filter and search are the slowest of several, in milliseconds', rows)
+printTable('The inspector. Step, leap, filter and search are the slowest of several, in milliseconds', rows)
 await site.close()

@@ -5,7 +5,7 @@ import { asTime } from '../core/shape.ts'
 import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
 import { type AexApi, type AexApiOptions, createApi } from './api.ts'
 import { aex } from './dialect.ts'
-import { readEnding } from './ending.ts'
+import { readEnding, recordEnding } from './ending.ts'
 import { followEvents } from './feed.ts'
 import { durableSequence, isDelta } from './order.ts'
 import { createPromptReader } from './transportPrompts.ts'
@@ -35,6 +35,7 @@ export function aexTransport(options: AexTransportOptions): Transport {
       const summaries = sessions.map((record) => ({
         id: record.id,
         status: statusOf(record),
+        failed: Boolean(recordEnding(record)?.error),
         title: record.title,
         model: record.model,
         createdAt: asTime(record.createdAt),

@@ -24,7 +24,10 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
     useEffect(() => {
       const { turns, pending, loading: wasLoading } = seen.current
       seen.current = { ...timeline, loading }
-      if (wasLoading || (!turns.length && (!pending.length || timeline.turns.length > 1))) return
+      // Turns that come in a batch were not watched as they happened.
+      const isHistory =
+        wasLoading || timeline.turns.length > turns.length + 1 || (!turns.length && !pending.length)
+      if (isHistory) return
       const from = Math.max(0, turns.length - 1)
       const texts = timeline.turns.slice(from).flatMap(({ id, outcome, error }, offset) => {
         const before = turns[from + offset]?.outcome ?? 'running'

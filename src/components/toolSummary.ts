@@ -19,7 +19,15 @@ const LONGEST = 200
 export function tellingArgument(input: unknown): string | undefined {
   const values = isObject(input) ? [...TELLING.map((key) => input[key]), ...Object.values(input)] : [input]
   const text = values.find((value): value is string => typeof value === 'string' && value !== '')
-  return text && oneLine(text)
+  // Of a long path, the end says most.
+  return (
+    text &&
+    oneLine(
+      text.length > 64 && text.length < LONGEST && /^[\w./~@-]+$/.test(text)
+        ? text.replace(/^.+(?=(?:\/[^/]+){3}$)/, '…')
+        : text,
+    )
+  )
 }
 
 export function oneLine(text: string): string {

@@ -14,6 +14,7 @@ export interface Mark {
   at?: number
   /** The step that it began. */
   step?: number
+  failsTurn?: boolean
 }
 
 /** A log that can be seen as it stood after any record. */
@@ -108,6 +109,9 @@ function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
     case 'budget':
       mark.step = event.budget.steps || undefined
       return
+    case 'run-end':
+      mark.failsTurn = event.error !== undefined
+      break
     case 'text-end':
     case 'cost-pending':
     case 'usage':

@@ -32,6 +32,8 @@ export interface OutputFile {
 export interface SessionSummary {
   readonly id: string
   readonly status: SessionStatus
+  /** Its last turn failed, timed out or reached a limit. */
+  readonly failed?: boolean
   readonly title?: string
   readonly model?: string
   readonly createdAt?: number

@@ -14,9 +14,12 @@ import { type Controllable, type InspectorState, useControllable } from './state
 import { useNow } from './time.ts'
 import { timeOfRecord } from './trace.ts'
 
+/** An idle session whose last turn went wrong counts as failed. */
+type Standing = SessionStatus | 'failed'
+
 export interface ConsoleState extends InspectorState {
   readonly session?: string
-  readonly status?: SessionStatus
+  readonly status?: Standing
   /** Only sessions that were active within this many hours. */
   readonly hours?: number
 }
@@ -31,7 +34,14 @@ export interface ConsoleProps extends ComponentProps<'div'>, InspectorOptions, C
   readonly columns?: readonly ConsoleColumn[]
 }
 
-const STATUSES: readonly SessionStatus[] = ['running', 'awaiting-approval', 'idle', 'suspended', 'expired']
+const STATUSES: readonly Standing[] = [
+  'running',
+  'awaiting-approval',
+  'failed',
+  'idle',
+  'suspended',
+  'expired',
+]
 /** Each takes a connection. */
 const MOST_WATCHED = 8
 
@@ -60,9 +70,11 @@ export function Console(props: ConsoleProps): ReactElement {
   const { sessions, error, onLoadMore } = useSessions()
   const since = (useNow(Boolean(hours)) ?? NaN) - (hours ?? 0) * 3_600_000
   const rows = sessions?.filter(
-    (row) => (!status || row.status === status) && !((row.updatedAt ?? row.createdAt ?? 0) < since),
+    (row) => (!status || standingOf(row) === status) && !((row.updatedAt ?? row.createdAt ?? 0) < since),
   )
   const watched = rows?.filter((row) => row.status === 'running').slice(0, MOST_WATCHED)
+  const nameOf = (standing: Standing) =>
+    standing === 'failed' ? labels.outcomes.failed : kit.sessionStatus[standing]
   const select = (id: string) => setState({ session: id, status, hours, view: state.view })
 
   return (
@@ -98,7 +110,7 @@ export function Console(props: ConsoleProps): ReactElement {
                 <option value="">{labels.anyStatus}</option>
                 {STATUSES.map((known) => (
                   <option key={known} value={known}>
-                    {kit.sessionStatus[known]}
+                    {nameOf(known)}
                   </option>
                 ))}
               </select>
@@ -150,8 +162,8 @@ export function Console(props: ConsoleProps): ReactElement {
                         </button>
                       </td>
                       <td>
-                        <span className="tl-tag" data-status={row.status}>
-                          {kit.sessionStatus[row.status]}
+                        <span className="tl-tag" data-status={standingOf(row)}>
+                          {nameOf(standingOf(row))}
                         </span>
                         <div className="tl-session-meta">
                           {watched?.includes(row) ? (
@@ -192,6 +204,10 @@ export function Console(props: ConsoleProps): ReactElement {
       </InspectorLabelsContext>
     </LabelsContext>
   )
+}
+
+function standingOf({ status, failed }: SessionSummary): Standing {
+  return failed && status === 'idle' ? 'failed' : status
 }
 
 /** The session record's own time need not move with each event, so this reads the events. */

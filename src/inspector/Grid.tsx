@@ -88,7 +88,7 @@ export function Grid({
 
   const inView = Math.max(0, Math.min(Math.floor(top / ROW), count - page))
   const [first, end] = [Math.max(0, inView - SPARE), Math.min(count, inView + page + SPARE)]
-  const { head, row } = render(inView, Math.min(count, inView + page))
+  const { head, row } = render(inView, Math.min(count, inView + page + 2))
   const rows = Array.from({ length: end - first }, (_, offset) => {
     const index = first + offset
     const { cells, status } = row(index)

@@ -21,6 +21,7 @@ import { defaultInspectorLabels, type InspectorLabels, InspectorLabelsContext } 
 import { type Control, Live } from './Live.tsx'
 import { detectDialect, MAX_BYTES, MAX_RECORDS, type OpenedLog, openLog } from './openLog.ts'
 import { type Controllable, type InspectorState, useControllable } from './state.ts'
+import { useClock } from './time.ts'
 import { sessionOf } from './trace.ts'
 import { Progress, Workbench } from './Workbench.tsx'
 
@@ -130,6 +131,13 @@ export function Inspector(props: InspectorProps): ReactElement {
     return () => (controller.abort(), reading.current?.abort())
   }, [sessionId])
 
+  // The first date and number that a page formats take long. Here, that is before a file is waiting.
+  const clock = useClock()
+  useEffect(() => {
+    clock.time(0)
+    kit.format.count(0)
+  }, [clock, kit])
+
   const opened = opening && 'log' in opening ? opening : undefined
   const shown = opening ? opened?.log.sessions.get(opened.session) : records
   const dialect = shown && detectDialect(shown, dialects)
@@ -151,7 +159,7 @@ export function Inspector(props: InspectorProps): ReactElement {
   function content() {
     if (opening && 'progress' in opening) return <Progress value={opening.progress / 2} />
     if (!opening && sessionId !== undefined)
-      return <Live key={sessionId} {...bench} {...{ sessionId, model, controls }} />
+      return <Live key={sessionId} {...bench} {...{ sessionId, model, controls }} openLog={pick} />
     if (!shown || !dialect) {
       const refusal =
         opening && 'refusal' in opening

@@ -1,6 +1,6 @@
 'use client'
 import { useMutation } from '@tanstack/react-query'
-import { type ReactElement, useEffect, useState } from 'react'
+import { type ReactElement, type ReactNode, useEffect, useState } from 'react'
 import { Approval } from '../components/Approval.tsx'
 import { Banner } from '../components/Banner.tsx'
 import { Button } from '../components/Button.tsx'
@@ -19,6 +19,7 @@ export type Control = 'cancel' | 'approve' | 'suspend' | 'resume'
 interface LiveProps extends Bench {
   readonly sessionId: string
   readonly model?: string
+  readonly openLog?: ReactNode
   readonly controls?: boolean | readonly Control[]
 }
 
@@ -42,7 +43,7 @@ export function useRecords(sessionId: string): readonly unknown[] {
   return records
 }
 
-export function Live({ sessionId, controls, ...rest }: LiveProps): ReactElement {
+export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): ReactElement {
   const labels = useInspectorLabels()
   const kit = useLabels()
   const clock = useClock()
@@ -81,6 +82,7 @@ export function Live({ sessionId, controls, ...rest }: LiveProps): ReactElement 
         <Button onClick={() => void turn.resume()}>{kit.resume}</Button>
       )}
       {transport.archiveLink && <Button onClick={() => archive.mutate()}>{labels.copyArchiveLink}</Button>}
+      {openLog}
     </>
   )
   const banner = (

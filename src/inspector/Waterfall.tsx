@@ -73,12 +73,12 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
         const status = call?.status ?? (bar.step ? undefined : turn.error ? 'failed' : turn.outcome)
         const track = (
           <span className="tl-track">
+            {breaks}
             <i
               className="tl-bar"
               data-kind={call ? 'call' : 'turn'}
               style={place(from, to ?? (status === 'running' ? axis.to : from))}
             />
-            {breaks}
           </span>
         )
         return {

@@ -51,8 +51,9 @@ export function* buildTrace(
   const timeline = replay.at(records.length)
   const spans = new Map<string, Span>()
   const [types, sources, hidden]: [string[], string[], boolean[]] = [[], [], []]
+  let turnSpan: Span | undefined
   const owners: (Span | undefined)[] = []
-  const endings = new Map<string | undefined, number>()
+  const failedAt = new Map<string | undefined, number>()
   const touch = (id: string | undefined, index: number) => {
     if (id === undefined) return undefined
     const span = spans.get(id) ?? { first: index, last: index, item: undefined, turn: undefined }
@@ -61,19 +62,15 @@ export function* buildTrace(
     return span
   }
 
-  for (const [index, { event, turnId, itemId }] of marks.entries()) {
+  for (const [index, { turnId, itemId, failsTurn }] of marks.entries()) {
     const record = asFields(records[index])
     types.push(asText(record.type) ?? '')
     sources.push(asText(record.source) ?? (isLocal(record) ? 'turnline' : ''))
     hidden.push(record.channel === 'log' || record.type === 'LOG')
-    touch(turnId, index)
+    if (turnSpan && turnId === marks[index - 1]?.turnId) turnSpan.last = index
+    else turnSpan = touch(turnId, index)
     owners.push(touch(itemId, index))
-    // Of two terminals for one failure, the first is where it happened, unless it was only a hint.
-    if (
-      event === 'run-end' &&
-      (!endings.has(turnId) || marks[index - 1]?.event !== 'run-end' || /ERROR/i.test(types[index] ?? ''))
-    )
-      endings.set(turnId, index)
+    if (failsTurn && !failedAt.has(turnId)) failedAt.set(turnId, index)
     if (index % (4 * RECORDS_PER_SLICE) === 0) yield 0.8 + (0.2 * index) / records.length
   }
 
@@ -81,7 +78,7 @@ export function* buildTrace(
   for (const turn of timeline.turns) {
     const span = spans.get(turn.id)
     if (span) span.turn = turn
-    if (span && turn.error) failures.push({ ...turn.error, record: endings.get(turn.id) ?? span.last, turn })
+    if (span && turn.error) failures.push({ ...turn.error, record: failedAt.get(turn.id) ?? span.last, turn })
   }
   yield 1
   for (const item of timeline.items) {

@@ -31,6 +31,11 @@ describe('a call', () => {
     )
   })
 
+  it('keeps the end of a long path', () => {
+    const input = { path: `/${'folder/'.repeat(10)}src/core/a.ts` }
+    expect(render(<ToolCall call={item({ input })} />).texts('.tl-line-detail')).toEqual(['…/src/core/a.ts'])
+  })
+
   it('counts its duration while it runs', async () => {
     const view = render(<ToolCall call={item({ status: 'running', at: Date.now() - 20_000 })} />)
     await expect.poll(() => view.texts('.tl-line-duration').join()).toMatch(/^2\ds$/)

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright'
 import { expect, it } from 'vitest'
+import { addSamples } from '../../demo/samples.ts'
 import { supportCase } from '../inspector/logs.ts'
 import { dataFolder, readData, withoutData } from '../support/data.ts'
 import { prepareDemo, say } from '../support/demo.ts'
@@ -60,6 +61,15 @@ it('does so for a real session', async ({ skip }) => {
   const page = await demo.tab(`${demo.url}/console.html`)
   expect((await investigate(page, log))[0]).toBe('Failed terminated')
   expect(await page.locator('.tl-details').textContent()).toContain(longest.data.id)
+})
+
+it('filters the list down to the sessions that failed', async () => {
+  const demo = await openDemo()
+  await addSamples(demo.local, demo.owners)
+  const page = await demo.tab(`${demo.url}/console.html?status=failed`)
+  await expect
+    .poll(async () => (await page.locator('tbody bdi').allTextContents()).sort())
+    .toEqual(['Tidy the logging, up to your step limit', 'Why is the checkout test flaky?'])
 })
 
 it('opens a customer’s session by a deep link, approves its hold, and keeps its place in the URL', async () => {
