@@ -61,6 +61,12 @@ export function CostFooter({
         value={estimate !== undefined && format.usd(estimate)}
         note={cost.includesModel ? labels.includedInCost : undefined}
       />
+      {/* After one turn, such figures would pass for the session's totals. */}
+      <Figure
+        name={labels.scope}
+        value={!!tokenNote && turns.length > 1 && labels.lastReportOnly}
+        note={tokenNote}
+      />
     </dl>
   )
 }

@@ -79,6 +79,8 @@ export interface Labels {
   readonly tokensOut: string
   readonly tokensCached: string
   readonly asReported: string
+  readonly scope: string
+  readonly lastReportOnly: string
   readonly platformCost: string
   readonly cost: string
   readonly costPending: string
@@ -202,6 +204,8 @@ export const defaultLabels: Labels = {
   tokensOut: 'Out',
   tokensCached: 'Cached',
   asReported: 'As last reported by the service',
+  scope: 'Scope',
+  lastReportOnly: 'Last report only',
   platformCost: 'Platform',
   cost: 'Cost',
   costPending: 'Pending',

@@ -20,6 +20,12 @@ it('says pending, then the figure with its digits, or unavailable', () => {
   expect(figures({ timeline: reported({}) })).toEqual(['CostUnavailable'])
 })
 
+it('says when a report may not cover the earlier turns', () => {
+  const report = localRecord('session', { status: 'idle', report: { costUsd: 0.02 } })
+  const timeline = buildTimeline([...envelopes(started(1), parked(), started(2), parked()), report], aex)
+  expect(figures({ timeline })).toEqual(['Platform$0.02', 'ScopeLast report only'])
+})
+
 it('keeps the model’s estimate on a line of its own', () => {
   expect(figures({ timeline: reported({ costUsd: 0.02, models }), prices })).toEqual([
     'In1,000',
