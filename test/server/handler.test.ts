@@ -181,10 +181,11 @@ it.each([
 ])('tells only the app about an upstream %i', async (status, code) => {
   const { server, session, errors, bodies } = await mount()
   const own = await session()
-  server.faults.refuse({ status, code, message: 'Balance is 0.03', fields: { balanceUsd: 0.03 } })
+  // A figure that no timestamp in a reply can spell.
+  server.faults.refuse({ status, code, message: 'Balance is 87.03', fields: { balanceUsd: 87.03 } })
   await expect(own.send('hi').done()).rejects.toMatchObject({ status: 503, code: 'service_unavailable' })
   expect(errors).toMatchObject([{ status, code }])
-  expect(bodies.join()).not.toMatch(new RegExp(`${code}|0\\.03`))
+  expect(bodies.join()).not.toMatch(new RegExp(`${code}|87\\.03`))
 })
 
 it('hides what the app’s own functions throw, and gives no id if onOpen fails', async () => {
