@@ -141,6 +141,8 @@ export function Inspector(props: InspectorProps): ReactElement {
   const opened = opening && 'log' in opening ? opening : undefined
   const shown = opening ? opened?.log.sessions.get(opened.session) : records
   const dialect = shown && detectDialect(shown, dialects)
+  // In a log that names no session, this search reads every record.
+  const named = useMemo(() => sessionOf(shown?.find(sessionOf)), [shown])
   const bench = {
     state,
     change: (change: InspectorState) => setState({ ...state, ...change }),
@@ -176,7 +178,7 @@ export function Inspector(props: InspectorProps): ReactElement {
         </div>
       )
     }
-    const title = sessionOf(shown.find(sessionOf)) ?? (opened?.log.name || labels.untitledLog)
+    const title = named ?? (opened?.log.name || labels.untitledLog)
     const choice = opened && opened.log.sessions.size > 1 && (
       <select
         className="tl-input"
