@@ -13,8 +13,6 @@ export interface FeedOptions {
   readonly onState?: (state: FeedState) => void
   /** Start with one batch of everything stored, even if it is empty. */
   readonly history?: boolean
-  /** Between reads while no socket can be had. Default: the client's. */
-  readonly pollIntervalMs?: number
   /** How long the list may lag behind an open socket before its frames are trusted. Default 3,000. */
   readonly confirmTimeoutMs?: number
 }
@@ -28,8 +26,8 @@ export async function* followEvents(
   sessionId: string,
   options: FeedOptions = {},
 ): AsyncGenerator<unknown[], never, undefined> {
-  const { from = 0, signal, onState } = options
-  const { pollIntervalMs = api.options.pollIntervalMs ?? 1000, confirmTimeoutMs = 3000 } = options
+  const { from = 0, signal, onState, confirmTimeoutMs = 3000 } = options
+  const { pollIntervalMs = 1000 } = api.options
   const cursor = createCursor(from)
   const pause = (attempt: number, error?: unknown) => backoff(attempt, api.options.retry, error)
   let state: FeedState | undefined

@@ -1,5 +1,5 @@
 import { isObject } from '../core/errors.ts'
-import { asCount, asText } from '../core/shape.ts'
+import { asCount, asFields, asText } from '../core/shape.ts'
 import { readEnding } from './ending.ts'
 
 const REMEMBERED = 4096
@@ -75,9 +75,9 @@ export function isDelta(envelope: unknown): boolean {
 
 /** The run and the message that a live delta belongs to. */
 function draftKeys(envelope: unknown): [run: string, message: string] {
-  const { runId, data } = isObject(envelope) ? envelope : {}
+  const { runId, data } = asFields(envelope)
   const run = asText(runId) ?? ''
-  return [run, `${run} ${(isObject(data) && asText(data.messageId)) || ''}`]
+  return [run, `${run} ${asText(asFields(data).messageId) ?? ''}`]
 }
 
 /** The run or the message after which a live delta is stale. A paused run may go on under the same id. */

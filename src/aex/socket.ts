@@ -1,4 +1,5 @@
 import { isObject, TurnlineError } from '../core/errors.ts'
+import { parseJson } from '../core/scan.ts'
 import { sequenceOf } from './order.ts'
 import type { AexTicket } from './wire.ts'
 
@@ -150,12 +151,8 @@ function dial(options: SocketOptions, { wsUrl, ticket }: AexTicket, from: number
 }
 
 function readFrame(data: unknown): object | undefined {
-  try {
-    const frame: unknown = typeof data === 'string' && JSON.parse(data)
-    if (!isObject(frame)) return undefined
-    const isLive = typeof frame.id === 'string' && typeof frame.type === 'string'
-    return isLive || sequenceOf(frame) !== undefined ? frame : undefined
-  } catch {
-    return undefined
-  }
+  const frame = typeof data === 'string' && parseJson(data)
+  if (!isObject(frame)) return undefined
+  const isLive = typeof frame.id === 'string' && typeof frame.type === 'string'
+  return isLive || sequenceOf(frame) !== undefined ? frame : undefined
 }

@@ -10,10 +10,9 @@ import { followEvents } from './feed.ts'
 import { durableSequence, isDelta } from './order.ts'
 import { createPromptReader } from './transportPrompts.ts'
 import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
+import type { AexControl } from './wire.ts'
 
 export interface AexTransportOptions extends AexApiOptions, WatchOptions {
-  /** How often to read the events while no socket can be had. Default 1,000. */
-  readonly pollIntervalMs?: number
   /** The body that opens a session. Leave it out behind `createAexHandler`, where the server supplies it. */
   readonly openBody?: unknown
 }
@@ -83,8 +82,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     const firstPrompts = prompts.fetch()
     let loaded = false
     const onState = (state: 'live' | 'reconnecting') => (loaded || state !== 'live') && link.setState(state)
-    const { pollIntervalMs } = options
-    const feed = { from: cursor + 1, history: true, pollIntervalMs, signal, onState }
+    const feed = { from: cursor + 1, history: true, signal, onState }
     for await (const batch of followEvents(api, sessionId, feed)) {
       // The history waits for its prompts, so that it appears whole.
       const rows = loaded ? undefined : await firstPrompts
@@ -123,7 +121,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     link.remember(localRecord('answer', { approved: answer.approved, order }))
   }
 
-  async function control(action: 'cancel' | 'suspend' | 'resume' | 'approve' | 'deny'): Promise<void> {
+  async function control(action: AexControl): Promise<void> {
     await api.control(sessionId, action, { signal })
     // Between runs, a command can change the record and send no event.
     record.watch()

@@ -102,7 +102,8 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
     const terminal = events.findLast(readEnding)
     let figures = { costUsd: terminal?.data.costUsd, providerUsage: terminal?.data.providerUsage }
     const settles = options.await !== 'park' && terminal?.runId === undefined
-    if (settles || ending.tentative || ending.outcome === 'suspended') {
+    const unclear = ending.tentative || ending.outcome === 'suspended'
+    if (settles || unclear) {
       const { record, settled } = await awaitSettled(api, id, {
         turnSeq: accepted.turnSeq,
         parkedAt: asTime(terminal?.time),
@@ -112,11 +113,11 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
         signal,
       }).catch((error: unknown) => {
         // An outage now costs the figures, not the finished turn. An unclear ending does need the record.
-        if (!isTransient(error) || ending.tentative || ending.outcome === 'suspended') throw error
+        if (!isTransient(error) || unclear) throw error
         return { record: accepted.session, settled: false }
       })
       const told = settled ? recordEnding(record) : undefined
-      if (record.status === 'awaiting_approval' && (ending.tentative || ending.outcome === 'suspended')) {
+      if (record.status === 'awaiting_approval' && unclear) {
         ending = { outcome: 'awaiting-approval' }
       } else if (
         told &&

@@ -67,13 +67,13 @@ export function createLogReader(): LogReader {
     while (lineEnd < to) {
       line++
       lineStart = lineEnd + 1
-      findLineEnd()
+      findLineEnd(lineStart)
     }
     at = to
   }
 
-  function findLineEnd(): void {
-    lineEnd = text.indexOf('\n', lineStart)
+  function findLineEnd(from: number): void {
+    lineEnd = text.indexOf('\n', from)
     if (lineEnd < 0) lineEnd = Infinity
   }
 
@@ -145,8 +145,7 @@ export function createLogReader(): LogReader {
   }
 
   function read(final: boolean): void {
-    lineEnd = text.indexOf('\n', at)
-    if (lineEnd < 0) lineEnd = Infinity
+    findLineEnd(at)
     while (at < text.length && step(final));
     text = text.slice(at)
     lineStart -= at

@@ -1,9 +1,11 @@
-import { bisect, firstChange } from './data.ts'
+import { firstChange } from './data.ts'
 import type { Dialect } from './dialect.ts'
 import type { TurnlineEvent } from './events.ts'
 import { foldRecord, view } from './fold.ts'
 import { reduce } from './reducer/reduce.ts'
 import { copyState, createState, type State } from './reducer/state.ts'
+import { findCall } from './reducer/tools.ts'
+import { turnFrom } from './reducer/turns.ts'
 import type { Timeline } from './timeline.ts'
 
 /** What one record did to the timeline. */
@@ -97,11 +99,8 @@ export function createReplay(dialect: Dialect): Replay {
 
 function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
   const callId = 'toolCallId' in event ? event.toolCallId : undefined
-  const findCall = () =>
-    callId === undefined
-      ? undefined
-      : (state.current.calls.get(callId) ?? state.abandonedCalls.get(callId))?.id
-  const waiting = findCall()
+  const openCall = () => (callId === undefined ? undefined : findCall(state, callId)?.id)
+  const waiting = openCall()
   reduce(state, event)
   const { items, turns } = state
   mark.at ??= event.at
@@ -116,14 +115,10 @@ function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
     case 'cost-pending':
     case 'usage':
       return
-    case 'prompt': {
-      const number = event.turn ?? Infinity
-      mark.turnId = (
-        turns[bisect(turns.length, (index) => (turns[index]?.number ?? 0) >= number)] ?? turns.at(-1)
-      )?.id
+    case 'prompt':
+      mark.turnId = (turnFrom(state, event.turn ?? Infinity) ?? turns.at(-1))?.id
       mark.itemId = `${mark.turnId}:prompt`
       break
-    }
     case 'delta':
     case 'text': {
       const item = items[items.length - 1]
@@ -135,7 +130,7 @@ function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
       mark.itemId = items.at(-1)?.id
       break
     default:
-      mark.itemId = findCall() ?? waiting ?? mark.itemId
+      mark.itemId = openCall() ?? waiting ?? mark.itemId
   }
   mark.event = event.type
 }

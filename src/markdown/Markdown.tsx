@@ -43,7 +43,7 @@ export interface MarkdownProps extends MarkdownOptions, Omit<ComponentProps<'div
 const loadHighlighter: Highlighter = async (language) =>
   (await import('./highlight.ts')).highlightLanguage(language)
 
-/** Markdown that costs the same per token however long it gets, in a `<div>`. Raw HTML stays text. */
+/** Streaming Markdown whose finished parts are not parsed again, in a `<div>`. Raw HTML stays text. */
 export function Markdown(props: MarkdownProps): ReactElement {
   const {
     text,

@@ -1,4 +1,5 @@
 import type { Code, Html, Nodes, Paragraph, Parents, Root } from 'mdast'
+import { MARK_START } from './holes.ts'
 
 /** A finished stretch of the source, and the short Markdown that can stand in for it without changing the rest. */
 export interface Cut {
@@ -78,7 +79,7 @@ function cutChildren(parent: Parents, source: string, isPinned: (node: Nodes) =>
     else if (run.push(child) > longest.length) longest = run
   }
   const [first, last] = [longest[0], longest.at(-1)]
-  if (!first || !last || (first === last && sourceOf(first, source).includes('\uFDD0'))) return undefined
+  if (!first || !last || (first === last && sourceOf(first, source).includes(MARK_START))) return undefined
   const start = startOf(first)
   // A block's position can take in the start of the next line, which is not ours to cut.
   const end = /[\r\n]/.test(source.charAt(endOf(last))) ? endOf(last) : source.lastIndexOf('\n', endOf(last))

@@ -1,3 +1,4 @@
+import type { NahRun } from '../nah/runTransport.ts'
 import type { PaceOptions } from './pace.ts'
 import type { Agent } from './script.ts'
 
@@ -13,14 +14,11 @@ export interface NahRunOptions extends PaceOptions {
   readonly tokenBudget?: number
 }
 
-export interface ScriptedNahRun {
+export interface ScriptedNahRun extends NahRun {
   /** Buffered from the start, for one consumer. */
   readonly events: AsyncIterable<ScriptedNahEvent>
   /** Rejects when the run fails, and nothing handles that for you. */
   readonly result: Promise<ScriptedNahResult>
-  steer(text: string): boolean
-  followUp(text: string): boolean
-  interrupt(): void
   pending(): { steer: string[]; followUp: string[] }
   /** Not part of nah's run object: starts the run that continues this paused one. */
   resume(answers: NahAnswers): ScriptedNahRun

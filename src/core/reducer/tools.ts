@@ -31,9 +31,14 @@ export function addCall(
   calls.set(toolCallId, { id, index: ref.index, position: state.position })
 }
 
+/** A call that is still open, in this turn or an earlier one. */
+export function findCall(state: State, toolCallId: string): OpenCall | undefined {
+  return state.current.calls.get(toolCallId) ?? state.abandonedCalls.get(toolCallId)
+}
+
 /** Returns false when no call waits for this result. */
 export function answerCall(state: State, event: EventOf<'tool-result'>): boolean {
-  const call = state.current.calls.get(event.toolCallId) ?? state.abandonedCalls.get(event.toolCallId)
+  const call = findCall(state, event.toolCallId)
   const item = call && !call.orphan && itemOf(state, call)
   if (!item) return false
   const status = event.isError || item.approval?.approved === false ? 'failed' : 'succeeded'

@@ -92,7 +92,7 @@ export function addPrompt(state: State, prompt: EventOf<'prompt'>): void {
     const awaitsPrompt = last?.outcome === 'running' && items.at(-1)?.turnId !== last.id
     return placePrompt(state, awaitsPrompt ? last : openTurn(state), prompt)
   }
-  const turn = turns[bisect(turns.length, (index) => (turns[index]?.number ?? 0) >= number)]
+  const turn = turnFrom(state, number)
   if (turn?.number === number) return placePrompt(state, turn, prompt)
   if (number === (last?.number ?? 0) + 1 && !isOpen(last?.outcome)) {
     return placePrompt(state, openTurn(state, number), prompt)
@@ -100,6 +100,11 @@ export function addPrompt(state: State, prompt: EventOf<'prompt'>): void {
   const earlier = state.earlyPrompts.get(number)
   const copy = earlier && prompt.pendingId !== undefined ? earlier : prompt
   state.earlyPrompts.set(number, { ...copy, pendingId: prompt.pendingId ?? earlier?.pendingId })
+}
+
+/** The first turn with this number or a higher one. */
+export function turnFrom({ turns }: State, number: number): Turn | undefined {
+  return turns[bisect(turns.length, (index) => (turns[index]?.number ?? 0) >= number)]
 }
 
 /** Drops a turn and those after it. What they spent stays in the totals. */
