@@ -17,7 +17,7 @@ it('builds all that the exports map points to, and each entry loads in plain Nod
   const script = entries
     .map((name) => `console.log(Object.keys(await import('turnline${name.slice(1)}')).length > 0)`)
     .join('\n')
-  expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(8))
+  expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(9))
 })
 
 it('marks what uses React for the client, and nothing of core', () => {
@@ -29,7 +29,7 @@ it('marks what uses React for the client, and nothing of core', () => {
   expect(
     files.filter((name) => /\b(use[A-Z]\w*|createContext)\(/.test(source(name)) && !marked.includes(name)),
   ).toEqual([])
-  expect(marked.filter((name) => !/^(react|components|markdown|inspector)/.test(name))).toEqual([])
+  expect(marked.filter((name) => !/^(react|components|markdown|inspector|player)/.test(name))).toEqual([])
   expect(marked.length).toBeGreaterThan(20)
 })
 

@@ -1,5 +1,13 @@
 'use client'
-import { type ReactElement, type ReactNode, useEffect, useState } from 'react'
+import {
+  type Context,
+  createContext,
+  type ReactElement,
+  type ReactNode,
+  use,
+  useEffect,
+  useState,
+} from 'react'
 import { Icon, type IconName } from './Icon.tsx'
 import { useLabels } from './useLabels.ts'
 
@@ -28,6 +36,12 @@ export function Line({ icon, name, detail, open, onToggle, children }: LineProps
   )
 }
 
+/** The moment at which a recording stands. Without it, the time is the present. */
+export const NowContext: Context<number | undefined> = createContext<number | undefined>(undefined)
+
+/** A call that seems to have run for longer is in an old log, and the present says nothing about it. */
+const LONGEST_LIVE_MS = 86_400_000
+
 /** The time from `from` to `to`, or while `live`, to now. */
 export function Duration({
   from,
@@ -40,13 +54,14 @@ export function Duration({
 }): ReactNode {
   const { format } = useLabels()
   // The clock is read only after mounting, so that server and client render alike.
-  const [now, setNow] = useState<number>()
-  const ticking = live && from !== undefined
+  const [present, setPresent] = useState<number>()
+  const standing = live ? use(NowContext) : undefined
+  const ticking = live && from !== undefined && standing === undefined
   useEffect(() => {
-    const timer = ticking ? setInterval(() => setNow(Date.now()), 500) : undefined
+    const timer = ticking ? setInterval(() => setPresent(Date.now()), 500) : undefined
     return () => clearInterval(timer)
   }, [ticking])
-  const ms = ((live ? now : to) ?? NaN) - (from ?? NaN)
-  if (!(ms >= (live ? 1000 : 0))) return null
+  const ms = ((live ? (standing ?? present) : to) ?? NaN) - (from ?? NaN)
+  if (!(live ? ms >= 1000 && ms < LONGEST_LIVE_MS : ms >= 0)) return null
   return <span className="tl-line-duration">{format.duration(live ? ms - (ms % 1000) : ms)}</span>
 }

@@ -3,6 +3,7 @@ import { clsx } from 'clsx'
 import {
   type ComponentProps,
   type ReactElement,
+  use,
   useEffect,
   useImperativeHandle,
   useLayoutEffect,
@@ -66,7 +67,8 @@ export function Timeline(props: TimelineProps): ReactElement {
   } = props
   const labels = useLabels(overrides)
   const options = useStable({ tools, components, markdown, onRespond, onResend })
-  const [opened] = useState(() => new Map<string, boolean>())
+  const [ownOpened] = useState(() => new Map<string, boolean>())
+  const opened = use(DisclosureContext) ?? ownOpened
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])

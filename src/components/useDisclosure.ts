@@ -2,14 +2,19 @@
 import { type Context, createContext, use, useState } from 'react'
 
 /** What the reader has opened or closed, by key. It outlives rows that scroll out of the window. */
-export const DisclosureContext: Context<Map<string, boolean> | undefined> = createContext<
-  Map<string, boolean> | undefined
->(undefined)
+export interface Disclosures {
+  get(key: string): boolean | undefined
+  set(key: string, open: boolean): unknown
+}
+
+export const DisclosureContext: Context<Disclosures | undefined> = createContext<Disclosures | undefined>(
+  undefined,
+)
 
 export function useDisclosure(key: string, byDefault = false): readonly [open: boolean, toggle: () => void] {
   const remembered = use(DisclosureContext)
-  const [chosen, setChosen] = useState(remembered?.get(key))
-  const open = chosen ?? byDefault
+  const [chosen, setChosen] = useState<boolean>()
+  const open = (remembered ? remembered.get(key) : chosen) ?? byDefault
   const toggle = () => {
     remembered?.set(key, !open)
     setChosen(!open)

@@ -97,6 +97,13 @@ export function createReplay(dialect: Dialect): Replay {
   }
 }
 
+/** The latest time that the first `count` records give. */
+export function timeAt(marks: readonly Mark[], count: number): number | undefined {
+  let index = Math.min(count, marks.length) - 1
+  while (index > 0 && marks[index]?.at === undefined) index--
+  return marks[index]?.at
+}
+
 function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
   const callId = 'toolCallId' in event ? event.toolCallId : undefined
   const openCall = () => (callId === undefined ? undefined : findCall(state, callId)?.id)

@@ -65,7 +65,7 @@ export function createSessionStore(
   sessionId: string,
   options: SessionOptions = {},
 ): SessionStore {
-  const fold = createFold(transport.dialect)
+  let fold = createFold(transport.dialect)
   const { saved = createSaved(createDraftStorage(false), []) } = options
   const unrestoredNotes = [...saved.getState().notes]
   const answering = new Set<string | undefined>()
@@ -138,6 +138,11 @@ export function createSessionStore(
       records: () => fold.records(),
       timeline: () => fold.timeline(),
       append: (records) => signal.aborted || append(records),
+      reset(records) {
+        if (signal.aborted) return
+        fold = createFold(transport.dialect)
+        append(records)
+      },
       remember: (record) => signal.aborted || remember(record),
       setState(state) {
         if (signal.aborted || state === store.getState().connection) return

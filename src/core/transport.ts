@@ -50,6 +50,8 @@ export interface SessionLink {
   readonly sessionId: string
   readonly signal: AbortSignal
   append(records: readonly unknown[]): void
+  /** Puts these records in the place of the whole log, as when a recording is wound back. */
+  reset(records: readonly unknown[]): void
   /** Appends a local record that the backend's history will lack, and brings it back after a reload. */
   remember(record: unknown): void
   /** Say `live` once the history has been appended. Messages wait for that. */

@@ -1,5 +1,7 @@
 'use client'
 import { type ReactElement, type SyntheticEvent, useMemo } from 'react'
+import { timeAt } from '../core/replay.ts'
+import { NowContext } from '../components/Line.tsx'
 import { Timeline, type TimelineProps } from '../components/Timeline.tsx'
 import { useInspectorLabels } from './labels.ts'
 import { Scrubber } from './Scrubber.tsx'
@@ -39,12 +41,14 @@ export function Conversation({
   return (
     <>
       {promptless && <div className="tl-inspector-note">{labels.noPrompts}</div>}
-      <Timeline
-        timeline={timeline}
-        {...looks}
-        selectedId={position === undefined ? (itemId ?? turnId) : undefined}
-        onClick={select}
-      />
+      <NowContext value={position === undefined ? undefined : timeAt(trace.marks, position)}>
+        <Timeline
+          timeline={timeline}
+          {...looks}
+          selectedId={position === undefined ? (itemId ?? turnId) : undefined}
+          onClick={select}
+        />
+      </NowContext>
       <Scrubber
         length={trace.records.length}
         position={position}

@@ -7,22 +7,21 @@ import {
   useEffectEvent,
   useId,
   useMemo,
-  useRef,
   useState,
 } from 'react'
 import { Button } from '../components/Button.tsx'
 import type { Prices } from '../components/prices.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../components/useLabels.ts'
 import type { Dialect } from '../core/dialect.ts'
-import { messageOf } from '../core/errors.ts'
 import { useStable } from '../markdown/useStable.ts'
 import type { Looks } from './Conversation.tsx'
 import { defaultInspectorLabels, type InspectorLabels, InspectorLabelsContext } from './labels.ts'
 import { type Control, Live } from './Live.tsx'
-import { detectDialect, MAX_BYTES, MAX_RECORDS, type OpenedLog, openLog } from './openLog.ts'
+import { detectDialect } from './openLog.ts'
 import { type Controllable, type InspectorState, useControllable } from './state.ts'
 import { useClock } from './time.ts'
 import { sessionOf } from './trace.ts'
+import { type Opening, useLogFile } from './useLogFile.tsx'
 import { Progress, Workbench } from './Workbench.tsx'
 
 export interface InspectorOptions extends Looks {
@@ -44,11 +43,6 @@ export interface InspectorProps
   /** Shown where the log names none. */
   readonly model?: string
 }
-
-type Opening =
-  | { readonly progress: number }
-  | { readonly refusal: string }
-  | { readonly log: OpenedLog; readonly session: string; readonly serial: number }
 
 /** What an agent did, where it failed and what it cost, in a `<section>` that fills its parent. */
 export function Inspector(props: InspectorProps): ReactElement {
@@ -74,45 +68,14 @@ export function Inspector(props: InspectorProps): ReactElement {
   const labels = useOwnLabels(inspectorLabels)
   const [state, setState] = useControllable({ state: given, onStateChange })
   const id = useId()
-  const picker = useRef<HTMLInputElement>(null)
-  const reading = useRef<AbortController>(undefined)
-  const [opening, setOpening] = useState<Opening>()
+  // What was selected in one log means nothing in another.
+  const deselect = () => setState({ view: state.view })
+  const { opening, setOpening, open, choose, picker, dropZone } = useLogFile(labels, kit.format, deselect)
+  const show = (next: Opening | undefined) => (setOpening(next), deselect())
   const [source, setSource] = useState(sessionId)
   if (source !== sessionId) {
     setSource(sessionId)
     setOpening(undefined)
-  }
-  // What was selected in one log means nothing in another.
-  const show = (next: Opening | undefined) => (setOpening(next), setState({ view: state.view }))
-
-  async function open(file: File | undefined): Promise<void> {
-    if (!file) return
-    reading.current?.abort()
-    const { signal } = (reading.current = new AbortController())
-    show({ progress: 0 })
-    const log = await openLog(file, signal, (progress) => signal.aborted || setOpening({ progress })).catch(
-      (error: unknown) => ({ error }),
-    )
-    if (signal.aborted) return
-    if (typeof log === 'string') {
-      setOpening({
-        refusal:
-          log === 'too-large'
-            ? labels.tooLarge(kit.format.bytes(MAX_BYTES))
-            : labels.tooManyRecords(kit.format.count(MAX_RECORDS)),
-      })
-    } else if ('error' in log) setOpening({ refusal: messageOf(log.error) ?? labels.emptyFile })
-    else if (log.sessions.size)
-      setOpening({ log, session: [...log.sessions.keys()][0] ?? '', serial: performance.now() })
-    else
-      setOpening({
-        refusal: [
-          labels.emptyFile,
-          ...log.problems
-            .slice(0, 1)
-            .map(({ line, message }) => `${labels.lineNumber(String(line))}: ${message}`),
-        ].join(' '),
-      })
   }
 
   const onPaste = useEffectEvent(({ target, clipboardData }: ClipboardEvent) => {
@@ -128,8 +91,8 @@ export function Inspector(props: InspectorProps): ReactElement {
   useEffect(() => {
     const controller = new AbortController()
     addEventListener('paste', (event) => onPaste(event), controller)
-    return () => (controller.abort(), reading.current?.abort())
-  }, [sessionId])
+    return () => controller.abort()
+  }, [])
 
   // The first date and number that a page formats take long. Here, that is before a file is waiting.
   const clock = useClock()
@@ -150,7 +113,7 @@ export function Inspector(props: InspectorProps): ReactElement {
     prices,
   }
   const pick = dialects.length > 0 && (
-    <Button icon="file" onClick={() => picker.current?.click()}>
+    <Button icon="file" onClick={choose}>
       {labels.openLog}
     </Button>
   )
@@ -217,19 +180,9 @@ export function Inspector(props: InspectorProps): ReactElement {
           {...rest}
           className={clsx('tl-root tl-inspector', className)}
           data-inspector={id}
-          onDragOver={(event) =>
-            dialects.length > 0 && event.dataTransfer.types.includes('Files') && event.preventDefault()
-          }
-          onDrop={(event) =>
-            event.dataTransfer.files[0] && (event.preventDefault(), void open(event.dataTransfer.files[0]))
-          }
+          {...(dialects.length > 0 && dropZone)}
         >
-          <input
-            ref={picker}
-            type="file"
-            hidden
-            onChange={({ target }) => (void open(target.files?.[0]), (target.value = ''))}
-          />
+          {picker}
           {content()}
         </section>
       </InspectorLabelsContext>

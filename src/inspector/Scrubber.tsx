@@ -15,13 +15,14 @@ export interface ScrubberProps extends Omit<ComponentProps<'div'>, 'onChange'> {
   readonly pauseAt?: (position: number) => number
 }
 
-/** Step, play and scrub through a log, in a `<div>`. */
+/** Step, play and scrub through a log, in a `<div>`. Children go at its end. */
 export function Scrubber({
   length,
   position,
   onChange,
   pauseAt,
   className,
+  children,
   ...rest
 }: ScrubberProps): ReactElement {
   const labels = useInspectorLabels()
@@ -40,7 +41,7 @@ export function Scrubber({
   }, [playing, at])
 
   return (
-    <div {...rest} className={clsx('tl-root tl-scrubber', className)}>
+    <div {...rest} className={clsx('tl-root tl-scrubber', className)} data-playing={playing || undefined}>
       <Button icon="chevron" data-back label={labels.stepBack} onClick={() => seek(at - 1)} />
       <Button
         icon={playing ? 'pause' : 'play'}
@@ -61,6 +62,7 @@ export function Scrubber({
       <Button variant="quiet" aria-disabled={at >= length} onClick={() => seek(length)}>
         {labels.latest}
       </Button>
+      {children}
     </div>
   )
 }

@@ -68,6 +68,7 @@ const words = {
   play: 'Play',
   pause: 'Pause',
   latest: 'Latest',
+  speed: 'Speed',
   byTurn: 'By turn',
   byModel: 'By model',
   byTool: 'By tool',

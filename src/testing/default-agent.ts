@@ -1,20 +1,21 @@
+import { codeSearch, compaction, comparison, parallelTools } from './catalogue/explaining.ts'
+import { codingRun, failed, limitReached } from './catalogue/fixing.ts'
+import { approvalGiven, report } from './catalogue/operating.ts'
+import type { Scenario } from './scenario.ts'
 import type { Step } from './script.ts'
-import { cachingComparison, codeSearch, healthCheck, longTour } from './turns/explaining.ts'
-import { failedUpgrade, flakyTest, unfinishedMigration } from './turns/fixing.ts'
-import { errorReport, stagingDeploy } from './turns/operating.ts'
 
-const BY_WORD: readonly (readonly [RegExp, () => Step[]])[] = [
-  [/\bfail/i, failedUpgrade],
-  [/\bdeploy/i, stagingDeploy],
-  [/\breport/i, errorReport],
-  [/\blimit/i, unfinishedMigration],
-  [/\blong/i, longTour],
-  [/\b(cach|compar)/i, cachingComparison],
-  [/\b(flaky|test|checkout)/i, flakyTest],
+const BY_WORD: readonly (readonly [RegExp, Scenario])[] = [
+  [/\bfail/i, failed],
+  [/\bdeploy/i, approvalGiven],
+  [/\breport/i, report],
+  [/\blimit/i, limitReached],
+  [/\blong/i, compaction],
+  [/\b(cach|compar)/i, comparison],
+  [/\b(flaky|test|checkout)/i, codingRun],
 ]
 
-/** A coding agent at work on an invented web shop. The same prompt always gets the same turn. */
+/** Answers with a scenario from the catalogue, chosen by a word in the prompt. */
 export function defaultAgent(prompt: string): readonly Step[] {
-  const turn = BY_WORD.find(([word]) => word.test(prompt))?.[1]
-  return (turn ?? (prompt.length % 2 === 0 ? healthCheck : codeSearch))()
+  const chosen = BY_WORD.find(([word]) => word.test(prompt))?.[1]
+  return (chosen ?? (prompt.length % 2 === 0 ? parallelTools : codeSearch)).steps
 }

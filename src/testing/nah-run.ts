@@ -141,7 +141,13 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
       emitInStep('tool-call', fields)
       if (suspends) emitInStep('tool-suspended', { ...fields, payload: input })
       if (needsApproval) {
-        emitInStep('tool-approval-request', { ...fields, approvalId: `approval_${id}`, isAutomatic: false })
+        const reason = needsApproval === true ? undefined : needsApproval
+        emitInStep('tool-approval-request', {
+          ...fields,
+          approvalId: `approval_${id}`,
+          isAutomatic: false,
+          reason,
+        })
       }
     }
     const held = calls.filter((call) => call.needsApproval || call.suspends)
@@ -162,7 +168,10 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
       const answer = approvals?.[approvalId] ?? { approved: false }
       emitInStep('tool-approval-response', { approvalId, toolCallId: call.id, ...answer })
       if (answer.approved) return call
-      turn.script = [{ type: 'say', text: `The \`${call.name}\` call was denied, so I stopped there.` }]
+      const [next] = turn.script
+      // A script that does not expect a denial would go on as if the call had run.
+      if (next?.type !== 'answer' || next.approved)
+        turn.script = [{ type: 'say', text: `The \`${call.name}\` call was denied, so I stopped there.` }]
       return { ...call, output: answer.reason ?? 'The call was denied.', isError: true, duration: 0 }
     })
     await Promise.all(calls.map(execute))
@@ -203,6 +212,9 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
         }
         return reason
       }
+      default:
+        // The client's own steps, and those that nah has no event for.
+        return
     }
   }
 

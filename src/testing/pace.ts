@@ -20,9 +20,23 @@ export interface Pace {
   speak(text: string | readonly (string | Wait)[], onToken: (token: string) => void): Promise<void>
 }
 
+export const PACE = { thinkMs: 350, tokenMs: 18, toolMs: 700 } as const
+
+export function tokensOf(text: string): string[] {
+  return text.match(/\s*\S{1,8}|\s+/gu) ?? []
+}
+
+export function workMs({ output = '' }: ScriptedCall, toolMs: number): number {
+  return toolMs * Math.min(2.5, 0.3 + JSON.stringify(output).length / 400)
+}
+
 export function createPace(options: PaceOptions, signal: AbortSignal): Pace {
   const scale = options.instant ? 0 : 1
-  const { thinkMs = 350 * scale, tokenMs = 18 * scale, toolMs = 700 * scale } = options
+  const {
+    thinkMs = PACE.thinkMs * scale,
+    tokenMs = PACE.tokenMs * scale,
+    toolMs = PACE.toolMs * scale,
+  } = options
 
   async function wait(until: Wait): Promise<void> {
     signal.throwIfAborted()
@@ -33,16 +47,14 @@ export function createPace(options: PaceOptions, signal: AbortSignal): Pace {
   return {
     wait,
     think: () => wait(thinkMs),
-    work({ duration, output = '' }) {
-      return wait(duration ?? toolMs * Math.min(2.5, 0.3 + JSON.stringify(output).length / 400))
-    },
+    work: (call) => wait(call.duration ?? workMs(call, toolMs)),
     async speak(text, onToken) {
       for (const part of typeof text === 'string' ? [text] : text) {
         if (typeof part !== 'string') {
           await wait(part)
           continue
         }
-        for (const token of part.match(/\s*\S{1,8}|\s+/gu) ?? []) {
+        for (const token of tokensOf(part)) {
           await wait(tokenMs)
           onToken(token)
         }

@@ -1,16 +1,23 @@
+import type { Notice } from '../core/timeline.ts'
+
 /** Answers a prompt with the steps of one turn. */
 export type Agent = (prompt: string, context: AgentContext) => readonly Step[]
 
 export interface AgentContext {
-  readonly backend: 'aex' | 'nah'
+  readonly backend: string
   /** Counts from 1 within a session. */
   readonly turn: number
 }
 
+/** One thing that happens in a session. Each has a function of nearly the same name that makes it. */
 export type Step =
-  /** One message. A `Wait` among the parts stops it at that point. */
-  | { readonly type: 'say'; readonly text: string | readonly (string | Wait)[] }
-  /** The calls run in parallel. */
+  | { readonly type: 'user' | 'steer'; readonly text: string }
+  | { readonly type: 'answer'; readonly approved: boolean; readonly reason?: string }
+  | { readonly type: 'cancel' }
+  | { readonly type: 'cost'; readonly usd: number | 'pending' | 'unavailable' }
+  | { readonly type: 'disconnect'; readonly ms: number }
+  | { readonly type: 'notice'; readonly notice: Notice }
+  | { readonly type: 'say' | 'think'; readonly text: string | readonly (string | Wait)[] }
   | { readonly type: 'tools'; readonly calls: readonly ScriptedCall[] }
   | { readonly type: 'wait'; readonly until: Wait }
   | { readonly type: 'compact' }
@@ -18,7 +25,6 @@ export type Step =
   | ({ readonly type: 'file' } & ScriptedFile)
   | { readonly type: 'suspend'; readonly question?: string }
   | { readonly type: 'fail'; readonly message: string; readonly failureClass?: string }
-  /** Ends the turn, after one last message if there is a `wrapUp`. */
   | { readonly type: 'limit'; readonly limit: 'steps' | 'tokens' | 'time'; readonly wrapUp?: string }
 
 export interface ScriptedCall {
@@ -30,7 +36,8 @@ export interface ScriptedCall {
   readonly isError?: boolean
   /** Default: about the pace's `toolMs`. */
   readonly duration?: Wait
-  readonly needsApproval?: boolean
+  /** A string is the reason to show. */
+  readonly needsApproval?: boolean | string
 }
 
 export interface ScriptedFile {
@@ -42,7 +49,7 @@ export interface ScriptedFile {
 /** Milliseconds, a promise, or a gate. */
 export type Wait = number | PromiseLike<unknown> | Gate
 
-/** A point where the agent stands still until a test lets it go on. */
+/** A point in a scenario. A clock can run up to it, and a server stands still there until it is opened. */
 export interface Gate {
   /** Resolves once the agent has arrived. */
   readonly reached: Promise<void>

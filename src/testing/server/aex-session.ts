@@ -148,6 +148,7 @@ export class AexSession {
         gatedTools: this.#config.gatedTools,
         sendsDeltas: () => this.#config.streams && !this.#faults.noDeltas,
         addFile: (file) => void this.files.push({ ...file, id: newId('file'), createdAt: now() }),
+        disconnect: () => this.#faults.drop(),
         hold,
         holdIfAsked: async () => turn.askedHold && hold(turn.askedHold),
       })

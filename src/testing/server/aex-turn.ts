@@ -16,6 +16,7 @@ export interface Stage {
   readonly pace: Pace
   readonly gatedTools: readonly string[]
   sendsDeltas(): boolean
+  disconnect(): void
   addFile(file: ScriptedFile): void
   /** Parks the turn, and resolves when it may go on. */
   hold(hold: Hold): Promise<void>
@@ -100,9 +101,8 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
         return callTools(step.calls)
       case 'wait':
         return pace.wait(step.until)
-      case 'compact':
-        // aex has no event for it.
-        return
+      case 'disconnect':
+        return stage.disconnect()
       case 'result':
         return journal.custom('aex', 'aex.result.decoded', { value: step.value })
       case 'file':
@@ -119,6 +119,9 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
       case 'limit':
         if (step.wrapUp) await say(step.wrapUp)
         return LIMITS[step.limit]
+      default:
+        // The client's own steps, and those that aex has no event for.
+        return
     }
   }
 

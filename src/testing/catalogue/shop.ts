@@ -1,8 +1,8 @@
+// Props for a coding agent at work on an invented web shop.
 import type { ScriptedCall, Step } from '../script.ts'
+import { say } from '../steps.ts'
 
-export const say = (...lines: string[]): Step => ({ type: 'say', text: lines.join('\n') })
-
-export const tools = (...calls: ScriptedCall[]): Step => ({ type: 'tools', calls })
+export const sayLines = (...lines: string[]): Step => say(lines.join('\n'))
 
 export const bash = (command: string, ...output: string[]): ScriptedCall => call('bash', { command }, output)
 

@@ -1,0 +1,158 @@
+'use client'
+import { clsx } from 'clsx'
+import {
+  type ComponentProps,
+  type ReactElement,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useState,
+  useSyncExternalStore,
+} from 'react'
+import { Button } from '../components/Button.tsx'
+import { NowContext } from '../components/Line.tsx'
+import { DisclosureContext } from '../components/useDisclosure.ts'
+import { useLabels } from '../components/useLabels.ts'
+import type { Dialect } from '../core/dialect.ts'
+import { useInspectorLabels } from '../inspector/labels.ts'
+import { detectDialect } from '../inspector/openLog.ts'
+import { Scrubber } from '../inspector/Scrubber.tsx'
+import { useLogFile } from '../inspector/useLogFile.tsx'
+import { TurnlineProvider } from '../react/TurnlineProvider.tsx'
+import { play } from '../testing/play.ts'
+import { type Moment, type Recording, recording } from '../testing/scenario.ts'
+import { disclosuresOf } from './openCards.ts'
+import { useEchoed } from './useEchoed.ts'
+
+/** The moment under review. Each is a value that Storybook can keep in a link. */
+export interface PlayerArgs {
+  /** How many records are shown. Default: all of them. */
+  readonly position?: number
+  /** The cards that the reviewer has opened or closed, as the player writes them. */
+  readonly open?: string
+  /** Default: the page's. */
+  readonly theme?: 'light' | 'dark'
+  /** Default 1. */
+  readonly speed?: number
+}
+
+export interface PlayerProps extends Omit<ComponentProps<'div'>, 'onChange'>, Omit<PlayerArgs, 'position'> {
+  /** A scenario or a recording. Keep its identity between renders. */
+  readonly scenario?: Recording
+  readonly position?: Moment
+  /** With these, the reviewer can pick or drop a log to play. */
+  readonly dialects?: readonly Dialect[]
+  readonly onChange?: (change: PlayerArgs) => void
+}
+
+const SPEEDS = [0.25, 0.5, 1, 2, 4, 16]
+/** A real log can be silent for hours. */
+const LONGEST_PAUSE_MS = 2000
+
+/** Plays a session to its children, under any session id, with the controls below them. It fills its parent. */
+export function Player({
+  scenario,
+  dialects,
+  theme,
+  position,
+  open,
+  speed,
+  onChange,
+  className,
+  children,
+  ...rest
+}: PlayerProps): ReactElement {
+  const labels = useInspectorLabels()
+  const { opening, choose, picker, dropZone } = useLogFile(labels, useLabels().format, () =>
+    onChange?.({ position: undefined, open: undefined }),
+  )
+  const records = opening && 'log' in opening ? opening.log.sessions.get(opening.session) : undefined
+  const dialect = records && detectDialect(records, dialects ?? [])
+  const dropped = useMemo(() => records && dialect && recording(records, dialect), [records, dialect])
+  const source = opening ? dropped : scenario
+  const refusal =
+    opening && 'refusal' in opening
+      ? opening.refusal
+      : records && labels.unknownDialect(dialects?.map(({ name }) => name).join(', ') ?? '')
+  const pick = dialects && (
+    <Button icon="file" onClick={choose}>
+      {labels.openLog}
+    </Button>
+  )
+  return (
+    <div {...rest} {...(dialects && dropZone)} className={clsx('tl-player', className)} data-theme={theme}>
+      {picker}
+      {source ? (
+        <Playing {...{ source, position, open, speed, onChange, pick }}>{children}</Playing>
+      ) : (
+        <div className="tl-root tl-inspector-empty tl-drop">
+          {refusal && <b role="alert">{refusal}</b>}
+          {opening && 'progress' in opening ? labels.reading : labels.dropHint}
+          {pick}
+        </div>
+      )}
+    </div>
+  )
+}
+
+function Playing({
+  source,
+  position: moment = Infinity,
+  onChange,
+  pick,
+  children,
+  ...args
+}: PlayerProps & { readonly source: Recording; readonly pick: ReactElement | undefined }) {
+  const labels = useInspectorLabels()
+  const wanted = useMemo(() => source.positionOf(moment), [source, moment])
+  const [playback, setPlayback] = useState(() => ({ source, ...play(source, wanted) }))
+  if (playback.source !== source) setPlayback({ source, ...play(source, wanted) })
+  const { transport, clock } = playback
+  const position = useSyncExternalStore(clock.subscribe, clock.position, clock.position)
+  const [open, setOpen] = useEchoed(args.open ?? '', (open) => onChange?.({ open }))
+  const [speed, setSpeed] = useEchoed(args.speed ?? 1, (speed) => onChange?.({ speed }))
+  const [sought, report] = useEchoed(wanted, (position) => onChange?.({ position }))
+  const disclosures = useMemo(() => disclosuresOf(open, setOpen), [open, setOpen])
+
+  const seek = useEffectEvent((to: number) => to === clock.position() || clock.seek(to))
+  useEffect(() => void seek(sought), [sought])
+  useEffect(() => clock.subscribe(() => report(clock.position())), [clock, report])
+
+  function pauseAt(at: number): number {
+    const { marks } = source
+    const gap = (marks[at]?.at ?? NaN) - (clock.now() ?? NaN)
+    return Math.min(gap >= 0 ? gap : marks[at]?.event === 'delta' ? 16 : 300, LONGEST_PAUSE_MS) / speed
+  }
+
+  return (
+    <>
+      <div className="tl-player-stage">
+        <TurnlineProvider transport={transport} storage={false}>
+          <NowContext value={clock.now()}>
+            <DisclosureContext value={disclosures}>{children}</DisclosureContext>
+          </NowContext>
+        </TurnlineProvider>
+      </div>
+      <Scrubber
+        length={source.records.length}
+        position={position}
+        onChange={(next = Infinity) => clock.seek(next)}
+        pauseAt={pauseAt}
+      >
+        <select
+          className="tl-input"
+          aria-label={labels.speed}
+          value={speed}
+          onChange={({ target }) => setSpeed(Number(target.value))}
+        >
+          {[...new Set([...SPEEDS, speed])].map((option) => (
+            <option key={option} value={option}>
+              {option}×
+            </option>
+          ))}
+        </select>
+        {pick}
+      </Scrubber>
+    </>
+  )
+}

@@ -1,0 +1,5 @@
+export * from './explaining.ts'
+export * from './extremes.ts'
+export * from './fixing.ts'
+export * from './operating.ts'
+export * from './turns.ts'

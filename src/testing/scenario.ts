@@ -1,0 +1,115 @@
+import type { Dialect } from '../core/dialect.ts'
+import type { TurnlineEvent } from '../core/events.ts'
+import { createFold } from '../core/fold.ts'
+import { createReplay, type Mark, type Replay } from '../core/replay.ts'
+import type { Timeline } from '../core/timeline.ts'
+import { perform, scripted } from './perform.ts'
+import type { Agent, Gate, Step } from './script.ts'
+
+/**
+ * A place in a session: a count of records, a gate among its steps, just after the next event of a type,
+ * or the next place where the timeline passes a test.
+ */
+export type Moment = number | Gate | TurnlineEvent['type'] | ((timeline: Timeline) => unknown)
+
+interface Source {
+  readonly records: readonly unknown[]
+  readonly gates?: ReadonlyMap<unknown, number>
+}
+
+/** A session that can be seen as it stood at any moment. Its fields are private, so Storybook never copies them. */
+export class Recording {
+  readonly #dialect: Dialect
+  readonly #load: () => Source
+  #loaded?: Source & { readonly replay: Replay }
+
+  constructor(dialect: Dialect, load: () => Source) {
+    this.#dialect = dialect
+    this.#load = load
+  }
+
+  get dialect(): Dialect {
+    return this.#dialect
+  }
+
+  get records(): readonly unknown[] {
+    return this.#source().records
+  }
+
+  /** What each record did to the timeline. */
+  get marks(): readonly Mark[] {
+    return this.#source().replay.marks
+  }
+
+  /** The timeline at a moment, or with none, at the end. */
+  timeline(moment: Moment = Infinity): Timeline {
+    return this.#source().replay.at(this.positionOf(moment))
+  }
+
+  /** How many records lead up to a moment, looking on from `from`. It throws if the moment never comes. */
+  positionOf(moment: Moment, from = 0): number {
+    const { records, gates, replay } = this.#source()
+    if (typeof moment === 'number') return Math.max(0, Math.min(Math.trunc(moment) || 0, records.length))
+    if (typeof moment === 'object') {
+      const position = gates?.get(moment)
+      if (position === undefined) throw new Error('This gate is not among the steps of the scenario.')
+      return position
+    }
+    for (let position = from + 1; position <= records.length; position++) {
+      const reached =
+        typeof moment === 'string'
+          ? replay.marks[position - 1]?.event === moment
+          : moment(replay.at(position))
+      if (reached) return position
+    }
+    const wanted = typeof moment === 'string' ? `"${moment}" event` : 'timeline that passes the test'
+    throw new Error(`The session has no ${wanted} after record ${from} of ${records.length}.`)
+  }
+
+  #source() {
+    if (this.#loaded) return this.#loaded
+    const source = this.#load()
+    const replay = createReplay(this.#dialect)
+    replay.sync(source.records)
+    replay.advance(Infinity)
+    return (this.#loaded = { ...source, replay })
+  }
+}
+
+/** A recording made from steps, which a server can also play. */
+export class Scenario extends Recording {
+  readonly #steps: readonly Step[]
+
+  constructor(steps: readonly Step[]) {
+    super(scripted, () => perform(steps))
+    this.#steps = steps
+  }
+
+  get steps(): readonly Step[] {
+    return this.#steps
+  }
+
+  /** Answers a session's first prompt with the scenario's first turn, and so on, whatever the prompts say. */
+  get agent(): Agent {
+    const turns: Step[][] = []
+    for (const step of this.#steps) {
+      if (step.type === 'user' || !turns.length) turns.push([])
+      // Only the client can cancel, so the agent waits for that.
+      turns.at(-1)?.push(step.type === 'cancel' ? { type: 'wait', until: new Promise(() => {}) } : step)
+    }
+    return (_, { turn }) =>
+      turns[turn - 1] ?? [{ type: 'fail', message: `The scenario has no turn ${turn}.` }]
+  }
+}
+
+/** Scripts a session. Lists of steps are taken as their steps. */
+export function scenario(...steps: (Step | readonly Step[])[]): Scenario {
+  return new Scenario(steps.flat())
+}
+
+/** A stored log, to be played as a scenario is. */
+export function recording(records: Iterable<unknown>, dialect: Dialect): Recording {
+  const fold = createFold(dialect)
+  fold.add(records)
+  return new Recording(dialect, () => ({ records: fold.records() }))
+}
