@@ -9,6 +9,7 @@ import { Banner } from './Banner.tsx'
 import { Composer, type ComposerProps } from './Composer.tsx'
 import { CostFooter } from './CostFooter.tsx'
 import { EmptyState } from './EmptyState.tsx'
+import { isTouchScreen } from './layout.ts'
 import type { Prices } from './prices.ts'
 import { Timeline, type TimelineProps } from './Timeline.tsx'
 import { LabelsContext, useLabels } from './useLabels.ts'
@@ -74,7 +75,7 @@ export function Chat(props: ChatProps): ReactElement {
   // The button that has the focus is about to go. On a touch screen, focus would only bring up the keyboard.
   function thenType<Args extends unknown[], Result>(action: (...args: Args) => Result) {
     return (...args: Args) => (
-      matchMedia('(pointer: coarse)').matches || input.current?.focus(),
+      isTouchScreen() || input.current?.focus(),
       action(...args)
     )
   }

@@ -12,6 +12,7 @@ import {
 } from 'react'
 import type { Delivery } from '../core/timeline.ts'
 import { Button } from './Button.tsx'
+import { isTouchScreen } from './layout.ts'
 import { type LabelOverrides, useLabels } from './useLabels.ts'
 
 export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue'> {
@@ -72,7 +73,7 @@ export function Composer(props: ComposerProps): ReactElement {
     const composing = event.nativeEvent.isComposing || event.keyCode === 229
     if (event.key !== 'Enter' || event.shiftKey || composing) return
     // A touch keyboard has no Shift+Enter, so its Enter is the line break.
-    if (matchMedia('(pointer: coarse)').matches && !event.metaKey && !event.ctrlKey) return
+    if (isTouchScreen() && !event.metaKey && !event.ctrlKey) return
     event.preventDefault()
     send()
   }

@@ -1,6 +1,7 @@
 'use client'
 import { type RefObject, useLayoutEffect, useRef, useState } from 'react'
 import { bisect } from '../core/data.ts'
+import { onResize } from './layout.ts'
 
 export interface Follow {
   /** The view stays at the end as the content grows. */
@@ -103,12 +104,10 @@ export function useFollow(
       if (!follows) hold()
     })
 
-    const observer = new ResizeObserver(settle)
-    observer.observe(scroller)
-    observer.observe(content)
+    const unwatch = onResize([scroller, content], settle)
     return () => {
       controller.abort()
-      observer.disconnect()
+      unwatch()
     }
   }, [scrollerRef, contentRef])
 

@@ -1,6 +1,7 @@
 'use client'
 import { type ReactElement, type RefObject, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
+import { onResize } from './layout.ts'
 
 interface WindowOptions<Item> {
   readonly items: readonly Item[]
@@ -143,11 +144,10 @@ export function useWindow<Item>({
     if (!box || !windowed) return undefined
     // At once, so that no frame shows a spacer.
     const onScroll = () => flushSync(() => move())
-    const observer = new ResizeObserver(() => move())
-    for (const element of [box, topSpacer.current?.parentElement ?? box]) observer.observe(element)
+    const unwatch = onResize([box, topSpacer.current?.parentElement ?? box], () => move())
     box.addEventListener('scroll', onScroll, { passive: true })
     return () => {
-      observer.disconnect()
+      unwatch()
       box.removeEventListener('scroll', onScroll)
     }
   }, [scroller, windowed])

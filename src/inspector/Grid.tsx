@@ -9,6 +9,7 @@ import {
   useRef,
   useState,
 } from 'react'
+import { onResize } from '../components/layout.ts'
 
 interface GridProps {
   readonly label: string
@@ -54,9 +55,8 @@ export function Grid({
   const measure = (box: HTMLElement) => setView({ top: box.scrollTop, height: box.clientHeight })
 
   useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && measure(entry.target as HTMLElement))
-    if (ref.current) observer.observe(ref.current)
-    return () => observer.disconnect()
+    const box = ref.current
+    return box ? onResize([box], () => measure(box)) : undefined
   }, [])
 
   const target = follow ? count - 1 : selected
