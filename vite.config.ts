@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { storybookTest } from '@storybook/addon-vitest/vitest-plugin'
 import react from '@vitejs/plugin-react'
 import { playwright } from '@vitest/browser-playwright'
 import { defineConfig } from 'vitest/config'
@@ -9,6 +10,15 @@ const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.
 const entries = Object.values<{ default?: string }>(exports).flatMap(
   (entry) => entry.default?.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts') ?? [],
 )
+
+const inChromium = () => ({
+  enabled: true,
+  headless: true,
+  screenshotFailures: false,
+  viewport: { width: 900, height: 700 },
+  provider: playwright({ launchOptions }),
+  instances: [{ browser: 'chromium' as const }],
+})
 
 export default defineConfig({
   plugins: [react()],
@@ -34,16 +44,14 @@ export default defineConfig({
         test: {
           name: 'browser',
           include: ['test/**/*.test.tsx'],
-          browser: {
-            enabled: true,
-            headless: true,
-            commands: { realAnswers, specExamples, emulateMedia },
-            screenshotFailures: false,
-            viewport: { width: 900, height: 700 },
-            provider: playwright({ launchOptions }),
-            instances: [{ browser: 'chromium' }],
-          },
+          browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
         },
+      },
+      {
+        extends: true,
+        plugins: [storybookTest()],
+        // Stories share one page, as they do in Storybook, so the kit loads once.
+        test: { name: 'stories', isolate: false, fileParallelism: false, browser: inChromium() },
       },
     ],
   },

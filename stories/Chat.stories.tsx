@@ -1,24 +1,14 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
-import { Chat, TurnlineProvider } from 'turnline'
-import { nahRunTransport } from 'turnline/nah'
-import { startNahRun } from 'turnline/testing'
-
-const transport = nahRunTransport({ start: ({ prompt }) => startNahRun({ prompt }) })
+import { Chat } from 'turnline'
+import { playerArgTypes } from 'turnline/player'
+import { scenarios } from 'turnline/testing'
 
 export default {
   title: 'Chat',
   component: Chat,
+  argTypes: playerArgTypes,
+  args: { sessionId: 'story' },
   parameters: { layout: 'fullscreen' },
-  decorators: (Story) => (
-    <TurnlineProvider transport={transport}>
-      <Story />
-    </TurnlineProvider>
-  ),
-} satisfies Meta<typeof Chat>
+} satisfies Meta
 
-export const ScriptedAgent: StoryObj<typeof Chat> = {
-  args: {
-    style: { height: '100dvh' },
-    suggestions: ['Why is the checkout test flaky?', 'Compare our three caching options'],
-  },
-}
+export const CodingRun: StoryObj = { parameters: { scenario: scenarios.codingRun } }

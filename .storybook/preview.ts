@@ -1,3 +1,0 @@
-import '../src/styles.css'
-
-document.body.style.fontFamily = 'system-ui, sans-serif'
