@@ -4,10 +4,11 @@ import { withPlayer } from 'turnline/player'
 import 'turnline/styles.css'
 import './preview.css'
 
-const withToolbar: Decorator = (Story, { globals }) => {
+const withToolbar: Decorator = (Story, { globals, parameters, viewMode }) => {
   document.documentElement.style.setProperty('--scheme', globals.theme)
+  const filled = { blockSize: viewMode === 'docs' ? '32rem' : '100dvh' }
   return (
-    <div dir={globals.direction} style={{ display: 'contents' }}>
+    <div dir={globals.direction} style={parameters.fill ? filled : { display: 'contents' }}>
       <Story />
     </div>
   )
@@ -42,6 +43,8 @@ export default {
     },
   },
   parameters: {
+    options: { storySort: { order: ['Components', ['Chat'], 'Inspector', 'Player'] } },
+    controls: { expanded: true },
     a11y: { test: 'error' },
     viewport: {
       options: { phone: width('Phone', 360), panel: width('Side panel', 480), tablet: width('Tablet', 768) },

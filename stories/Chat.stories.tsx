@@ -1,14 +1,101 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
-import { Chat } from 'turnline'
-import { playerArgTypes } from 'turnline/player'
-import { scenarios } from 'turnline/testing'
+import { expect, waitFor } from 'storybook/test'
+import { Chat, type ChatProps } from 'turnline'
+import { aex } from 'turnline/aex'
+import { nah } from 'turnline/nah'
+import { type PlayerArgs, playerArgTypes } from 'turnline/player'
+import { say, scenario, scenarios, user } from 'turnline/testing'
+import { played, wrote } from './moments.ts'
+
+type OwnWords = { prompt: string; reply: string }
+
+// The timeline does not show the connection, so this counts on from the last word: the text ends, the line drops.
+const dropped = scenarios.reconnect.positionOf(wrote('the job.')) + 2
 
 export default {
-  title: 'Chat',
+  title: 'Components/Chat',
   component: Chat,
-  argTypes: playerArgTypes,
   args: { sessionId: 'story' },
-  parameters: { layout: 'fullscreen' },
-} satisfies Meta
+  argTypes: playerArgTypes,
+} satisfies Meta<ChatProps & PlayerArgs>
 
-export const CodingRun: StoryObj = { parameters: { scenario: scenarios.codingRun } }
+type Story = StoryObj<ChatProps & PlayerArgs>
+
+export const CodingRun: Story = played(scenarios.codingRun)
+export const RunningTool: Story = played(scenarios.codingRun, 'tool-call')
+export const Working: Story = played(scenarios.firstPrompt, 'run-start')
+export const FirstPrompt: Story = played(scenarios.firstPrompt)
+export const Comparison: Story = played(scenarios.comparison)
+export const MidTable: Story = played(scenarios.comparison, wrote('| 94%'))
+export const CodeSearch: Story = played(scenarios.codeSearch)
+export const ParallelTools: Story = played(scenarios.parallelTools)
+export const ParallelToolsRunning: Story = played(scenarios.parallelTools, 'tool-result')
+export const ToolFailure: Story = played(scenarios.toolFailure)
+export const Reasoning: Story = played(scenarios.reasoning)
+export const Report: Story = played(scenarios.report)
+export const AwaitingApproval: Story = played(scenarios.approvalGiven, 'run-end')
+export const ApprovalDenied: Story = played(scenarios.approvalDenied)
+export const SteerQueued: Story = played(scenarios.steerDelivered, 'message-queued')
+export const SteerDelivered: Story = played(scenarios.steerDelivered)
+export const SteerUndelivered: Story = played(scenarios.steerUndelivered)
+export const Compaction: Story = played(scenarios.compaction)
+export const Failed: Story = played(scenarios.failed)
+export const Cancelled: Story = played(scenarios.cancelled)
+export const TimedOut: Story = played(scenarios.timedOut)
+export const LimitReached: Story = played(scenarios.limitReached)
+export const Suspended: Story = played(scenarios.suspended)
+export const CostPending: Story = played(scenarios.costPending)
+export const CostSettled: Story = played(scenarios.costSettled)
+export const CostUnavailable: Story = played(scenarios.costUnavailable)
+export const Reconnecting: Story = played(scenarios.reconnect, dropped)
+export const Reconnected: Story = played(scenarios.reconnect)
+export const HardMarkdown: Story = played(scenarios.hardMarkdown)
+export const RightToLeft: Story = { ...played(scenarios.rightToLeft), globals: { direction: 'rtl' } }
+export const Cjk: Story = { ...played(scenarios.cjk), name: 'CJK' }
+export const TenThousandItems: Story = { ...played(scenarios.tenThousandItems), tags: ['!autodocs'] }
+export const ApprovalGiven: Story = played(scenarios.approvalGiven)
+
+export const HugeOutput: Story = {
+  ...played(scenarios.hugeOutput),
+  tags: ['!autodocs'],
+  args: { open: 'turn-1_tool_0' },
+  async play({ canvas }) {
+    await expect(await canvas.findByRole('button', { name: /Show all/ })).toBeVisible()
+  },
+}
+
+export const Empty: Story = {
+  ...played(scenarios.comparison),
+  args: {
+    position: 0,
+    suggestions: ['Compare our three caching options', 'Why is the checkout test flaky?'],
+  },
+}
+
+/** The buttons work: they move the scenario on. */
+export const Approving: Story = {
+  ...AwaitingApproval,
+  async play({ canvas, userEvent }) {
+    await userEvent.click(await canvas.findByRole('button', { name: 'Approve' }))
+    await expect(await canvas.findByRole('button', { name: 'Stop' })).toBeVisible()
+    await waitFor(() => expect(canvas.queryByRole('button', { name: 'Approve' })).toBeNull())
+  },
+}
+
+/** Write a prompt and a Markdown reply under Controls, then press Play. */
+export const YourOwnWords: StoryObj<OwnWords> = {
+  args: { prompt: 'What is in my cart?', reply: 'Two things:\n\n- A **teapot**, $24\n- A glass cup, $6' },
+  argTypes: { prompt: { control: 'text' }, reply: { control: 'text' } },
+  parameters: {
+    layout: 'fullscreen',
+    controls: { include: ['prompt', 'reply', ...Object.keys(playerArgTypes)] },
+    scenario: ({ prompt, reply }: OwnWords) => scenario(user(prompt), say(reply)),
+  },
+  render: () => <Chat sessionId="story" />,
+  async play({ canvas, args }) {
+    await expect(await canvas.findByText(args.prompt)).toBeVisible()
+  },
+}
+
+/** Drop an aex or nah log on the story, and it plays. */
+export const DroppedLog: Story = { parameters: { layout: 'fullscreen', dialects: [aex, nah] } }

@@ -1,0 +1,28 @@
+import type { Meta, StoryObj } from '@storybook/react-vite'
+import { expect, fn } from 'storybook/test'
+import { Composer } from 'turnline'
+
+export default { title: 'Components/Composer', component: Composer, args: { onSend: fn() } } satisfies Meta<
+  typeof Composer
+>
+
+type Story = StoryObj<typeof Composer>
+
+export const Empty: Story = {}
+export const LongDraft: Story = {
+  args: { value: 'Before you deploy:\n\n1. Run the migration\n2. Restart the workers' },
+}
+export const Steerable: Story = {
+  args: { value: 'Leave the public API as it is', canSteer: true, onStop: fn() },
+}
+export const Running: Story = { args: { onStop: fn() } }
+export const Stopping: Story = { args: { onStop: fn(), stopping: true } }
+export const Blocked: Story = { args: { value: 'One more thing', blocked: true } }
+
+export const Sending: Story = {
+  async play({ canvas, userEvent, args }) {
+    await userEvent.type(canvas.getByRole('textbox'), 'Ship it{Enter}')
+    await expect(args.onSend).toHaveBeenCalledWith('Ship it', expect.anything())
+    await expect(canvas.getByRole('textbox')).toHaveValue('')
+  },
+}

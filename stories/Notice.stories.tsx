@@ -1,0 +1,24 @@
+import type { Meta, StoryObj } from '@storybook/react-vite'
+import { Notice } from 'turnline'
+import type { NoticeItem } from 'turnline/core'
+import { notice, scenario, user } from 'turnline/testing'
+import { itemsOf } from './moments.ts'
+
+const showing = (aside: NoticeItem['notice']) => ({
+  args: { item: itemsOf('notice', scenario(user('Go on'), notice(aside)))[0] },
+})
+
+export default { title: 'Components/Notice', component: Notice } satisfies Meta<typeof Notice>
+
+type Story = StoryObj<typeof Notice>
+
+export const Compaction: Story = showing({ type: 'compaction', dropped: 14, kept: 4 })
+export const Problem: Story = showing({
+  type: 'error',
+  message: 'The model was slow to answer, and was asked again.',
+})
+export const WrapUp: Story = showing({ type: 'wrap-up' })
+export const Skill: Story = showing({ type: 'skill', name: 'pdf' })
+export const File: Story = showing({ type: 'file', name: 'orders.csv' })
+export const Result: Story = showing({ type: 'result', value: { total: 412, weekBefore: 268 } })
+export const Refusal: Story = showing({ type: 'refusal', detail: 'The logs do not cover that week.' })
