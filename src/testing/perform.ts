@@ -24,8 +24,8 @@ export const scripted: Dialect = {
 
 export interface Performance {
   readonly records: readonly ScriptedRecord[]
-  /** How many records come before each gate. */
-  readonly gates: ReadonlyMap<unknown, number>
+  /** How many records come before each use of a gate. */
+  readonly gates: ReadonlyMap<unknown, readonly number[]>
 }
 
 type Call = ScriptedCall & { readonly id: string }
@@ -42,7 +42,7 @@ const LIMITS = {
 /** Turns steps into timed records, on a clock of its own. The same steps always give the same records. */
 export function perform(steps: readonly Step[]): Performance {
   const records: ScriptedRecord[] = []
-  const gates = new Map<unknown, number>()
+  const gates = new Map<unknown, number[]>()
   const meter = new Meter()
   const steers: string[] = []
   let now = START
@@ -55,7 +55,7 @@ export function perform(steps: readonly Step[]): Performance {
 
   function wait(until: Wait): void {
     if (typeof until === 'number') now += until
-    else gates.set(until, records.length)
+    else gates.set(until, [...(gates.get(until) ?? []), records.length])
   }
 
   function run(): void {
@@ -90,7 +90,8 @@ export function perform(steps: readonly Step[]): Performance {
     const start = now
     const msOf = (call: Call) =>
       typeof call.duration === 'number' ? call.duration : workMs(call, PACE.toolMs)
-    for (const call of calls.toSorted((a, b) => msOf(a) - msOf(b))) {
+    const returning = calls.filter((call) => call.duration !== Infinity)
+    for (const call of returning.toSorted((a, b) => msOf(a) - msOf(b))) {
       const { id: toolCallId, output = '', isError, duration = 0 } = call
       wait(duration)
       now = start + Math.round(msOf(call))

@@ -2,19 +2,20 @@ import type { Dialect } from '../core/dialect.ts'
 import type { TurnlineEvent } from '../core/events.ts'
 import { createFold } from '../core/fold.ts'
 import { createReplay, type Mark, type Replay } from '../core/replay.ts'
+import { asFields } from '../core/shape.ts'
 import type { Timeline } from '../core/timeline.ts'
 import { perform, scripted } from './perform.ts'
 import type { Agent, Gate, Step } from './script.ts'
 
 /**
- * A place in a session: a count of records, a gate among its steps, just after the next event of a type,
- * or the next place where the timeline passes a test.
+ * A place in a session: a count of records, the next use of a gate among its steps, just after the next event
+ * of a type, or the next place where the timeline passes a test.
  */
 export type Moment = number | Gate | TurnlineEvent['type'] | ((timeline: Timeline) => unknown)
 
 interface Source {
   readonly records: readonly unknown[]
-  readonly gates?: ReadonlyMap<unknown, number>
+  readonly gates?: ReadonlyMap<unknown, readonly number[]>
 }
 
 /** A session that can be seen as it stood at any moment. Its fields are private, so Storybook never copies them. */
@@ -47,19 +48,23 @@ export class Recording {
   }
 
   /** How many records lead up to a moment, looking on from `from`. It throws if the moment never comes. */
-  positionOf(moment: Moment, from = 0): number {
+  positionOf(moment: Moment, from?: number): number {
     const { records, gates, replay } = this.#source()
     if (typeof moment === 'number') return Math.max(0, Math.min(Math.trunc(moment) || 0, records.length))
     if (typeof moment === 'object') {
-      const position = gates?.get(moment)
-      if (position === undefined) throw new Error('This gate is not among the steps of the scenario.')
+      const uses = gates?.get(moment)
+      if (!uses) throw new Error('This gate is not among the steps of the scenario.')
+      const position = uses.find((use) => use > (from ?? -1)) ?? uses.find((use) => use === from)
+      if (position === undefined) throw new Error('This gate has been passed already.')
       return position
     }
+    from ??= 0
+    // Marks leave out bookkeeping, such as `text-end` and `usage`.
+    const eventAt = (index: number) =>
+      this.#dialect === scripted ? asFields(records[index]).type : replay.marks[index]?.event
     for (let position = from + 1; position <= records.length; position++) {
       const reached =
-        typeof moment === 'string'
-          ? replay.marks[position - 1]?.event === moment
-          : moment(replay.at(position))
+        typeof moment === 'string' ? eventAt(position - 1) === moment : moment(replay.at(position))
       if (reached) return position
     }
     const wanted = typeof moment === 'string' ? `"${moment}" event` : 'timeline that passes the test'

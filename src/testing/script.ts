@@ -34,7 +34,7 @@ export interface ScriptedCall {
   readonly input?: Readonly<Record<string, unknown>>
   readonly output?: unknown
   readonly isError?: boolean
-  /** Default: about the pace's `toolMs`. */
+  /** Default: about the pace's `toolMs`. With `Infinity`, the call never returns. */
   readonly duration?: Wait
   /** A string is the reason to show. */
   readonly needsApproval?: boolean | string
