@@ -1,8 +1,8 @@
-import { createGate, type LocalServer, type Step } from 'turnline/testing/server'
+import { createGate, type LocalServer, say, tools, wait } from 'turnline/testing/server'
 import { describe, expect, it } from 'vitest'
 import { collect, connect } from './support.ts'
 
-const call: Step = { type: 'tools', calls: [{ name: 'read', output: 'ok' }] }
+const call = tools({ name: 'read', output: 'ok' })
 
 const faults: Record<string, (server: LocalServer) => unknown> = {
   'a dropped socket': ({ faults }) => faults.drop(),
@@ -28,14 +28,7 @@ describe.each([
 ] as const)('%j', (options) => {
   it.each(Object.keys(faults))('gives every event once and in order through %s', async (fault) => {
     const gate = createGate()
-    const agent = (): Step[] => [
-      call,
-      { type: 'say', text: ['Good', gate, ' day'] },
-      call,
-      call,
-      { type: 'wait', until: 120 },
-      call,
-    ]
+    const agent = () => [call, say('Good', gate, ' day'), call, call, wait(120), call]
     const timers = { pingIntervalMs: 40, idleTimeoutMs: 250, quietRecheckMs: 400, pollIntervalMs: 10 }
     const { server, session } = await connect({ ...options, agent }, timers)
     const turn = session.send('go')
@@ -53,7 +46,7 @@ describe.each([
 
 it('takes a fresh ticket for each connect, and resumes from the cursor’s value', async () => {
   const gate = createGate()
-  const { server, session } = await connect({ agent: () => [call, { type: 'wait', until: gate }] })
+  const { server, session } = await connect({ agent: () => [call, wait(gate)] })
   const turn = session.send('go')
   let last = 0
   for await (const event of turn) if ((last = event.sequence) && event.isToolCallResult()) break

@@ -1,12 +1,12 @@
 import { type AexApiOptions, createAex } from 'turnline/aex'
-import type { LocalServerOptions } from 'turnline/testing/server'
+import { type LocalServerOptions, say } from 'turnline/testing/server'
 import { WebSocket } from 'ws'
 import { quickRetry, serve } from '../support/live.ts'
 
 export const generations = ['park', 'park-renamed', 'run-terminal'] as const
 
 export async function connect(options: LocalServerOptions = {}, client: Partial<AexApiOptions> = {}) {
-  const server = await serve({ agent: (prompt) => [{ type: 'say', text: `Re: ${prompt}` }], ...options })
+  const server = await serve({ agent: (prompt) => [say(`Re: ${prompt}`)], ...options })
   const aex = createAex({
     baseUrl: server.url,
     apiKey: server.apiKey,

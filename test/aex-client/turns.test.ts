@@ -1,6 +1,6 @@
 import { aex as dialect, TurnlineError } from 'turnline/aex'
 import { buildTimeline, readLog } from 'turnline/core'
-import { createGate, type Step } from 'turnline/testing/server'
+import { createGate, fail, file, limit, say, type Step, suspend, tools, wait } from 'turnline/testing/server'
 import { describe, expect, it } from 'vitest'
 import { envelopes, finished, lines, parked, said, started } from '../support/records.ts'
 import { collect, connect, generations } from './support.ts'
@@ -9,12 +9,7 @@ const quick = { settleIntervalMs: 10 }
 
 describe.each(generations)('%s', (generation) => {
   it('streams a turn, then gives its text, usage and cost', async () => {
-    const steps: Step[] = [
-      { type: 'wait', until: 150 },
-      { type: 'say', text: 'Let me look' },
-      { type: 'tools', calls: [{ name: 'bash', output: 'ok' }] },
-      { type: 'say', text: 'All green' },
-    ]
+    const steps = [wait(150), say('Let me look'), tools({ name: 'bash', output: 'ok' }), say('All green')]
     const { session, aex } = await connect({ generation, agent: () => steps, settleMs: 60 })
     const turn = session.send('Run it', quick)
     const events = await collect(turn)
@@ -50,10 +45,10 @@ describe.each(generations)('%s', (generation) => {
   })
 
   it.each<[string, Step]>([
-    ['failed', { type: 'fail', message: 'No credit' }],
-    ['timed_out', { type: 'limit', limit: 'time' }],
-    ['suspended', { type: 'suspend' }],
-    ['awaiting_approval', { type: 'tools', calls: [{ name: 'deploy', needsApproval: true }] }],
+    ['failed', fail('No credit')],
+    ['timed_out', limit('time')],
+    ['suspended', suspend()],
+    ['awaiting_approval', tools({ name: 'deploy', needsApproval: true })],
   ])('reports %s', async (status, step) => {
     const { aex, config } = await connect({ generation, agent: () => [step] })
     for (const until of ['park', 'settle'] as const) {
@@ -65,10 +60,10 @@ describe.each(generations)('%s', (generation) => {
 
   it('cancels, approves, denies, suspends and resumes', async () => {
     const gate = createGate()
-    const hold: Step = { type: 'tools', calls: [{ name: 'deploy', needsApproval: true }] }
+    const hold = tools({ name: 'deploy', needsApproval: true })
     const { session } = await connect({
       generation,
-      agent: (prompt) => [prompt === 'wait' ? { type: 'wait', until: gate } : hold],
+      agent: (prompt) => [prompt === 'wait' ? wait(gate) : hold],
     })
     const outcome = async () => {
       const record = await session.wait({ intervalMs: 10 })
@@ -113,7 +108,7 @@ describe.each(generations)('%s', (generation) => {
   it('lists outputs with links, and sessions by page', async () => {
     const { session, aex, config } = await connect({
       generation,
-      agent: () => [{ type: 'file', name: 'a b.csv', content: '1,2' }],
+      agent: () => [file({ name: 'a b.csv', content: '1,2' })],
     })
     await session.send('go', quick).done()
     const [output] = await session.outputs().list()
@@ -148,10 +143,7 @@ it('leaves a cost that never settles absent', async () => {
 it('lets a park overrule a bare RUN_FINISHED', async () => {
   const gate = createGate()
   const { session, server } = await connect({
-    agent: () => [
-      { type: 'wait', until: gate },
-      { type: 'tools', calls: [{ name: 'x', needsApproval: true }] },
-    ],
+    agent: () => [wait(gate), tools({ name: 'x', needsApproval: true })],
   })
   const turn = session.send('hi', { await: 'park' })
   await gate.reached
@@ -161,7 +153,7 @@ it('lets a park overrule a bare RUN_FINISHED', async () => {
 })
 
 it('ends a settle-consistent stream at a failure that never parks', async () => {
-  const { session } = await connect({ failAs: 'error', agent: () => [{ type: 'fail', message: 'No' }] })
+  const { session } = await connect({ failAs: 'error', agent: () => [fail('No')] })
   await session.send('hi', { await: 'park' }).done()
   expect(
     (await collect(session.events().streamEnvelopes({ settleConsistent: true }))).at(-1)?.isRunError(),
@@ -224,7 +216,7 @@ describe('errors', () => {
 
   it('times out and aborts, and leaves no socket open', async () => {
     const gate = createGate()
-    const { session, server } = await connect({ agent: () => [{ type: 'wait', until: gate }] })
+    const { session, server } = await connect({ agent: () => [wait(gate)] })
     const controller = new AbortController()
     const { signal } = controller
     const turn = session.send('hi', { signal })

@@ -1,5 +1,6 @@
+import { file, say } from 'turnline/testing'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { aexSession, label, openBody, say } from './support.ts'
+import { aexSession, label, openBody } from './support.ts'
 
 it('wants the workspace key, and gives each error a request id', async () => {
   const { server, call, path } = await aexSession([])
@@ -81,12 +82,12 @@ it.each([
   ['park', 'outputs', 'runs', 'files', 404],
   ['run-terminal', 'files', 'sessions', 'outputs', 410],
 ] as const)('%s serves %s and the archive until a delete', async (generation, files, owner, other, gone) => {
-  const script = [{ type: 'file', name: 'a.md', content: 'é' } as const, say('Saved')]
+  const script = [file({ name: 'a.md', content: 'é' }), say('Saved')]
   const { server, id, path, call, send, get, labels } = await aexSession(script, { generation })
   await send()
   expect(labels()).toContain('text:Saved')
-  const [file] = (await get(`/${files}`))[files] as { id: string }[]
-  expect(file).toMatchObject({ filename: 'a.md', sizeBytes: 2 })
+  const [saved] = (await get(`/${files}`))[files] as { id: string }[]
+  expect(saved).toMatchObject({ filename: 'a.md', sizeBytes: 2 })
   expect((await get(`/${other}`)).error).toBe('not_found')
 
   const base = `/api/${owner}/${id}`
@@ -94,8 +95,8 @@ it.each([
     (await call('POST', `${base}/${route}/link`, { expiresInSeconds: 60 })).body.url
   const text = async (url: string, headers = {}) => (await fetch(url, { headers })).text()
   const auth = { authorization: `Bearer ${server.apiKey}` }
-  expect(await text(`${server.url}${base}/${files}/${file?.id}/download`, auth)).toBe('é')
-  expect(await text(await link(`${files}/${file?.id}`))).toBe('é')
+  expect(await text(`${server.url}${base}/${files}/${saved?.id}/download`, auth)).toBe('é')
+  expect(await text(await link(`${files}/${saved?.id}`))).toBe('é')
   const archive = await link('events')
   expect(
     (await text(archive))

@@ -1,5 +1,6 @@
+import { say } from 'turnline/testing'
 import { expect, it } from 'vitest'
-import { aexSession, connect, label, say } from './support.ts'
+import { aexSession, connect, label } from './support.ts'
 
 it('holds the backlog until asked, replays from an inclusive cursor, and stays open after a park', async () => {
   const aex = await aexSession([say('Hi')])

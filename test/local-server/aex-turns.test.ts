@@ -1,13 +1,13 @@
-import { createGate, type Step } from 'turnline/testing/server'
+import { createGate, fail, limit, result, say, tools } from 'turnline/testing/server'
 import { describe, expect, it } from 'vitest'
-import { aexSession, bash, label, say } from './support.ts'
+import { aexSession, bash, label } from './support.ts'
 
-const tools: Step = { type: 'tools', calls: [bash] }
-const gated: Step = { type: 'tools', calls: [{ ...bash, needsApproval: true }] }
+const listing = tools(bash)
+const gated = tools({ ...bash, needsApproval: true })
 
 describe('park', () => {
   it('streams numbered deltas, stores only their twin, and serves the prompt from /messages', async () => {
-    const aex = await aexSession([tools, say('All green')])
+    const aex = await aexSession([listing, say('All green')])
     const client = await aex.subscribe()
     expect(await aex.send('Check')).toMatchObject({
       status: 200,
@@ -77,11 +77,11 @@ describe('park', () => {
   })
 
   it.each([
-    [{}, { type: 'fail', message: 'No' }, ['RUN_ERROR', 'aex.session.failed']],
-    [{ failAs: 'error' }, { type: 'fail', message: 'No' }, ['RUN_ERROR']],
-    [{ failAs: 'park' }, { type: 'limit', limit: 'steps' }, ['aex.session.failed']],
-    [{}, { type: 'limit', limit: 'time' }, ['aex.session.timed_out']],
-    [{ parkAs: 'outcome' }, { type: 'result', value: 1 }, ['aex.result.decoded', 'aex.session.succeeded']],
+    [{}, fail('No'), ['RUN_ERROR', 'aex.session.failed']],
+    [{ failAs: 'error' }, fail('No'), ['RUN_ERROR']],
+    [{ failAs: 'park' }, limit('steps'), ['aex.session.failed']],
+    [{}, limit('time'), ['aex.session.timed_out']],
+    [{ parkAs: 'outcome' }, result(1), ['aex.result.decoded', 'aex.session.succeeded']],
   ] as const)('with %j, ends %j as %j and takes another turn', async (options, step, ending) => {
     const aex = await aexSession([step], options)
     await aex.send()
@@ -94,7 +94,7 @@ describe('park', () => {
     ['deny', ['aex.session.idle'], 'cancelled'],
     ['cancel', ['aex.session.idle'], 'cancelled'],
   ])('holds a tool in the approval gate until /%s', async (control, rest, lastTurnOutcome) => {
-    const aex = await aexSession([tools, say('Done')], {}, { approvalGate: { tools: ['bash'] } })
+    const aex = await aexSession([listing, say('Done')], {}, { approvalGate: { tools: ['bash'] } })
     await aex.send()
     expect(await aex.send()).toMatchObject({ status: 409, body: { status: 'awaiting_approval' } })
     await aex.post(`/${control}`)
@@ -128,7 +128,7 @@ describe('park', () => {
 })
 
 it('park-renamed uses TURN_ types and a settle barrier', async () => {
-  const aex = await aexSession([{ type: 'fail', message: 'No' }], { generation: 'park-renamed' })
+  const aex = await aexSession([fail('No')], { generation: 'park-renamed' })
   await aex.send()
   expect(aex.labels()).toEqual(['TURN_STARTED', 'TURN_ERROR', 'aex.session.failed', 'aex.session.settled'])
 })
@@ -174,7 +174,7 @@ describe('run-terminal', () => {
   })
 
   it('reports a limit as RUN_ERROR, and stays resumable', async () => {
-    const aex = await aexSession([{ type: 'limit', limit: 'tokens' }], { generation })
+    const aex = await aexSession([limit('tokens')], { generation })
     await aex.send()
     expect(aex.server.journal(aex.id).at(-1)).toMatchObject({
       type: 'RUN_ERROR',

@@ -1,12 +1,12 @@
 // Run as a child process, which a leftover timer or socket would keep alive.
 import { once } from 'node:events'
-import { startLocalServer } from 'turnline/testing/server'
+import { startLocalServer, wait } from 'turnline/testing/server'
 import { WebSocket } from 'ws'
 
 const HOUR = 3_600_000
 const server = await startLocalServer({
   settleMs: HOUR,
-  agent: (prompt) => (prompt === 'Wait' ? [{ type: 'wait', until: HOUR }] : []),
+  agent: (prompt) => (prompt === 'Wait' ? [wait(HOUR)] : []),
 })
 const headers = { authorization: `Bearer ${server.apiKey}`, 'content-type': 'application/json' }
 const post = (path: string, input?: string) =>

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { promisify } from 'node:util'
-import { createGate } from 'turnline/testing/server'
+import { createGate, say, wait } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
-import { aexSession, label, postNah, readFrames, say, serve } from './support.ts'
+import { aexSession, label, postNah, readFrames, serve } from './support.ts'
 
 it('drops open sockets, and blocks new ones', async () => {
   const { server, subscribe } = await aexSession([])
@@ -43,7 +43,7 @@ it('duplicates frames and withholds deltas', async () => {
 
 it('lets a live frame overtake the replay, once', async () => {
   const gate = createGate()
-  const { server, subscribe, send } = await aexSession([{ type: 'wait', until: gate }])
+  const { server, subscribe, send } = await aexSession([wait(gate)])
   await send()
   server.faults.overtake()
   const client = await subscribe()
@@ -104,7 +104,7 @@ it('stores an injected object, and only sends an injected string', async () => {
 
 it('injects into a nah stream too', async () => {
   const gate = createGate()
-  const server = await serve([{ type: 'wait', until: gate }])
+  const server = await serve([wait(gate)])
   const response = await postNah(server, { input: 'Go' })
   server.faults.inject('s', { type: 'text-delta', text: 7 })
   gate.open()

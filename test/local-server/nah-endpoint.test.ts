@@ -1,6 +1,6 @@
-import { createGate, type LocalServer } from 'turnline/testing/server'
+import { createGate, fail, type LocalServer, say, suspend, tools, wait } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
-import { bash, postNah, readFrames, say, serve, types } from './support.ts'
+import { bash, postNah, readFrames, serve, types } from './support.ts'
 
 const replay = (server: LocalServer, after = 0, headers = {}) =>
   fetch(`${server.url}/nah?sessionId=s&after=${after}`, { headers })
@@ -61,15 +61,12 @@ it.each(['action', 'disconnect', 'drop'])('aborts the run on %s', async (way) =>
 })
 
 it('sends comments while the run is silent', async () => {
-  const server = await serve([{ type: 'wait', until: 60 }], { keepAliveMs: 5 })
+  const server = await serve([wait(60)], { keepAliveMs: 5 })
   expect(await (await postNah(server, { input: 'Go' })).text()).toContain('\n\n: keep-alive\n\n')
 })
 
 it('reports a failure twice, cut to 500 characters, with zero usage', async () => {
-  const server = await serve([
-    { type: 'tools', calls: [bash] },
-    { type: 'fail', message: 'x'.repeat(600) },
-  ])
+  const server = await serve([tools(bash), fail('x'.repeat(600))])
   const error = { type: 'error', error: { name: 'Error', message: 'x'.repeat(500) } }
   const frames = await readFrames(postNah(server, { input: 'Go' }))
   expect(frames.slice(-3)).toMatchObject([error, error, { reason: 'error', usage: { totalTokens: 0 } }])
@@ -100,7 +97,7 @@ it.each([
     'The `bash` call was denied, so I stopped there.',
   ],
 ])('pauses for approval and resumes on %j', async (answer, result, text) => {
-  const server = await serve([{ type: 'tools', calls: [{ ...bash, needsApproval: true }] }, say('Done')])
+  const server = await serve([tools({ ...bash, needsApproval: true }), say('Done')])
   expect((await readFrames(postNah(server, { input: 'Go' }))).at(-1)).toMatchObject({
     reason: 'awaiting-approval',
     pendingApprovals: [{ approvalId: 'approval_call_1_1', toolName: 'bash' }],
@@ -112,7 +109,7 @@ it.each([
 })
 
 it('resumes a suspended call with its data', async () => {
-  const server = await serve([{ type: 'suspend', question: 'Which?' }])
+  const server = await serve([suspend('Which?')])
   expect((await readFrames(postNah(server, { input: 'Go' }))).at(-1)).toMatchObject({
     reason: 'suspended',
     pendingSuspensions: [{ toolCallId: 'call_1_1', payload: { question: 'Which?' } }],

@@ -1,6 +1,17 @@
-import { createGate, startNahRun, type NahRunOptions, type ScriptedNahRun, type Step } from 'turnline/testing'
+import {
+  compact,
+  createGate,
+  fail,
+  limit,
+  type NahRunOptions,
+  say,
+  type ScriptedNahRun,
+  startNahRun,
+  type Step,
+  tools,
+} from 'turnline/testing'
 import { expect, it } from 'vitest'
-import { bash, say, types } from './support.ts'
+import { bash, types } from './support.ts'
 
 const start = (script: Step[], options?: Partial<NahRunOptions>) =>
   startNahRun({ prompt: 'Go', instant: true, agent: () => script, ...options })
@@ -12,7 +23,7 @@ async function drain(run: ScriptedNahRun) {
 }
 
 it('buffers its events for one consumer, with cumulative usage', async () => {
-  const run = start([{ type: 'tools', calls: [bash] }, { type: 'compact' }, say('Done')])
+  const run = start([tools(bash), compact(), say('Done')])
   expect(await run.result).toMatchObject({ reason: 'completed', text: 'Done', steps: 2, compactions: 1 })
   const events = await drain(run)
   expect(types(events).join(' ')).toBe(
@@ -26,7 +37,7 @@ it('buffers its events for one consumer, with cumulative usage', async () => {
 
 it('delivers a steer after the tools, and a follow-up after the answer', async () => {
   const gate = createGate()
-  const first: Step[] = [{ type: 'tools', calls: [{ ...bash, duration: gate }] }, say('Done')]
+  const first = [tools({ ...bash, duration: gate }), say('Done')]
   const run = start([], { agent: (prompt) => (prompt === 'Go' ? first : [say(prompt)]) })
   await gate.reached
   expect([run.followUp('More'), run.steer(' Shorter '), run.steer(' ')]).toEqual([true, true, false])
@@ -49,7 +60,7 @@ it('delivers a steer after the tools, and a follow-up after the answer', async (
 it('resolves on an abort with all text so far, and leaves a steer pending', async () => {
   const gate = createGate()
   const outside = new AbortController()
-  const run = start([say('One.'), { type: 'tools', calls: [bash] }, say('Two', gate, '.')], {
+  const run = start([say('One.'), tools(bash), say('Two', gate, '.')], {
     abortSignal: outside.signal,
   })
   await gate.reached
@@ -61,7 +72,7 @@ it('resolves on an abort with all text so far, and leaves a steer pending', asyn
 })
 
 it('emits error, then finish, and rejects', async () => {
-  const run = start([say('Hi'), { type: 'fail', message: 'No' }])
+  const run = start([say('Hi'), fail('No')])
   await expect(run.result).rejects.toThrow('No')
   expect((await drain(run)).slice(-2)).toMatchObject([
     { error: new Error('No') },
@@ -70,10 +81,7 @@ it('emits error, then finish, and rejects', async () => {
 })
 
 it('wraps up before a limit, and cuts encoded output at 2,000 characters', async () => {
-  const run = start([
-    { type: 'tools', calls: [{ name: 'list', output: ['x'.repeat(3000)] }] },
-    { type: 'limit', limit: 'steps', wrapUp: 'Bye' },
-  ])
+  const run = start([tools({ name: 'list', output: ['x'.repeat(3000)] }), limit('steps', 'Bye')])
   const events = await drain(run)
   expect(events[3]?.output).toHaveLength(2000)
   expect(events[5]).toEqual({ type: 'wrap-up', reason: 'max-steps' })

@@ -24,10 +24,6 @@ export interface Json {
   ticket: string
 }
 
-export const say = (...text: Extract<Step, { type: 'say' }>['text'][number][]): Step => ({
-  type: 'say',
-  text,
-})
 export const bash = { name: 'bash', input: { command: 'ls' }, output: 'a.ts' }
 
 export function openBody(generation = 'park', submission: object = { outputMode: 'stream' }) {

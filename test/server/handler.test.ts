@@ -1,6 +1,6 @@
 import { createAex } from 'turnline/aex'
 import { type AexHandlerOptions, createAexHandler } from 'turnline/server'
-import type { LocalServerOptions } from 'turnline/testing/server'
+import { file, type LocalServerOptions, say } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { WebSocket } from 'ws'
 import { collect, generations } from '../aex-client/support.ts'
@@ -10,10 +10,7 @@ const APP = 'http://app.invalid'
 
 async function mount(overrides: Partial<AexHandlerOptions> = {}, options: LocalServerOptions = {}) {
   const server = await serve({
-    agent: () => [
-      { type: 'file', name: 'a.txt', content: 'A' },
-      { type: 'say', text: 'Done' },
-    ],
+    agent: () => [file({ name: 'a.txt', content: 'A' }), say('Done')],
     ...options,
   })
   const owners = new Map<string, string>()

@@ -1,20 +1,17 @@
 import { createSessions } from 'turnline/core'
-import { type Agent, createGate, type Step } from 'turnline/testing/server'
+import { type Agent, createGate, fail, say, type Step, suspend, tools } from 'turnline/testing/server'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { openTab, serveAex } from '../support/live.ts'
 import { called, envelopes, lines, parked, said, started } from '../support/records.ts'
 
-const echo = (prompt: string): Step[] => [{ type: 'say', text: prompt.toUpperCase() }]
-const held: Agent = () => [
-  { type: 'tools', calls: [{ name: 'deploy', output: 'live', needsApproval: true }] },
-  { type: 'say', text: 'Done' },
-]
+const echo = (prompt: string) => [say(prompt.toUpperCase())]
+const held: Agent = () => [tools({ name: 'deploy', output: 'live', needsApproval: true }), say('Done')]
 
 /** The first turn stops in mid-answer until the gate opens, then ends as told. */
 function gated(...ending: Step[]) {
   const gate = createGate()
   const agent: Agent = (prompt, { turn }) =>
-    turn > 1 ? echo(prompt) : [{ type: 'say', text: ['Good', gate, ' day'] }, ...ending]
+    turn > 1 ? echo(prompt) : [say('Good', gate, ' day'), ...ending]
   return { gate, agent }
 }
 
@@ -30,7 +27,7 @@ async function until<T extends { connection: () => string }>(
 
 describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generation', (generation) => {
   it('ends the same live, reconnected, in a second tab and reloaded', async () => {
-    const { gate, agent } = gated({ type: 'tools', calls: [{ name: 'bash', output: 'ok' }] })
+    const { gate, agent } = gated(tools({ name: 'bash', output: 'ok' }))
     const { server, tab } = await serveAex({ generation, agent, busyMs: 20, settleMs: 40 })
     const [first, watcher] = [tab(), tab()]
     await until(first, server, 2)
@@ -76,7 +73,7 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
   })
 
   it('leaves waiting messages to the user when the turn fails', async () => {
-    const { gate, agent } = gated({ type: 'fail', message: 'No credit' })
+    const { gate, agent } = gated(fail('No credit'))
     const { server, tab, id } = await serveAex({ generation, agent })
     const view = tab()
     view.send('first')
@@ -132,8 +129,7 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
   })
 
   it('holds a message through a suspension', async () => {
-    const agent: Agent = (prompt, { turn }) =>
-      turn > 1 ? echo(prompt) : [{ type: 'suspend' }, ...echo(prompt)]
+    const agent: Agent = (prompt, { turn }) => (turn > 1 ? echo(prompt) : [suspend(), ...echo(prompt)])
     const { tab } = await serveAex({ generation, agent })
     const view = tab()
     view.send('a')
@@ -155,9 +151,7 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
 })
 
 it('takes an approval while the record still lags the hold, and shows another tab that the call runs', async () => {
-  const agent: Agent = () => [
-    { type: 'tools', calls: [{ name: 'deploy', needsApproval: true, duration: createGate() }] },
-  ]
+  const agent: Agent = () => [tools({ name: 'deploy', needsApproval: true, duration: createGate() })]
   const { tab } = await serveAex({ agent, busyMs: 300 })
   const [view, other] = [tab(), tab()]
   view.send('Ship it')

@@ -2,7 +2,7 @@ import { createServer } from 'node:http'
 import { type AddressInfo } from 'node:net'
 import { buildTimeline } from 'turnline/core'
 import { nah, type NahRun, nahRunTransport, nahTransport } from 'turnline/nah'
-import { type Agent, createGate, startNahRun } from 'turnline/testing/server'
+import { type Agent, createGate, fail, say, startNahRun, suspend, tools } from 'turnline/testing/server'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { openTab, quickRetry, serve } from '../support/live.ts'
 
@@ -10,11 +10,8 @@ function working() {
   const gate = createGate()
   const agent: Agent = (prompt) =>
     prompt === 'go'
-      ? [
-          { type: 'tools', calls: [{ name: 'read', output: 'ok', duration: gate }] },
-          { type: 'say', text: 'Done' },
-        ]
-      : [{ type: 'say', text: prompt.toUpperCase() }]
+      ? [tools({ name: 'read', output: 'ok', duration: gate }), say('Done')]
+      : [say(prompt.toUpperCase())]
   return { gate, agent }
 }
 
@@ -86,7 +83,7 @@ describe.each([overHttp, inProcess])('$name', (open) => {
   })
 
   it('shows a failure once, with its cause', async () => {
-    const { view } = await open(() => [{ type: 'fail', message: 'Overloaded' }])
+    const { view } = await open(() => [fail('Overloaded')])
     view.send('go')
     await expect
       .poll(() => view.timeline().turns)
@@ -97,9 +94,7 @@ describe.each([overHttp, inProcess])('$name', (open) => {
     [true, 'deploy succeeded: live'],
     [false, 'deploy failed'],
   ])('goes on in the same turn when approved is %s', async (approved, line) => {
-    const { view } = await open(() => [
-      { type: 'tools', calls: [{ name: 'deploy', output: 'live', needsApproval: true }] },
-    ])
+    const { view } = await open(() => [tools({ name: 'deploy', output: 'live', needsApproval: true })])
     view.send('go')
     await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
     await view.respond({ approved })
@@ -108,10 +103,7 @@ describe.each([overHttp, inProcess])('$name', (open) => {
   })
 
   it('gives a suspended tool its data', async () => {
-    const { view } = await open(() => [
-      { type: 'suspend', question: 'Which?' },
-      { type: 'say', text: 'Thanks' },
-    ])
+    const { view } = await open(() => [suspend('Which?'), say('Thanks')])
     view.send('go')
     await expect.poll(view.outcomes).toEqual(['suspended'])
     const call = view.timeline().items.find((item) => item.kind === 'tool')!
@@ -158,7 +150,7 @@ describe('over SSE', () => {
 
   it('waits for the last of two approvals before it resumes', async () => {
     const calls = ['a', 'b'].map((id) => ({ id, name: id, output: 'ok', needsApproval: true }))
-    const { view } = await overHttp(() => [{ type: 'tools', calls }])
+    const { view } = await overHttp(() => [tools(...calls)])
     view.send('go')
     await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
     await view.respond({ toolCallId: 'a', approved: false })
@@ -170,7 +162,7 @@ describe('over SSE', () => {
   it('neither sends an answer left over from an abandoned hold, nor one that another tab has given', async () => {
     const calls = (turn: number) =>
       ['a', 'b'].slice(turn - 1).map((name) => ({ id: name + turn, name, needsApproval: true }))
-    const { view, transport } = await overHttp((_, { turn }) => [{ type: 'tools', calls: calls(turn) }])
+    const { view, transport } = await overHttp((_, { turn }) => [tools(...calls(turn))])
     view.send('go')
     await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
     await view.respond({ toolCallId: 'a1', approved: true })
