@@ -2,27 +2,27 @@ import { CostFooter, type CostFooterProps } from 'turnline'
 import { aex } from 'turnline/aex'
 import { buildTimeline, localRecord } from 'turnline/core'
 import { nah } from 'turnline/nah'
+import { cost, scenario, user } from 'turnline/testing'
 import { expect, it } from 'vitest'
-import { envelopes, finished, inRun, parked, started } from '../support/records.ts'
+import { envelopes, finished, inRun } from '../support/records.ts'
 import { render } from '../support/render.tsx'
 
 const figures = (props: CostFooterProps) => render(<CostFooter {...props} />).texts('.tl-cost-figure')
-const parkedTurn = envelopes(started(1), parked())
-const reported = (report: object) =>
-  buildTimeline([...parkedTurn, localRecord('session', { status: 'idle', report })], aex)
+const unbilled = [user('Go'), cost('pending')]
+const reported = (report: object, { records, dialect } = scenario(unbilled)) =>
+  buildTimeline([...records, localRecord('session', { status: 'idle', report })], dialect)
 const models = [{ model: 'm', inputTokens: 1000, cachedInputTokens: 800, outputTokens: 50 }]
 const prices = { m: { input: 100, cachedInput: 10, output: 2000 } }
 
 it('says pending, then the figure with its digits, or unavailable', () => {
-  expect(figures({ timeline: buildTimeline(parkedTurn, aex) })).toEqual(['CostPending'])
+  expect(figures({ timeline: scenario(unbilled).timeline() })).toEqual(['CostPending'])
   expect(figures({ timeline: reported({ costUsd: 0.0004 }) })).toEqual(['Platform$0.0004'])
   expect(figures({ timeline: reported({ costUsd: 12.5 }) })).toEqual(['Platform$12.50'])
   expect(figures({ timeline: reported({}) })).toEqual(['CostUnavailable'])
 })
 
 it('says when a report may not cover the earlier turns', () => {
-  const report = localRecord('session', { status: 'idle', report: { costUsd: 0.02 } })
-  const timeline = buildTimeline([...envelopes(started(1), parked(), started(2), parked()), report], aex)
+  const timeline = reported({ costUsd: 0.02 }, scenario(unbilled, unbilled))
   expect(figures({ timeline })).toEqual(['Platform$0.02', 'ScopeLast report only'])
 })
 

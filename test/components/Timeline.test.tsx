@@ -1,10 +1,16 @@
 import { Timeline, type ToolRendererProps, TurnlineProvider, useSessionEvents } from 'turnline'
+import { compact, play, say, scenario, tools, user } from 'turnline/testing'
 import { expect, it } from 'vitest'
-import { call, finish, manualTransport, prompt, result, start, text } from '../support/manual.ts'
+import { bash, gate } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
 it('renders only a token’s own row, even with inline props', async () => {
-  const { transport, push } = manualTransport()
+  const { transport, clock } = play(
+    scenario(
+      [user('Hi'), say('One'), tools(bash), compact()],
+      [user('Again'), tools({ ...bash, name: 'read' }), say('Two', gate, ' more')],
+    ),
+  )
   const reads = new Set<string>()
   const watched = new WeakMap<object, object>()
   let cards = 0
@@ -36,12 +42,11 @@ it('renders only a token’s own row, even with inline props', async () => {
       <Page />
     </TurnlineProvider>,
   )
-  push('a', prompt('Hi'), start, text('One'), call('a'), result('a'), { type: 'compacted' }, finish())
-  push('a', prompt('Again'), start, call('b', 'read'), result('b'), text('Two'))
+  clock.until(gate)
   await expect.poll(view.text).toContain('Two')
   expect([reads.size, cards]).toEqual([7, 1])
   reads.clear()
-  push('a', text(' more'))
+  clock.step()
   await frames()
   expect(view.text()).toContain('Two more')
   expect([[...reads], cards]).toEqual([['turn-2:text:0'], 1])

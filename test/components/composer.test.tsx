@@ -1,9 +1,9 @@
 import { clearDrafts, Composer, TurnlineProvider, useDraft } from 'turnline'
 import { TurnlineError } from 'turnline/core'
+import { cancel, say, scenario, steer, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
-import { button, chat } from '../support/chat.tsx'
-import { finish, manualTransport, prompt, start, text } from '../support/manual.ts'
+import { backend, button, chat } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
 const refuse = () => Promise.reject(new TurnlineError('forbidden', 'Not today', { status: 403 }))
@@ -48,15 +48,20 @@ describe('the composer', () => {
   it('keeps the focus and every keystroke while a reply streams, from the first message of a new chat', async () => {
     const onSessionOpen = vi.fn()
     let open!: (id: string) => void
-    const view = chat({ sessionId: undefined, onSessionOpen }, undefined, {
-      open: () => new Promise((resolve) => (open = resolve)),
-    })
+    const view = chat(
+      scenario(user('Hello'), say('word '.repeat(4000))),
+      { sessionId: undefined, onSessionOpen },
+      undefined,
+      {
+        open: () => new Promise((resolve) => (open = resolve)),
+      },
+    )
     const box = view.box()
     await view.type('Hello{Enter}still ')
     expect(view.chips()).toEqual(['Hello sending'])
     open('a')
     await expect.poll(() => view.calls).toEqual(['a send Hello'])
-    const tokens = setInterval(() => view.push('a', text('word ')), 5)
+    const tokens = setInterval(() => view.clock.step(), 5)
     onTestFinished(() => clearInterval(tokens))
     await userEvent.keyboard('typing')
     view.update({ sessionId: 'a' })
@@ -69,29 +74,29 @@ describe('the composer', () => {
   })
 
   it('sends a suggested prompt from the empty state', async () => {
-    const view = chat({ suggestions: ['Try this'] })
+    const view = chat(undefined, { suggestions: ['Try this'] })
     await button('Try this').click()
     await expect.poll(() => view.texts('.tl-bubble')).toEqual(['Try this'])
     expect([view.find('.tl-empty'), document.activeElement]).toEqual([null, view.box()])
   })
 
   it('offers steering and following up only while a turn that can be steered runs', async () => {
-    const steer = vi.fn(never)
-    const view = chat({}, () => ({ steer }))
+    const onSteer = vi.fn(never)
+    const view = chat(undefined, {}, { steer: onSteer })
     expect(view.find('.tl-choice')).toBeNull()
-    await view.feed(prompt('Go'), start)
+    await view.until('run-start')
     await view.type('now{Enter}')
     await page.getByRole('radio', { name: 'Send afterwards' }).click()
     await view.type('later{Enter}')
-    expect([steer.mock.calls, view.chips()]).toMatchObject([
+    expect([onSteer.mock.calls, view.chips()]).toMatchObject([
       [[{ text: 'now' }]],
       ['now sending', 'later queued'],
     ])
   })
 
   it('stops a turn, and leaves what was queued to the user', async () => {
-    const view = chat()
-    await view.feed(prompt('Go'), start)
+    const view = chat(scenario(user('Go'), user('next')))
+    await view.until('run-start')
     expect(view.find('.tl-choice')).toBeNull()
     await view.type('next{Enter}')
     await button('Stop').click()
@@ -106,7 +111,7 @@ describe('the composer', () => {
 describe('no typed word is lost', () => {
   it('keeps a rejected message to retry, edit or discard, and the next one untouched', async () => {
     const send = vi.fn(refuse)
-    const view = chat({}, () => ({ send }))
+    const view = chat(undefined, {}, { send })
     await view.type('plan A{Enter}also B')
     await expect.element(page.getByRole('alert')).toHaveTextContent('Could not be sent Not today')
     await button('Retry').click()
@@ -121,15 +126,15 @@ describe('no typed word is lost', () => {
   })
 
   it('offers no way to take back what the backend has queued', async () => {
-    const view = chat()
-    await view.feed(start, { type: 'user-message', text: 'Shorter', delivery: 'steer', phase: 'queued' })
+    const view = chat(scenario(steer('Shorter'), cancel()))
+    await view.until('message-queued')
     expect([view.chips(), view.texts('.tl-pending button')]).toEqual([['Shorter queued'], []])
-    await view.feed(finish('aborted'))
+    await view.finish()
     expect(view.texts('.tl-pending button')).toEqual(['Retry', 'Edit', 'Discard'])
   })
 
   it('keeps drafts and chips through a switch of session and a reload', async () => {
-    const view = chat({}, () => ({ send: refuse }))
+    const view = chat(undefined, {}, { send: refuse })
     await view.type('unsent{Enter}draft a')
     view.update({ sessionId: 'b' })
     await view.type('draft b')
@@ -144,7 +149,7 @@ describe('no typed word is lost', () => {
 
   it('does not send a restored message again where the backend has no idempotency keys', async () => {
     const send = vi.fn(never)
-    const view = chat({}, () => ({ send }))
+    const view = chat(undefined, {}, { send })
     await view.type('first{Enter}second{Enter}')
     view.reload()
     await expect.poll(view.chips).toEqual(['first failed', 'second undelivered'])
@@ -156,7 +161,7 @@ describe('no typed word is lost', () => {
 
   it('shows the session that a restored first message opens', async () => {
     const open = vi.fn<() => Promise<string>>().mockImplementationOnce(never).mockResolvedValue('a')
-    const view = chat({ sessionId: undefined }, undefined, { open, idempotent: true })
+    const view = chat(undefined, { sessionId: undefined }, undefined, { open, idempotent: true })
     await view.type('Hello{Enter}')
     view.reload()
     await expect
@@ -165,7 +170,8 @@ describe('no typed word is lost', () => {
   })
 
   it('lets the user take back a message that a busy session keeps refusing', async () => {
-    const view = chat({}, () => ({ send: () => Promise.reject(new TurnlineError('session_busy', 'Busy')) }))
+    const send = () => Promise.reject(new TurnlineError('session_busy', 'Busy'))
+    const view = chat(undefined, {}, { send })
     await view.type('Hello{Enter}')
     await expect.poll(() => (view.find('.tl-pending button')?.click(), view.box().value)).toBe('Hello')
   })
@@ -177,7 +183,7 @@ describe('no typed word is lost', () => {
       pending: [{ type: 'turnline.pending', v: 1, message }],
       notes: [],
     }
-    sessionStorage.setItem('turnline:["","nah","a"]', JSON.stringify({ state, version: 1 }))
+    sessionStorage.setItem('turnline:["","scripted","a"]', JSON.stringify({ state, version: 1 }))
     const view = chat()
     await expect
       .poll(() => [view.box().value, view.chips()])
@@ -185,7 +191,7 @@ describe('no typed word is lost', () => {
   })
 
   it('keeps users apart, and works with storage off, full or damaged', () => {
-    const { transport } = manualTransport()
+    const { transport } = backend()
     let setDraft!: (text: string) => void
     function Draft() {
       const [draft, set] = useDraft('a')

@@ -2,10 +2,10 @@ import axe from 'axe-core'
 import { createRef } from 'react'
 import * as kit from 'turnline'
 import { localRecord } from 'turnline/core'
+import { approve, fail, say, scenario, tools, user, wait } from 'turnline/testing'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { commands, userEvent } from 'vitest/browser'
-import { chat, turns } from '../support/chat.tsx'
-import { call, finish, prompt, start, text } from '../support/manual.ts'
+import { chat, gate, turns, without } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 import { parts } from './states.tsx'
 
@@ -90,34 +90,42 @@ describe('a screen reader', () => {
   }
 
   it('hears a reply once when it ends, and nothing of the history', async () => {
-    const view = chat()
+    const view = chat(
+      scenario(
+        turns(3),
+        wait(gate),
+        user('Go'),
+        say('**Bold**', ' x'.repeat(29)),
+        turns(2, () => 'Same'),
+      ),
+    )
     const heard = listen(view)
-    await view.feed(...turns(3))
-    await view.feed(prompt('Go'), start)
-    for (let count = 0; count < 30; count++) await view.feed(text(count ? ' x' : '**Bold**'))
+    await view.until(gate)
+    await view.until('run-start')
+    for (let count = 0; count < 30; count++) await view.until('delta')
     expect(heard).toEqual([])
-    await view.feed(finish())
-    await view.feed(...turns(1, () => 'Same'))
-    await view.feed(...turns(1, () => 'Same'))
+    for (const _ of [1, 2, 3]) await view.until('run-end')
     expect(heard).toEqual([`Bold${' x'.repeat(29)}`, 'Same', 'Same'])
   })
 
   it('hears nothing of a history that arrives after a restored message', async () => {
-    const view = chat()
+    const view = chat(scenario(turns(3)))
     const heard = listen(view)
-    await view.feed(
+    view.links[0]!.append([
       localRecord('pending', { message: { id: 'k', text: 'x', delivery: 'steer', phase: 'sending' } }),
-    )
-    await view.feed(...turns(3))
+    ])
+    await frames(3)
+    await view.finish()
     expect(heard).toEqual([])
   })
 
   it('hears an approval request, and a failure with its cause', async () => {
-    const view = chat()
+    const deploy = tools({ name: 'deploy', needsApproval: true })
+    const view = chat(
+      without(scenario(user('Go'), deploy, approve(), fail('Overloaded')), 'approval-request'),
+    )
     const heard = listen(view)
-    await view.feed(prompt('Go'), start)
-    await view.feed(call('a', 'deploy'), finish('awaiting-approval'))
-    await view.feed(start, { type: 'error', error: 'Overloaded' }, finish('error'))
+    for (const moment of ['run-start', 'run-end', 'run-end'] as const) await view.until(moment)
     expect(heard).toEqual(['Approval needed for deploy', 'This turn failed\nOverloaded'])
   })
 })

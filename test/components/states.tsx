@@ -1,10 +1,20 @@
 import type { ComponentProps, ReactElement } from 'react'
 import * as kit from 'turnline'
-import { aex } from 'turnline/aex'
 import { buildTimeline, localRecord, type PendingMessage, type ToolItem } from 'turnline/core'
-import { nah } from 'turnline/nah'
-import { call, finish, manualTransport, prompt, result, start, text } from '../support/manual.ts'
-import { custom, envelopes, errored, parked, started } from '../support/records.ts'
+import {
+  cancel,
+  compact,
+  fail,
+  limit,
+  notice,
+  play,
+  result,
+  say,
+  scenario,
+  suspend,
+  tools,
+  user,
+} from 'turnline/testing'
 
 const MARKDOWN = `## Heading
 
@@ -35,58 +45,46 @@ const pending = (phase: PendingMessage['phase']): PendingMessage => ({
   phase,
   error: phase === 'failed' ? { message: 'Not today' } : undefined,
 })
-const usage = {
-  type: 'step-finish',
-  usage: { inputTokens: 1200, outputTokens: 80, cachedInputTokens: 900, spendUsd: 0.004 },
-}
 const act = () => {}
 
+const bash = { name: 'bash', input: { command: 'ls' } }
+export const everything = scenario(
+  user('Show me everything'),
+  say(MARKDOWN),
+  tools({
+    name: 'edit',
+    input: { path: 'a.ts', old_string: 'a\nb', new_string: 'a\nc' },
+    output: { ok: true, list: [1, { b: null }] },
+  }),
+  tools({ ...bash, output: `${ANSI}\n`.repeat(20), isError: true }),
+  compact(),
+  notice({ type: 'wrap-up' }),
+  limit('steps'),
+  [user('Stop this'), tools({ ...bash, duration: Infinity }), cancel()],
+  [user('Pause'), suspend()],
+  [user('Ask me'), tools({ ...bash, name: 'deploy', needsApproval: 'Staging is shared' })],
+)
 export const records = [
-  prompt('Show me everything'),
-  start,
-  text(MARKDOWN),
-  call('a', 'edit', { path: 'a.ts', old_string: 'a\nb', new_string: 'a\nc' }),
-  result('a', '{"ok":true,"list":[1,{"b":null}]}'),
-  call('b'),
-  result('b', `${ANSI}\n`.repeat(20), true),
-  { type: 'compacted', droppedMessages: 9, keptMessages: 2 },
-  { type: 'wrap-up' },
-  usage,
-  finish('max-steps'),
-  prompt('Stop this'),
-  start,
-  call('c'),
-  finish('aborted'),
-  prompt('Pause'),
-  start,
-  finish('suspended'),
-  prompt('Ask me'),
-  start,
-  { ...call('d', 'deploy'), type: 'tool-approval-request', reason: 'Staging is shared' },
-  finish('awaiting-approval'),
+  ...everything.records,
   ...(['sending', 'queued', 'undelivered', 'failed'] as const).map((phase) =>
     localRecord('pending', { message: pending(phase) }),
   ),
 ]
 
-export const timeline = buildTimeline(records, nah)
-const asides = buildTimeline(
-  envelopes(
-    started(1),
-    custom('aex.result.decoded', { value: { total: 3 } }),
-    custom('aex.result.refused', { reason: 'uncertain' }),
-    custom('aex.stream_error', { message: 'Retrying' }),
-    custom('aex.skill_loaded', { name: 'pdf' }),
-    parked('timed_out'),
-    started(2),
-    errored({ failureMessage: 'The provider is overloaded.' }),
-    started(3),
-  ),
-  aex,
-)
+export const timeline = buildTimeline(records, everything.dialect)
+const asides = scenario(
+  user('Sum it up'),
+  result({ total: 3 }),
+  notice({ type: 'refusal', reason: 'uncertain' }),
+  notice({ type: 'error', message: 'Retrying' }),
+  notice({ type: 'skill', name: 'pdf' }),
+  limit('time'),
+  [user('Again'), fail('The provider is overloaded.')],
+  user('Once more'),
+).timeline(({ turns }) => turns.length === 3)
 const calls = timeline.items.filter((item): item is ToolItem => item.kind === 'tool')
 const said = { id: 'x', turnId: 't', text: 'Some words', streaming: false }
-const { transport } = manualTransport()
+const { transport } = play(scenario())
 
 type Extra = Pick<ComponentProps<'div'>, 'className' | 'id'> & { ref?: never }
 

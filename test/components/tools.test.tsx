@@ -1,9 +1,9 @@
 import { ToolCall, type ToolRendererProps } from 'turnline'
 import type { ToolItem } from 'turnline/core'
+import { compact, say, scenario, tools, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page } from 'vitest/browser'
-import { button, chat } from '../support/chat.tsx'
-import { call, finish, prompt, result, start, text } from '../support/manual.ts'
+import { bash, button, chat, gate, without } from '../support/chat.tsx'
 import { render } from '../support/render.tsx'
 
 const item = (fields: Partial<ToolItem>): ToolItem => ({
@@ -113,25 +113,34 @@ describe('a call', () => {
 
 describe('in a timeline', () => {
   it('folds a run into one line that still shows its failures, without moving', async () => {
-    const view = chat()
-    await view.feed(start, call('a', 'read'), result('a'))
+    const make = {
+      name: 'bash',
+      input: { command: 'make' },
+      output: 'Error: no rule',
+      isError: true,
+      duration: gate,
+    }
+    const view = chat(
+      scenario(tools({ ...bash, name: 'read' }), tools({ ...bash, name: 'grep' }), tools(make)),
+    )
+    await view.until('tool-result')
     const height = view.find('.tl-run').offsetHeight
-    await view.feed(call('b', 'grep'), result('b'), call('c', 'bash', { command: 'make' }))
+    await view.until(gate)
     expect([view.texts('.tl-line'), view.find('.tl-run').offsetHeight]).toEqual([
       ['3 tool calls bash make  '],
       height,
     ])
-    await view.feed(result('c', 'Error: no rule', true))
+    await view.until('tool-result')
     expect(view.text()).toMatch(/3 tool calls read, grep, bash 1 failed.*make.*Error: no rule/)
     await button(/3 tool calls/).click()
     expect(view.texts('.tl-tool')).toHaveLength(3)
   })
 
   it('keeps an opened card open when a second call joins it', async () => {
-    const view = chat()
-    await view.feed(start, call('a'), result('a', 'being read'))
+    const view = chat(scenario(tools({ ...bash, output: 'being read' }), tools(bash)))
+    await view.until('tool-result')
     await button(/bash/).click()
-    await view.feed(call('b'))
+    await view.until('tool-call')
     expect(view.text()).toContain('being read')
   })
 
@@ -144,52 +153,47 @@ describe('in a timeline', () => {
     const Broken = () => {
       throw new Error('Bug')
     }
-    const view = chat({
+    const calls = tools(
+      { name: 'weather', input: { city: 'Oslo' } },
+      { name: 'forecast', input: { city: 'Rome' } },
+      { name: 'weather' },
+    )
+    const view = chat(scenario(calls, compact(), say('Still here')), {
       tools: { weather: Weather, forecast: { body: Weather, summary: () => 'Tomorrow' } },
       components: { Notice: Broken },
     })
-    await view.feed(
-      start,
-      call('a', 'weather', { city: 'Oslo' }),
-      call('b', 'forecast', { city: 'Rome' }),
-      call('c', 'weather', {}),
-      { type: 'compacted' },
-      text('Still here'),
-    )
+    await view.finish()
     await button(/forecast Tomorrow/).click()
     expect(view.texts('b')).toEqual(['Sunny in OSLO', 'Sunny in ROME'])
     expect(view.text()).toMatch(/weather.*This could not be shown\.Still here/)
   })
 
   it('hides tools and cost from a customer, but not a call that needs approval', async () => {
-    const view = chat({ hideTools: true, hideCost: true })
-    await view.feed(start, call('a', 'lookup'))
+    const refund = scenario(tools({ name: 'lookup' }), tools({ name: 'refund', needsApproval: true }))
+    const view = chat(without(refund, 'approval-request'), { hideTools: true, hideCost: true })
+    await view.until('tool-call')
     expect([view.find('.tl-tool'), view.find('.tl-cost'), view.texts('.tl-end')]).toEqual([
       null,
       null,
       ['Working '],
     ])
-    await view.feed(result('a'), call('b', 'refund'), finish('awaiting-approval'))
+    await view.finish()
     expect(view.texts('.tl-line-name')).toEqual(['refund'])
   })
 })
 
 describe('approvals', () => {
-  const ask = (id: string) => ({
-    ...call(id, 'deploy'),
-    type: 'tool-approval-request',
-    approvalId: `ask-${id}`,
-    reason: 'Shared system',
-  })
+  const deploy = { id: 'b', name: 'deploy', needsApproval: 'Shared system' }
 
   it('asks on the call that is named, and sends one answer however fast the clicks', async () => {
     const respond = vi.fn(() => new Promise<void>(() => {}))
     // A summary that throws must not take the buttons with it.
     const view = chat(
+      scenario(user('Go'), tools({ ...bash, duration: Infinity }, deploy)),
       { tools: { deploy: { summary: (input: { target: string }) => input.target.trim() } } },
-      () => ({ respond }),
+      { respond },
     )
-    await view.feed(prompt('Go'), start, call('a'), ask('b'), finish('awaiting-approval'))
+    await view.finish()
     expect([view.texts('.tl-tool-ask'), view.texts('.tl-end button')]).toEqual([
       ['Shared systemDenyApprove'],
       [],
@@ -202,8 +206,12 @@ describe('approvals', () => {
 
   it('asks on the turn when no call is named, and says when the answer was not taken', async () => {
     const respond = vi.fn(() => Promise.reject(new Error('Try later')))
-    const view = chat({}, () => ({ respond }))
-    await view.feed(prompt('Go'), start, finish('awaiting-approval'))
+    const view = chat(
+      without(scenario(user('Go'), tools(deploy)), 'tool-call', 'approval-request'),
+      {},
+      { respond },
+    )
+    await view.finish()
     await button('Deny').click()
     await expect.element(page.getByRole('status')).toHaveTextContent('Try later')
     await button('Approve').click()

@@ -2,31 +2,51 @@ import { createRef } from 'react'
 import remarkMath from 'remark-math'
 import { Chat, Reasoning, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { localRecord, type SessionSummary, TurnlineError } from 'turnline/core'
+import {
+  cancel,
+  disconnect,
+  fail,
+  limit,
+  play,
+  say,
+  scenario,
+  suspend,
+  tools,
+  user,
+  wait,
+} from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
-import { button, chat, turns } from '../support/chat.tsx'
-import { call, finish, manualTransport, prompt, result, start, text } from '../support/manual.ts'
+import { bash, button, chat, gate, turns } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
 const banner = () => expect.element(page.getByRole('status'))
 
 describe('a turn', () => {
   it('shows that the agent works in the gaps, at the height that its ending will have', async () => {
-    const view = chat()
+    const view = chat(scenario(say('Hi'), tools(bash)))
     const states = []
-    for (const record of [start, text('Hi'), call('a'), result('a'), finish()]) {
-      await view.feed(record)
+    for (const moment of ['run-start', 'delta', 'tool-call', 'tool-result', 'run-end'] as const) {
+      await view.until(moment)
       states.push(`${view.texts('.tl-end')[0]!.trim()} ${view.find('.tl-end').offsetHeight}`)
     }
     expect(states).toEqual(['Working 28', ' 28', ' 28', 'Working 28', ' 28'])
   })
 
   it('shows a cancel, a limit, and a failure with its cause and a retry', async () => {
-    const view = chat()
-    await view.feed(start, finish('aborted'), start, finish('max-steps'), prompt('Again?'), start, {
-      type: 'error',
-      error: 'Overloaded',
-    })
+    const view = chat(
+      scenario(
+        user('Go'),
+        cancel(),
+        user('On'),
+        limit('steps'),
+        user('Again?'),
+        fail('Overloaded'),
+        wait(gate),
+        user('Again?'),
+      ),
+    )
+    await view.until(gate)
     expect(view.texts('.tl-end')).toEqual([
       'Stopped ',
       'A limit was reached The agent used all of its steps.',
@@ -39,17 +59,19 @@ describe('a turn', () => {
   it('copies a reply as Markdown, and has a slot for the app’s actions', async () => {
     const copy = vi.spyOn(navigator.clipboard, 'writeText').mockResolvedValue()
     onTestFinished(() => copy.mockRestore())
-    const view = chat({ components: { Actions: ({ turn, reply }) => <i>{`${turn.id} ${reply.length}`}</i> } })
-    await view.feed(start, text('**a**'), call('a'), text('b'))
+    const view = chat(scenario(say('**a**'), tools(bash), say('b', gate)), {
+      components: { Actions: ({ turn, reply }) => <i>{`${turn.id} ${reply.length}`}</i> },
+    })
+    await view.until(gate)
     expect(view.texts('i')).toEqual([])
-    await view.feed(finish())
+    await view.finish()
     await button('Copy reply as Markdown').click()
     expect([copy.mock.lastCall, view.texts('i')]).toEqual([['**a**\n\nb'], ['turn-1 8']])
   })
 
   it('passes Markdown options on, plugins included', async () => {
-    const view = chat({ markdown: { remarkPlugins: [remarkMath] } })
-    await view.feed(start, text('So $x^2$ it is'), finish())
+    const view = chat(scenario(say('So $x^2$ it is')), { markdown: { remarkPlugins: [remarkMath] } })
+    await view.finish()
     expect(view.texts('.math-inline')).toEqual(['x^2'])
   })
 
@@ -73,14 +95,14 @@ describe('a turn', () => {
   })
 
   it('lists output files with the turn that made them, and links only to the web', async () => {
+    const two = scenario(turns(2))
+    const [first, second] = two.timeline().turns.map((turn) => turn.startedAt! + 5)
     const files = async () => [
-      { id: '1', name: 'a.csv', url: 'https://files.invalid/1', bytes: 1500, createdAt: 15 },
-      { id: '2', name: 'b.csv', url: 'javascript:alert(1)', createdAt: 35 },
+      { id: '1', name: 'a.csv', url: 'https://files.invalid/1', bytes: 1500, createdAt: first },
+      { id: '2', name: 'b.csv', url: 'javascript:alert(1)', createdAt: second },
     ]
-    const view = chat({}, undefined, { files })
-    await view.feed(
-      ...[start, finish(), start, finish()].map((record, index) => ({ ...record, at: (index + 1) * 10 })),
-    )
+    const view = chat(two, {}, {}, { files })
+    await view.finish()
     await expect.poll(() => view.texts('.tl-files')).toEqual(['a.csv 1.5kB', 'b.csv '])
     expect([...view.container.querySelectorAll('a')].map((link) => link.getAttribute('href'))).toEqual([
       'https://files.invalid/1',
@@ -91,15 +113,15 @@ describe('a turn', () => {
 
 describe('the connection', () => {
   it('says reconnecting and offline, and keeps what is on screen', async () => {
-    const view = chat()
-    await view.feed(...turns(1))
-    view.links[0]!.setState('reconnecting')
+    const view = chat(scenario(turns(1), disconnect()))
+    await view.until('usage')
+    view.clock.step()
     await banner().toHaveTextContent('Reconnecting')
     const offline = vi.spyOn(navigator, 'onLine', 'get').mockReturnValue(false)
     dispatchEvent(new Event('offline'))
     await banner().toHaveTextContent('You are offline')
     offline.mockRestore()
-    view.links[0]!.setState('live')
+    view.clock.finish()
     await banner().toBeEmptyDOMElement()
     expect(view.text()).toContain('Answer 0')
   })
@@ -115,8 +137,8 @@ describe('the connection', () => {
   })
 
   it('stops everything when a session disappears in mid-turn, and sends nothing by itself in the new chat', async () => {
-    const view = chat()
-    await view.feed(prompt('Go'), start, call('a'))
+    const view = chat(scenario(user('Go'), tools(bash)))
+    await view.until('tool-call')
     await view.type('next{Enter}')
     view.links[0]!.fail(new TurnlineError('not_found', 'not_found', { status: 404 }))
     await expect
@@ -129,11 +151,9 @@ describe('the connection', () => {
 
   it('offers to resume a suspended session', async () => {
     const resume = vi.fn(async () => {})
-    await chat({}, () => ({ resume })).feed(
-      start,
-      finish('suspended'),
-      localRecord('session', { status: 'suspended' }),
-    )
+    const view = chat(scenario(user('Go'), suspend()), {}, { resume })
+    await view.finish()
+    view.links[0]!.append([localRecord('session', { status: 'suspended' })])
     await button('Resume').click()
     await expect.poll(() => resume.mock.calls).toHaveLength(1)
   })
@@ -142,8 +162,10 @@ describe('the connection', () => {
     'says that a session is %s, and carries the draft into a new chat',
     async (status) => {
       const onNewChat = vi.fn()
-      const view = chat({ onNewChat })
-      await view.feed(...turns(1), localRecord('session', { status }))
+      const view = chat(scenario(turns(1)), { onNewChat })
+      view.clock.finish()
+      view.links[0]!.append([localRecord('session', { status })])
+      await frames(3)
       await view.type('My words{Enter}')
       await banner().toHaveTextContent(status)
       expect([view.text().includes('Answer 0'), view.calls]).toEqual([true, []])
@@ -160,7 +182,7 @@ it('lists sessions by page, titles them, and deletes one only when that is confi
     { id: 'c', status: 'suspended' },
   ]
   const transport = {
-    ...manualTransport().transport,
+    ...play(scenario()).transport,
     list: async ({ cursor }: { cursor?: string }) =>
       cursor ? { sessions: all.slice(1) } : { sessions: all.slice(0, 2), nextCursor: '2' },
     firstPrompt: async (id: string) => (id === 'b' ? 'First\nprompt' : undefined),
@@ -198,8 +220,8 @@ it('neither remounts nor renders a finished row for inline props, and does for a
     markdown: { imageHosts: ['cdn.invalid'] },
     labels: { you, toolCalls: (count: string) => count, outcome: { failed: 'Oops' } },
   })
-  const view = chat(inline('Me'))
-  await view.feed(prompt('Q'), start, text('A'), call('a'), result('a'), finish())
+  const view = chat(scenario(user('Q'), say('A'), tools(bash)), inline('Me'))
+  await view.finish()
   const paragraph = view.find('p')
   renders.length = 0
   view.update(inline('Me'))

@@ -1,7 +1,7 @@
 import axe from 'axe-core'
 import { Timeline, TurnlineProvider } from 'turnline'
 import { aex } from 'turnline/aex'
-import { buildTimeline, readLog, type SessionSummary } from 'turnline/core'
+import { buildTimeline, readLog, localRecord, type SessionSummary } from 'turnline/core'
 import {
   Console,
   type ConsoleState,
@@ -11,16 +11,21 @@ import {
   toMarkdown,
 } from 'turnline/inspector'
 import { nah } from 'turnline/nah'
+import { cancel, type Recording, say, scenario, tools, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
-import { records as everything } from '../components/states.tsx'
-import { button } from '../support/chat.tsx'
-import { call, finish, manualTransport, prompt, result, start, text } from '../support/manual.ts'
+import { everything, records as withPending } from '../components/states.tsx'
+import { backend, bash, button, without } from '../support/chat.tsx'
 import { envelopes, finished, inRun, parked, said, started } from '../support/records.ts'
 import { frames, render } from '../support/render.tsx'
 import { supportCase } from './logs.ts'
 
 const dialects = [aex, nah]
+const logOf = ({ records, dialect }: Recording) => ({ records, dialects: [dialect] })
+// Raw nah events, for what the inspector makes of the wire form.
+const start = { type: 'run-start' }
+const delta = (text: string) => ({ type: 'text-delta', text })
+const finish = { type: 'finish', reason: 'completed' }
 const archive = supportCase()
 const tab = (name: string) => page.getByRole('tab', { name }).click()
 const lines = (records: readonly unknown[]) => records.map((record) => JSON.stringify(record)).join('\n')
@@ -110,7 +115,7 @@ describe('events', () => {
   })
 
   it('folds deltas, and finds words that span them', async () => {
-    const view = inspect({ records: [start, text('Good '), text('morn'), text('ing'), finish()] })
+    const view = inspect({ records: [start, ...['Good ', 'morn', 'ing'].map(delta), finish] })
     await tab('Events')
     expect(view.rows().map((row) => row[4])).toEqual(['', '3 deltasGood morning', 'succeeded'])
     await page.getByRole('searchbox').fill('morning')
@@ -181,7 +186,9 @@ describe('the waterfall', () => {
 
   it('shows steps, and says when there are no times', async () => {
     const step = (step: number) => ({ type: 'step-start', step })
-    const view = inspect({ records: [start, step(1), call('a'), result('a'), step(2), text('Hi'), finish()] })
+    const call = { type: 'tool-call', toolCallId: 'a', toolName: 'bash', input: { command: 'ls' } }
+    const result = { type: 'tool-result', toolCallId: 'a', output: 'ok' }
+    const view = inspect({ records: [start, step(1), call, result, step(2), delta('Hi'), finish] })
     await tab('Waterfall')
     expect(view.rows().map((row) => row.slice(0, 2).join('|'))).toEqual([
       'Turn 1 |Unknown',
@@ -197,21 +204,26 @@ describe('the waterfall', () => {
 describe('time travel', () => {
   it('shows what <Timeline> shows for the first N records, with the app’s renderers', async () => {
     const tools = { bash: () => <b>Own card</b> }
-    const records = everything.slice(0, -4)
     const [ours, plain] = [render(null), render(null)]
-    for (const position of [records.length, 0, 5, 4, 13, 3]) {
-      ours.rerender(<Inspector {...{ dialects, records, tools }} state={{ position }} />)
-      plain.rerender(<Timeline timeline={buildTimeline(records.slice(0, position), nah)} tools={tools} />)
+    for (const moment of [Infinity, 0, 'tool-result', 'tool-call', 'run-end', 'delta'] as const) {
+      const position = everything.positionOf(moment)
+      ours.rerender(<Inspector {...logOf(everything)} tools={tools} state={{ position }} />)
+      plain.rerender(
+        <Timeline
+          timeline={buildTimeline(everything.records.slice(0, position), everything.dialect)}
+          tools={tools}
+        />,
+      )
       expect(ours.texts('.tl-row')).toEqual(plain.texts('.tl-row'))
     }
   })
 
   it('steps, plays to the end and pauses', async () => {
-    const view = inspect({ records: [prompt('Hi'), start, text('a'), text('b'), finish()] })
-    for (const _ of [1, 2]) await button('Step back').click()
-    expect([view.texts('.tl-text'), view.texts('.tl-scrubber > span')]).toEqual([['a'], ['3 of 5']])
+    const view = inspect(logOf(scenario(user('Hi'), say('a', 'b'))))
+    for (const _ of [1, 2, 3, 4]) await button('Step back').click()
+    expect([view.texts('.tl-text'), view.texts('.tl-scrubber > span')]).toEqual([['a'], ['3 of 7']])
     await button('Play').click()
-    await expect.poll(() => view.texts('.tl-scrubber > span')).toEqual(['5 of 5'])
+    await expect.poll(() => view.texts('.tl-scrubber > span')).toEqual(['7 of 7'])
     await button('Play').click()
     await button('Pause').click()
     expect(view.texts('.tl-text')).toEqual([])
@@ -267,7 +279,7 @@ describe('files', () => {
 
   it('offers the choice in a file with two sessions, pasted or picked', async () => {
     const session = (subject: string) => [
-      prompt(`Ask ${subject}`),
+      localRecord('prompt', { text: `Ask ${subject}` }),
       ...envelopes(said(`From ${subject}`), parked()).map((record) => ({ ...record, subject })),
     ]
     const view = inspect({})
@@ -278,7 +290,7 @@ describe('files', () => {
     expect(view.texts('.tl-bubble, .tl-text')).toEqual(['Ask b', 'From b'])
     await userEvent.upload(
       view.find('input[type=file]'),
-      new File([JSON.stringify([start, text('From nah')], null, 2)], 'run.json'),
+      new File([JSON.stringify([start, delta('From nah')], null, 2)], 'run.json'),
     )
     await expect.poll(() => view.texts('.tl-inspector-title, .tl-text')).toEqual(['run.json', 'From nah'])
   })
@@ -296,36 +308,30 @@ describe('files', () => {
   it('exports a log that opens to an equal timeline, the filtered records, and Markdown', async () => {
     const save = catchDownloads()
     inspect({
-      records: everything.map((record) => ({ ...record, sessionId: '../a b' })),
+      dialects: [everything.dialect],
+      records: withPending.map((record) => ({ ...record, sessionId: '../a b' })),
       state: { filter: 'tool-call' },
     })
     const [name, all] = await save('All records as JSON Lines')
-    expect([name, buildTimeline(readLog(all).records, nah)]).toEqual([
+    expect([name, buildTimeline(readLog(all).records, everything.dialect)]).toEqual([
       '-a-b.jsonl',
-      buildTimeline(everything, nah),
+      buildTimeline(withPending, everything.dialect),
     ])
-    expect(readLog((await save('Filtered records as JSON Lines'))[1]).records).toMatchObject([
-      { toolCallId: 'a' },
-      { toolCallId: 'b' },
-      { toolCallId: 'c' },
-    ])
+    expect(readLog((await save('Filtered records as JSON Lines'))[1]).records).toMatchObject(
+      [1, 2, 3, 4].map((count) => ({ toolCallId: `call_${count}` })),
+    )
     expect((await save('Conversation as Markdown'))[1]).toContain(
       '## Turn 1: Limit reached\n\n**User**\n\n```\nShow me everything\n```',
     )
   })
 
   it('keeps a user’s and a tool’s text as text in Markdown', () => {
-    const timeline = buildTimeline(
-      [
-        prompt('``` # Not a heading'),
-        start,
-        text('```js\ncut'),
-        call('a'),
-        result('a', '![x](y)'),
-        finish('aborted'),
-      ],
-      nah,
-    )
+    const timeline = scenario(
+      user('``` # Not a heading'),
+      say('```js\ncut'),
+      tools({ ...bash, output: '![x](y)' }),
+      cancel(),
+    ).timeline('run-end')
     expect(
       toMarkdown(timeline).split('\n\n').slice(2, 5).concat(toMarkdown(timeline).split('\n\n').slice(-1)),
     ).toEqual(['````\n``` # Not a heading\n````', '**Agent**', '```js\ncut\n```', '```\n![x](y)\n```\n'])
@@ -333,34 +339,33 @@ describe('files', () => {
 })
 
 describe('a live session', () => {
-  function live(props: InspectorProps = {}) {
-    const backend = manualTransport(() => ({ respond: async () => {}, suspend: async () => {} }))
+  function live(source?: Recording, props?: InspectorProps) {
+    const { transport, clock } = backend(source, { respond: async () => {}, suspend: async () => {} })
     const archiveLink = async () => ({
       url: 'https://archive.invalid/secret',
       expiresAt: '2027-03-04T12:00:00Z',
     })
     const view = render(
-      <TurnlineProvider transport={{ ...backend.transport, archiveLink }}>
+      <TurnlineProvider transport={{ ...transport, archiveLink }}>
         <Inspector sessionId="a" {...props} />
       </TurnlineProvider>,
     )
     return {
       ...view,
-      ...backend,
+      clock,
       buttons: () => view.texts('.tl-inspector-head .tl-toolbar button:not(.tl-menu *)'),
     }
   }
 
   it('follows the tail until that is paused', async () => {
-    const view = live({ state: { view: 'events' } })
-    const calls = (from: number) =>
-      Array.from({ length: 60 }, (_, index) =>
-        call(`c${from + index}`, 'bash', { command: `job ${from + index}` }),
-      )
-    view.push('a', start, ...calls(0))
+    const job = (index: number) => ({ ...bash, input: { command: `job ${index}` } })
+    const view = live(scenario(tools(...Array.from({ length: 120 }, (_, index) => job(index)))), {
+      state: { view: 'events' },
+    })
+    view.clock.step(61)
     await expect.poll(view.text).toContain('job 59')
     await page.getByLabelText('Follow').click()
-    view.push('a', ...calls(60))
+    view.clock.step(60)
     await expect.poll(() => view.find('[role=grid]').ariaRowCount).toBe('122')
     expect(view.text()).not.toContain('job 119')
     await page.getByLabelText('Follow').click()
@@ -372,8 +377,10 @@ describe('a live session', () => {
     [['cancel'], ['Cancel turn', 'Copy archive link']],
     [true, ['Deny', 'Approve', 'Cancel turn', 'Copy archive link']],
   ] as const)('shows only the controls that the app allows (%j)', async (controls, shown) => {
-    const view = live({ controls })
-    view.push('a', start, call('c'), finish('awaiting-approval'))
+    const view = live(without(scenario(tools({ ...bash, needsApproval: true })), 'approval-request'), {
+      controls,
+    })
+    view.clock.finish()
     await expect.poll(view.text).toContain('Waiting for your approval')
     expect([view.buttons(), view.texts('.tl-timeline .tl-buttons')]).toEqual([shown, []])
   })
@@ -396,21 +403,23 @@ function consoleWith(onStateChange?: (state: ConsoleState) => void) {
     { id: 'a', status: 'running', title: 'Refund', updatedAt: Date.now() },
     { id: 'b', status: 'idle', title: 'Invoice', updatedAt: Date.now() - 2 * 3_600_000 },
   ]
-  const backend = manualTransport()
+  const { transport, clock } = backend(scenario(user('Refund')))
   const columns = [{ header: 'Plan', cell: ({ id }: SessionSummary) => `Plan ${id}` }]
   const view = render(
-    <TurnlineProvider transport={{ ...backend.transport, list: async () => ({ sessions: [...sessions] }) }}>
+    <TurnlineProvider transport={{ ...transport, list: async () => ({ sessions: [...sessions] }) }}>
       <Console {...{ columns, dialects, onStateChange }} />
     </TurnlineProvider>,
   )
-  return { ...view, ...backend, sessions, listed: () => view.texts('tbody bdi') }
+  return { ...view, clock, sessions, listed: () => view.texts('tbody bdi') }
 }
 
 it('lists, filters and opens sessions, and keeps the selection as the list refreshes', async () => {
   const onStateChange = vi.fn()
+  vi.setSystemTime(everything.timeline().turns[0]!.startedAt! + 90_000)
+  onTestFinished(() => void vi.useRealTimers())
   const view = consoleWith(onStateChange)
   await button(/Invoice/).click()
-  view.push('a', { ...start, at: Date.now() - 90_000 })
+  view.clock.until('run-start')
   view.sessions.unshift({ id: 'c', status: 'idle', title: 'New', updatedAt: Date.now() })
   await expect.poll(view.listed).toEqual(['New', 'Refund', 'Invoice'])
   await expect.poll(view.text).toMatch(/RunningEvent 1m 3\ds agoPlan a/)

@@ -2,8 +2,9 @@ import { QueryClient, QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode, useEffect } from 'react'
 import { type TurnControls, TurnlineProvider, useSessionEvents, useTurn } from 'turnline'
 import { TurnlineError } from 'turnline/core'
+import { play, say, scenario } from 'turnline/testing'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { finish, manualTransport, start, text } from '../support/manual.ts'
+import { backend } from '../support/chat.tsx'
 import { chips, lines } from '../support/records.ts'
 import { frames, render } from '../support/render.tsx'
 
@@ -21,7 +22,7 @@ function probe() {
 }
 
 it('sends one message over one connection from a mount effect under StrictMode', async () => {
-  const { transport, links, calls } = manualTransport()
+  const { transport, links, calls } = backend()
   const { Probe } = probe()
   function Greeter() {
     const { send } = useTurn('a')
@@ -49,7 +50,7 @@ it('sends one message over one connection from a mount effect under StrictMode',
 })
 
 it('never shows one session under another’s id, and stops only the one on screen', async () => {
-  const { transport, calls, push } = manualTransport()
+  const { transport, calls, clock } = backend(scenario(say('secret more')))
   const { Probe, seen, turn } = probe()
   const page = (id: string) => (
     <TurnlineProvider transport={transport}>
@@ -57,10 +58,10 @@ it('never shows one session under another’s id, and stops only the one on scre
     </TurnlineProvider>
   )
   const view = render(page('a'))
-  push('a', start, text('secret'))
+  clock.until('delta')
   await expect.poll(view.text).toBe('a: text: secret▍')
   view.rerender(page('b'))
-  push('a', text(' more'))
+  clock.step()
   expect(await turn.cancel()).toBe(true)
   await frames()
   expect(new Set(seen.filter((shown) => shown.startsWith('b')))).toEqual(new Set(['b: ']))
@@ -68,7 +69,7 @@ it('never shows one session under another’s id, and stops only the one on scre
 })
 
 it('closes connections and forgets everything when the scope changes', async () => {
-  const { transport, links, push } = manualTransport()
+  const { transport, links, clock } = backend(scenario(say('secret')))
   const { Probe } = probe()
   const page = (scope: string) => (
     <TurnlineProvider transport={transport} scope={scope}>
@@ -76,15 +77,17 @@ it('closes connections and forgets everything when the scope changes', async () 
     </TurnlineProvider>
   )
   const view = render(page('first user'))
-  push('a', text('secret'))
+  clock.finish()
   await expect.poll(view.text).toContain('secret')
+  // The second user's session has nothing in it.
+  clock.seek(0)
   view.rerender(page('second user'))
   expect(view.text()).toBe('a: ')
   await expect.poll(() => links.map((link) => link.signal.aborted)).toEqual([true, false])
 })
 
 it('takes 2,000 deltas, one per microtask, into a slow row with one render per frame', async () => {
-  const { transport, push } = manualTransport()
+  const { transport, clock } = play(scenario(say(...Array<string>(2000).fill('x'))), 'run-start')
   let renders = 0
   function Slow() {
     renders++
@@ -98,7 +101,7 @@ it('takes 2,000 deltas, one per microtask, into a slow row with one render per f
   )
   await frames()
   renders = 0
-  for (let count = 0; count < 2000; count++) await Promise.resolve().then(() => push('a', text('x')))
+  for (let count = 0; count < 2000; count++) await Promise.resolve().then(() => clock.step())
   expect(view.text()).toBe('')
   await expect.poll(view.text).toBe(`text: ${'x'.repeat(2000)}▍`)
   expect(renders).toBe(1)
@@ -107,19 +110,19 @@ it('takes 2,000 deltas, one per microtask, into a slow row with one render per f
 it('ends a turn in a hidden tab, where frames never fire', async () => {
   const hidden = vi.spyOn(window, 'requestAnimationFrame').mockReturnValue(0)
   onTestFinished(() => hidden.mockRestore())
-  const { transport, push } = manualTransport()
+  const { transport, clock } = play(scenario(say('All here')))
   const { Probe } = probe()
   const view = render(
     <TurnlineProvider transport={transport}>
       <Probe id="a" />
     </TurnlineProvider>,
   )
-  push('a', start, text('All here'), finish())
+  clock.finish()
   await expect.poll(view.text).toBe('a: text: All here')
 })
 
 it('does not render a slice or the turn controls again for a token', async () => {
-  const { transport, push } = manualTransport()
+  const { transport, clock } = play(scenario(say('a', 'b')))
   let renders = 0
   function Status() {
     renders++
@@ -131,17 +134,17 @@ it('does not render a slice or the turn controls again for a token', async () =>
       <Status />
     </TurnlineProvider>,
   )
-  push('a', start, text('a'))
+  clock.until('delta')
   await expect.poll(view.text).toBe('1 running')
   renders = 0
-  push('a', text('b'))
+  clock.until('delta')
   await frames()
   expect(renders).toBe(0)
 })
 
 it('gives a refused send and a refused command as typed errors, and keeps the text', async () => {
   const refuse = () => Promise.reject(new TurnlineError('forbidden', 'Not yours', { status: 403 }))
-  const { transport } = manualTransport(() => ({ send: refuse, cancel: refuse }))
+  const { transport } = backend(undefined, { send: refuse, cancel: refuse })
   const { Probe, turn } = probe()
   const client = new QueryClient({ defaultOptions: { mutations: { retry: 5, throwOnError: true } } })
   const page = (id: string) => (

@@ -1,17 +1,52 @@
 import { Chat, type ChatProps, TurnlineProvider } from 'turnline'
-import type { Transport } from 'turnline/core'
+import type { Connection, SessionLink, Transport } from 'turnline/core'
+import {
+  cost,
+  createGate,
+  type Moment,
+  play,
+  type Recording,
+  recording,
+  say,
+  scenario,
+  user,
+} from 'turnline/testing'
 import { page, userEvent } from 'vitest/browser'
-import { finish, manualTransport, prompt, start, text } from './manual.ts'
 import { frames, render } from './render.tsx'
 
-/** A `<Chat>` on session "a", with a transport that the test drives. */
+/** A clock never opens a gate, so one serves every test. */
+export const gate = createGate()
+export const bash = { name: 'bash', input: { command: 'ls' }, output: 'ok' }
+
+/** Plays session "a", and leaves the others empty. A connection can only send and cancel, unless given more. */
+export function backend(source: Recording = scenario(user('Hello')), methods?: Partial<Connection>) {
+  const playback = play(source)
+  const links: SessionLink[] = []
+  const calls: string[] = []
+  const transport: Transport = {
+    dialect: source.dialect,
+    connect(link) {
+      links.push(link)
+      const played = (link.sessionId === 'a' ? playback : play(scenario())).transport.connect(link)
+      return {
+        send: (message) => (calls.push(`${link.sessionId} send ${message.text}`), played.send(message)),
+        cancel: () => (calls.push(`${link.sessionId} cancel`), played.cancel!()),
+        ...methods,
+      }
+    },
+  }
+  return { transport, clock: playback.clock, links, calls }
+}
+
+/** A `<Chat>` on session "a", before anything has been played. */
 export function chat(
-  props: ChatProps = {},
-  connection?: Parameters<typeof manualTransport>[0],
-  extra: Partial<Transport> = {},
+  source?: Recording,
+  props?: ChatProps,
+  methods?: Partial<Connection>,
+  extra?: Partial<Transport>,
 ) {
-  const backend = manualTransport(connection)
-  const transport = { ...backend.transport, ...extra }
+  const served = backend(source, methods)
+  const transport = { ...served.transport, ...extra }
   const tree = (more?: ChatProps, key = 0) => (
     <TurnlineProvider key={key} transport={transport}>
       <Chat sessionId="a" {...props} {...more} />
@@ -21,17 +56,15 @@ export function chat(
   let reloads = 0
   const box = () => view.find('textarea') as HTMLTextAreaElement
   return {
-    ...backend,
+    ...served,
     ...view,
     box,
     scroller: () => view.find('.tl-timeline'),
     update: (more: ChatProps) => view.rerender(tree(more, reloads)),
     /** A new provider has nothing but what was stored. */
     reload: () => view.rerender(tree({}, ++reloads)),
-    async feed(...records: unknown[]) {
-      backend.push('a', ...records)
-      await frames(3)
-    },
+    until: (moment: Moment) => (served.clock.until(moment), frames(3)),
+    finish: () => (served.clock.finish(), frames(3)),
     async type(keys: string) {
       box().focus()
       await userEvent.keyboard(keys)
@@ -47,8 +80,14 @@ export const button = (name: string | RegExp) => page.getByRole('button', { name
 
 export const turns = (count: number, answer = (index: number) => `Answer ${index}`) =>
   Array.from({ length: count }, (_, index) => [
-    prompt(`Question ${index}`),
-    start,
-    text(answer(index)),
-    finish(),
+    user(`Question ${index}`),
+    say(answer(index)),
+    cost(0.01),
   ]).flat()
+
+/** For holds as aex reports them, with no word of which call is held. */
+export const without = ({ records, dialect }: Recording, ...types: string[]) =>
+  recording(
+    records.filter((record) => !types.includes((record as { type: string }).type)),
+    dialect,
+  )
