@@ -5,12 +5,9 @@ import { bash, gate } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
 it('renders only a token’s own row, even with inline props', async () => {
-  const { transport, clock } = play(
-    scenario(
-      [user('Hi'), say('One'), tools(bash), compact()],
-      [user('Again'), tools({ ...bash, name: 'read' }), say('Two', gate, ' more')],
-    ),
-  )
+  const first = [user('Hi'), say('One'), tools(bash), compact()]
+  const second = [user('Again'), tools({ name: 'read' }), say('Two', gate, ' more')]
+  const { transport, clock } = play(scenario(first, second))
   const reads = new Set<string>()
   const watched = new WeakMap<object, object>()
   let cards = 0

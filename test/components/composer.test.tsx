@@ -48,14 +48,9 @@ describe('the composer', () => {
   it('keeps the focus and every keystroke while a reply streams, from the first message of a new chat', async () => {
     const onSessionOpen = vi.fn()
     let open!: (id: string) => void
-    const view = chat(
-      scenario(user('Hello'), say('word '.repeat(4000))),
-      { sessionId: undefined, onSessionOpen },
-      undefined,
-      {
-        open: () => new Promise((resolve) => (open = resolve)),
-      },
-    )
+    const extra = { open: () => new Promise<string>((resolve) => (open = resolve)) }
+    const reply = scenario(user('Hello'), say('word '.repeat(4000)))
+    const view = chat(reply, { sessionId: undefined, onSessionOpen, extra })
     const box = view.box()
     await view.type('Hello{Enter}still ')
     expect(view.chips()).toEqual(['Hello sending'])
@@ -82,7 +77,7 @@ describe('the composer', () => {
 
   it('offers steering and following up only while a turn that can be steered runs', async () => {
     const onSteer = vi.fn(never)
-    const view = chat(undefined, {}, { steer: onSteer })
+    const view = chat(undefined, { methods: { steer: onSteer } })
     expect(view.find('.tl-choice')).toBeNull()
     await view.until('run-start')
     await view.type('now{Enter}')
@@ -111,7 +106,7 @@ describe('the composer', () => {
 describe('no typed word is lost', () => {
   it('keeps a rejected message to retry, edit or discard, and the next one untouched', async () => {
     const send = vi.fn(refuse)
-    const view = chat(undefined, {}, { send })
+    const view = chat(undefined, { methods: { send } })
     await view.type('plan A{Enter}also B')
     await expect.element(page.getByRole('alert')).toHaveTextContent('Could not be sent Not today')
     await button('Retry').click()
@@ -134,7 +129,7 @@ describe('no typed word is lost', () => {
   })
 
   it('keeps drafts and chips through a switch of session and a reload', async () => {
-    const view = chat(undefined, {}, { send: refuse })
+    const view = chat(undefined, { methods: { send: refuse } })
     await view.type('unsent{Enter}draft a')
     view.update({ sessionId: 'b' })
     await view.type('draft b')
@@ -149,7 +144,7 @@ describe('no typed word is lost', () => {
 
   it('does not send a restored message again where the backend has no idempotency keys', async () => {
     const send = vi.fn(never)
-    const view = chat(undefined, {}, { send })
+    const view = chat(undefined, { methods: { send } })
     await view.type('first{Enter}second{Enter}')
     view.reload()
     await expect.poll(view.chips).toEqual(['first failed', 'second undelivered'])
@@ -161,7 +156,7 @@ describe('no typed word is lost', () => {
 
   it('shows the session that a restored first message opens', async () => {
     const open = vi.fn<() => Promise<string>>().mockImplementationOnce(never).mockResolvedValue('a')
-    const view = chat(undefined, { sessionId: undefined }, undefined, { open, idempotent: true })
+    const view = chat(undefined, { sessionId: undefined, extra: { open, idempotent: true } })
     await view.type('Hello{Enter}')
     view.reload()
     await expect
@@ -171,7 +166,7 @@ describe('no typed word is lost', () => {
 
   it('lets the user take back a message that a busy session keeps refusing', async () => {
     const send = () => Promise.reject(new TurnlineError('session_busy', 'Busy'))
-    const view = chat(undefined, {}, { send })
+    const view = chat(undefined, { methods: { send } })
     await view.type('Hello{Enter}')
     await expect.poll(() => (view.find('.tl-pending button')?.click(), view.box().value)).toBe('Hello')
   })

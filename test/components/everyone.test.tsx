@@ -90,15 +90,8 @@ describe('a screen reader', () => {
   }
 
   it('hears a reply once when it ends, and nothing of the history', async () => {
-    const view = chat(
-      scenario(
-        turns(3),
-        wait(gate),
-        user('Go'),
-        say('**Bold**', ' x'.repeat(29)),
-        turns(2, () => 'Same'),
-      ),
-    )
+    const [reply, same] = [say('**Bold**', ' x'.repeat(29)), turns(2, () => 'Same')]
+    const view = chat(scenario(turns(3), wait(gate), user('Go'), reply, same))
     const heard = listen(view)
     await view.until(gate)
     await view.until('run-start')
@@ -111,9 +104,8 @@ describe('a screen reader', () => {
   it('hears nothing of a history that arrives after a restored message', async () => {
     const view = chat(scenario(turns(3)))
     const heard = listen(view)
-    view.links[0]!.append([
-      localRecord('pending', { message: { id: 'k', text: 'x', delivery: 'steer', phase: 'sending' } }),
-    ])
+    const message = { id: 'k', text: 'x', delivery: 'steer', phase: 'sending' } as const
+    view.links[0]!.append([localRecord('pending', { message })])
     await frames(3)
     await view.finish()
     expect(heard).toEqual([])
@@ -121,9 +113,8 @@ describe('a screen reader', () => {
 
   it('hears an approval request, and a failure with its cause', async () => {
     const deploy = tools({ name: 'deploy', needsApproval: true })
-    const view = chat(
-      without(scenario(user('Go'), deploy, approve(), fail('Overloaded')), 'approval-request'),
-    )
+    const held = scenario(user('Go'), deploy, approve(), fail('Overloaded'))
+    const view = chat(without(held, 'approval-request'))
     const heard = listen(view)
     for (const moment of ['run-start', 'run-end', 'run-end'] as const) await view.until(moment)
     expect(heard).toEqual(['Approval needed for deploy', 'This turn failed\nOverloaded'])

@@ -113,16 +113,9 @@ describe('a call', () => {
 
 describe('in a timeline', () => {
   it('folds a run into one line that still shows its failures, without moving', async () => {
-    const make = {
-      name: 'bash',
-      input: { command: 'make' },
-      output: 'Error: no rule',
-      isError: true,
-      duration: gate,
-    }
-    const view = chat(
-      scenario(tools({ ...bash, name: 'read' }), tools({ ...bash, name: 'grep' }), tools(make)),
-    )
+    const make = { ...bash, input: { command: 'make' }, output: 'Error: no rule', isError: true }
+    const calls = [{ name: 'read' }, { name: 'grep' }, { ...make, duration: gate }]
+    const view = chat(scenario(calls.map((call) => tools(call))))
     await view.until('tool-result')
     const height = view.find('.tl-run').offsetHeight
     await view.until(gate)
@@ -188,11 +181,10 @@ describe('approvals', () => {
   it('asks on the call that is named, and sends one answer however fast the clicks', async () => {
     const respond = vi.fn(() => new Promise<void>(() => {}))
     // A summary that throws must not take the buttons with it.
-    const view = chat(
-      scenario(user('Go'), tools({ ...bash, duration: Infinity }, deploy)),
-      { tools: { deploy: { summary: (input: { target: string }) => input.target.trim() } } },
-      { respond },
-    )
+    const view = chat(scenario(user('Go'), tools({ ...bash, duration: Infinity }, deploy)), {
+      tools: { deploy: { summary: (input: { target: string }) => input.target.trim() } },
+      methods: { respond },
+    })
     await view.finish()
     expect([view.texts('.tl-tool-ask'), view.texts('.tl-end button')]).toEqual([
       ['Shared systemDenyApprove'],
@@ -206,11 +198,8 @@ describe('approvals', () => {
 
   it('asks on the turn when no call is named, and says when the answer was not taken', async () => {
     const respond = vi.fn(() => Promise.reject(new Error('Try later')))
-    const view = chat(
-      without(scenario(user('Go'), tools(deploy)), 'tool-call', 'approval-request'),
-      {},
-      { respond },
-    )
+    const held = without(scenario(user('Go'), tools(deploy)), 'tool-call', 'approval-request')
+    const view = chat(held, { methods: { respond } })
     await view.finish()
     await button('Deny').click()
     await expect.element(page.getByRole('status')).toHaveTextContent('Try later')

@@ -2,22 +2,10 @@ import { createRef } from 'react'
 import remarkMath from 'remark-math'
 import { Chat, Reasoning, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { localRecord, type SessionSummary, TurnlineError } from 'turnline/core'
-import {
-  cancel,
-  disconnect,
-  fail,
-  limit,
-  play,
-  say,
-  scenario,
-  suspend,
-  tools,
-  user,
-  wait,
-} from 'turnline/testing'
+import { cancel, disconnect, fail, limit, say, scenario, suspend, tools, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
-import { bash, button, chat, gate, turns } from '../support/chat.tsx'
+import { backend, bash, button, chat, gate, turns } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
 const banner = () => expect.element(page.getByRole('status'))
@@ -34,19 +22,9 @@ describe('a turn', () => {
   })
 
   it('shows a cancel, a limit, and a failure with its cause and a retry', async () => {
-    const view = chat(
-      scenario(
-        user('Go'),
-        cancel(),
-        user('On'),
-        limit('steps'),
-        user('Again?'),
-        fail('Overloaded'),
-        wait(gate),
-        user('Again?'),
-      ),
-    )
-    await view.until(gate)
+    const ended = [user('Go'), cancel(), user('On'), limit('steps'), user('Again?'), fail('Overloaded')]
+    const view = chat(scenario(ended, user('Again?')))
+    await view.until(({ turns }) => turns[2]?.error)
     expect(view.texts('.tl-end')).toEqual([
       'Stopped ',
       'A limit was reached The agent used all of its steps.',
@@ -101,7 +79,7 @@ describe('a turn', () => {
       { id: '1', name: 'a.csv', url: 'https://files.invalid/1', bytes: 1500, createdAt: first },
       { id: '2', name: 'b.csv', url: 'javascript:alert(1)', createdAt: second },
     ]
-    const view = chat(two, {}, {}, { files })
+    const view = chat(two, { extra: { files } })
     await view.finish()
     await expect.poll(() => view.texts('.tl-files')).toEqual(['a.csv 1.5kB', 'b.csv '])
     expect([...view.container.querySelectorAll('a')].map((link) => link.getAttribute('href'))).toEqual([
@@ -151,7 +129,7 @@ describe('the connection', () => {
 
   it('offers to resume a suspended session', async () => {
     const resume = vi.fn(async () => {})
-    const view = chat(scenario(user('Go'), suspend()), {}, { resume })
+    const view = chat(scenario(user('Go'), suspend()), { methods: { resume } })
     await view.finish()
     view.links[0]!.append([localRecord('session', { status: 'suspended' })])
     await button('Resume').click()
@@ -182,7 +160,7 @@ it('lists sessions by page, titles them, and deletes one only when that is confi
     { id: 'c', status: 'suspended' },
   ]
   const transport = {
-    ...play(scenario()).transport,
+    ...backend().transport,
     list: async ({ cursor }: { cursor?: string }) =>
       cursor ? { sessions: all.slice(1) } : { sessions: all.slice(0, 2), nextCursor: '2' },
     firstPrompt: async (id: string) => (id === 'b' ? 'First\nprompt' : undefined),

@@ -1,7 +1,7 @@
 import axe from 'axe-core'
 import { Timeline, TurnlineProvider } from 'turnline'
 import { aex } from 'turnline/aex'
-import { buildTimeline, readLog, localRecord, type SessionSummary } from 'turnline/core'
+import { buildTimeline, localRecord, readLog, type SessionSummary } from 'turnline/core'
 import {
   Console,
   type ConsoleState,
@@ -11,7 +11,7 @@ import {
   toMarkdown,
 } from 'turnline/inspector'
 import { nah } from 'turnline/nah'
-import { cancel, type Recording, say, scenario, tools, user } from 'turnline/testing'
+import { cancel, play, type Recording, say, scenario, tools, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
 import { everything, records as withPending } from '../components/states.tsx'
@@ -208,12 +208,8 @@ describe('time travel', () => {
     for (const moment of [Infinity, 0, 'tool-result', 'tool-call', 'run-end', 'delta'] as const) {
       const position = everything.positionOf(moment)
       ours.rerender(<Inspector {...logOf(everything)} tools={tools} state={{ position }} />)
-      plain.rerender(
-        <Timeline
-          timeline={buildTimeline(everything.records.slice(0, position), everything.dialect)}
-          tools={tools}
-        />,
-      )
+      const timeline = buildTimeline(everything.records.slice(0, position), everything.dialect)
+      plain.rerender(<Timeline timeline={timeline} tools={tools} />)
       expect(ours.texts('.tl-row')).toEqual(plain.texts('.tl-row'))
     }
   })
@@ -326,12 +322,8 @@ describe('files', () => {
   })
 
   it('keeps a user’s and a tool’s text as text in Markdown', () => {
-    const timeline = scenario(
-      user('``` # Not a heading'),
-      say('```js\ncut'),
-      tools({ ...bash, output: '![x](y)' }),
-      cancel(),
-    ).timeline('run-end')
+    const reply = [say('```js\ncut'), tools({ ...bash, output: '![x](y)' }), cancel()]
+    const timeline = scenario(user('``` # Not a heading'), reply).timeline('run-end')
     expect(
       toMarkdown(timeline).split('\n\n').slice(2, 5).concat(toMarkdown(timeline).split('\n\n').slice(-1)),
     ).toEqual(['````\n``` # Not a heading\n````', '**Agent**', '```js\ncut\n```', '```\n![x](y)\n```\n'])
@@ -358,10 +350,8 @@ describe('a live session', () => {
   }
 
   it('follows the tail until that is paused', async () => {
-    const job = (index: number) => ({ ...bash, input: { command: `job ${index}` } })
-    const view = live(scenario(tools(...Array.from({ length: 120 }, (_, index) => job(index)))), {
-      state: { view: 'events' },
-    })
+    const jobs = Array.from({ length: 120 }, (_, index) => ({ ...bash, input: { command: `job ${index}` } }))
+    const view = live(scenario(tools(...jobs)), { state: { view: 'events' } })
     view.clock.step(61)
     await expect.poll(view.text).toContain('job 59')
     await page.getByLabelText('Follow').click()
@@ -377,9 +367,8 @@ describe('a live session', () => {
     [['cancel'], ['Cancel turn', 'Copy archive link']],
     [true, ['Deny', 'Approve', 'Cancel turn', 'Copy archive link']],
   ] as const)('shows only the controls that the app allows (%j)', async (controls, shown) => {
-    const view = live(without(scenario(tools({ ...bash, needsApproval: true })), 'approval-request'), {
-      controls,
-    })
+    const held = without(scenario(tools({ ...bash, needsApproval: true })), 'approval-request')
+    const view = live(held, { controls })
     view.clock.finish()
     await expect.poll(view.text).toContain('Waiting for your approval')
     expect([view.buttons(), view.texts('.tl-timeline .tl-buttons')]).toEqual([shown, []])
@@ -415,7 +404,8 @@ function consoleWith(onStateChange?: (state: ConsoleState) => void) {
 
 it('lists, filters and opens sessions, and keeps the selection as the list refreshes', async () => {
   const onStateChange = vi.fn()
-  vi.setSystemTime(everything.timeline().turns[0]!.startedAt! + 90_000)
+  // Every scenario begins at the same time.
+  vi.setSystemTime(play(everything).clock.now()! + 90_000)
   onTestFinished(() => void vi.useRealTimers())
   const view = consoleWith(onStateChange)
   await button(/Invoice/).click()

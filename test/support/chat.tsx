@@ -1,16 +1,7 @@
 import { Chat, type ChatProps, TurnlineProvider } from 'turnline'
 import type { Connection, SessionLink, Transport } from 'turnline/core'
-import {
-  cost,
-  createGate,
-  type Moment,
-  play,
-  type Recording,
-  recording,
-  say,
-  scenario,
-  user,
-} from 'turnline/testing'
+import type { Moment, Recording } from 'turnline/testing'
+import { cost, createGate, play, recording, say, scenario, user } from 'turnline/testing'
 import { page, userEvent } from 'vitest/browser'
 import { frames, render } from './render.tsx'
 
@@ -38,13 +29,10 @@ export function backend(source: Recording = scenario(user('Hello')), methods?: P
   return { transport, clock: playback.clock, links, calls }
 }
 
+type Options = ChatProps & { methods?: Partial<Connection>; extra?: Partial<Transport> }
+
 /** A `<Chat>` on session "a", before anything has been played. */
-export function chat(
-  source?: Recording,
-  props?: ChatProps,
-  methods?: Partial<Connection>,
-  extra?: Partial<Transport>,
-) {
+export function chat(source?: Recording, { methods, extra, ...props }: Options = {}) {
   const served = backend(source, methods)
   const transport = { ...served.transport, ...extra }
   const tree = (more?: ChatProps, key = 0) => (
