@@ -23,6 +23,7 @@ const underway: State[] = [
   ['Tools running', scenarios.parallelTools, 'tool-result'],
   ['Awaiting approval', scenarios.approvalDenied, 'run-end'],
   ['Steer queued', scenarios.steerDelivered, 'message-queued'],
+  ['Context compacted', scenarios.compaction, 'notice'],
   ['Reconnecting', scenarios.reconnect, dropped + 1],
 ]
 

@@ -4,7 +4,7 @@ import { scenario, scenarios, tools, user } from 'turnline/testing'
 import docs from '../../docs/theming.md?raw'
 import { ThemeEditor } from './ThemeEditor.tsx'
 
-// Between them, these use every variable.
+// Prose, code, a table, a failure and an approval.
 const session = scenario(
   scenarios.codingRun.steps,
   user('Ship it to staging'),
@@ -45,7 +45,7 @@ export const Theme: StoryObj = {
     try {
       await userEvent.click(result.getByRole('button', { name: 'Copy' }))
       await expect(write).toHaveBeenCalledWith(
-        ':root {\n  --tl-radius: 2px;\n  --tl-accent: light-dark(#9c3517, #e9eaec);\n}',
+        '.tl-root {\n  --tl-radius: 2px;\n  --tl-accent: light-dark(#9c3517, #e9eaec);\n}',
       )
     } finally {
       write.mockRestore()
@@ -53,5 +53,6 @@ export const Theme: StoryObj = {
 
     await userEvent.click(result.getByRole('button', { name: 'Reset' }))
     await expect(approve).toHaveStyle({ borderRadius: '8px' })
+    result.getByRole('button', { name: 'Reset' }).blur()
   },
 }

@@ -9,6 +9,8 @@ export function ThemeEditor() {
   const changed = Object.entries(values).filter(([, value]) => value.trim())
   const rule = (selector: string) =>
     `${selector} {\n${changed.map(([name, value]) => `  ${name}: ${value.trim()};\n`).join('')}}`
+  // Not `:root`: a bundler that rewrites `light-dark()` would settle each colour there, outside any `.dark`.
+  const css = rule('.tl-root')
   return (
     <div className="theme">
       {/* The controls keep the default look, so that no edit can make them unreadable. */}
@@ -38,10 +40,10 @@ export function ThemeEditor() {
             <button className="tl-button" data-variant="quiet" onClick={() => setValues({})}>
               Reset
             </button>
-            <CopyButton getText={() => rule(':root')} />
+            <CopyButton key={css} getText={() => css} />
           </header>
           <pre className="tl-pre" dir="ltr" tabIndex={0}>
-            {changed.length ? rule(':root') : '/* What you change appears here. */'}
+            {changed.length ? css : '/* What you change appears here. */'}
           </pre>
         </section>
       </div>

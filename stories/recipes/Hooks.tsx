@@ -9,6 +9,7 @@ const css = `
 .console [role=log] > div { margin-bottom: auto }
 .console p { margin: 0 0 12px; white-space: pre-wrap; overflow-wrap: anywhere }
 .console .tool { padding-inline-start: 12px; border-inline-start: 2px solid #8886 }
+.console ::placeholder { color: inherit; opacity: 0.7 }
 .console form { display: flex; flex-wrap: wrap; gap: 8px }
 .console input { flex: 1 1 8rem; min-width: 0 }
 .console :is(input, button) { padding: 6px 12px; border: 1px solid #888; background: none; color: inherit; font: inherit }`

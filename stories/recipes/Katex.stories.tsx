@@ -29,7 +29,7 @@ export const MathWithKatex: StoryObj = {
     const all = (selector: string) => canvasElement.querySelectorAll(selector)
     const prices = () => canvas.getByText(/costs \$4 and \$7 goes/, { selector: 'p' })
     await seek(canvasElement, session, midFormula)
-    const unfinished = await canvas.findByText(/2DK$/)
+    const unfinished = await canvas.findByText(/\\frac\{2DK$/)
     await expect(getComputedStyle(unfinished).color).toBe(getComputedStyle(prices()).color)
     await expect(all('.katex')).toHaveLength(3)
 

@@ -2,12 +2,13 @@
 import { useEffect, useState } from 'react'
 import { Chat, type ChatProps, type FenceProps, Markdown } from 'turnline'
 
-async function draw(code: string, dark: boolean) {
+async function draw(code: string, dark: boolean, availableWidth: number) {
   const { default: mermaid } = await import('mermaid')
   const { svg, width } = await mermaid.render('diagram', code, {
+    availableWidth,
     config: {
       securityLevel: 'strict',
-      theme: dark ? 'dark' : 'neutral',
+      theme: dark ? 'redux-dark' : 'redux',
       look: 'classic',
       fontFamily: 'system-ui, sans-serif',
     },
@@ -17,25 +18,29 @@ async function draw(code: string, dark: boolean) {
 }
 
 function Diagram({ code, streaming }: FenceProps) {
-  const [dark, setDark] = useState<boolean>()
+  const [dark, setDark] = useState(false)
+  const [width, setWidth] = useState(0)
   const [drawn, setDrawn] = useState<Awaited<ReturnType<typeof draw>>>()
   useEffect(() => {
-    if (streaming || dark === undefined) return undefined
+    if (streaming || !width) return undefined
     let wanted = true
-    draw(code, dark).then(
+    draw(code, dark, width).then(
       (image) => wanted && setDrawn(image),
       () => wanted && setDrawn(undefined),
     )
     return () => void (wanted = false)
-  }, [code, streaming, dark])
+  }, [code, streaming, dark, width])
 
   // However the page turns dark, this unseen colour changes, and its transition tells us.
   const style = { marginTop: 12, outlineColor: 'light-dark(black, white)', transition: 'outline-color 1ms' }
-  const readScheme = (element: Element | null) => {
-    if (element) setDark(getComputedStyle(element).outlineColor === 'rgb(255, 255, 255)')
+  const measure = (element: Element | null) => {
+    if (!element) return
+    setDark(getComputedStyle(element).outlineColor === 'rgb(255, 255, 255)')
+    // Only once: a scrollbar that the drawing brings must not cause another drawing.
+    setWidth((known) => known || element.clientWidth)
   }
   return (
-    <div ref={readScheme} onTransitionEnd={(event) => readScheme(event.currentTarget)} style={style}>
+    <div ref={measure} onTransitionEnd={(event) => measure(event.currentTarget)} style={style}>
       {drawn?.code === code ? (
         <img src={drawn.src} alt={code} width={drawn.width} style={{ display: 'block' }} />
       ) : (

@@ -30,16 +30,13 @@ export const Tailwind: StoryObj = {
     const root = (await canvas.findByTestId('isolated')).shadowRoot!
     const styleOf = (selector: string) => getComputedStyle(root.querySelector(selector)!)
     await seek(canvasElement, session, 'delta')
-    await waitFor(() =>
-      expect(styleOf('.rounded-2xl:has([data-streaming]), .rounded-2xl[data-streaming]').borderTopWidth).toBe(
-        '1px',
-      ),
-    )
+    await waitFor(() => expect(styleOf('.rounded-2xl:has([data-streaming])').borderTopWidth).toBe('1px'))
 
     await seek(canvasElement, session)
     // The kit beats the reset, and a utility beats the kit.
     await waitFor(() => expect(styleOf('.tl-markdown ol').listStyleType).toBe('decimal'))
     await expect(styleOf('.tl-chat').fontSize).toBe('14px')
+    await expect(styleOf('.tl-bubble').backgroundColor).toMatch(/^okl.* 0\.15\)$/)
 
     const margins = [root, canvasElement].map((parent) => {
       const paragraph = parent.appendChild(document.createElement('p'))
