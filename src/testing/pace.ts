@@ -40,7 +40,8 @@ export function createPace(options: PaceOptions, signal: AbortSignal): Pace {
 
   async function wait(until: Wait): Promise<void> {
     signal.throwIfAborted()
-    if (typeof until !== 'number') await abortable('pass' in until ? until.pass() : until, signal)
+    if (until === Infinity) await abortable(new Promise(() => {}), signal)
+    else if (typeof until !== 'number') await abortable('pass' in until ? until.pass() : until, signal)
     else if (until > 0) await sleep(until, signal)
   }
 

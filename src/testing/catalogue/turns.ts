@@ -1,5 +1,5 @@
 import { type Scenario, scenario } from '../scenario.ts'
-import { cancel, cost, disconnect, limit, say, suspend, think, tools, user } from '../steps.ts'
+import { cancel, cost, disconnect, limit, say, suspend, think, tools, user, wait } from '../steps.ts'
 import { bash, read, sayLines } from './shop.ts'
 
 const refunds = [
@@ -27,6 +27,15 @@ export const cancelled: Scenario = scenario(
   user('Explain how stock is reserved'),
   tools(read('src/stock/reserve.ts', 'export const HOLD_MINUTES = 10')),
   say('Each item is held for ten minutes from the start of checkout. If the payment has not'),
+  cancel(),
+)
+
+/** The user stops the turn while a command runs. */
+export const interrupted: Scenario = scenario(
+  user('Run the end-to-end tests'),
+  say('This takes about twenty minutes.'),
+  tools({ ...bash('npm run test:e2e'), duration: Infinity }),
+  wait(8000),
   cancel(),
 )
 
