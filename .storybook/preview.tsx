@@ -5,7 +5,7 @@ import 'turnline/styles.css'
 import './preview.css'
 
 const withToolbar: Decorator = (Story, { globals, parameters, viewMode }) => {
-  document.documentElement.style.setProperty('--scheme', globals.theme)
+  document.documentElement.dataset.scheme = globals.theme
   const filled = { blockSize: viewMode === 'docs' ? '32rem' : '100dvh' }
   return (
     <div dir={globals.direction} style={parameters.fill ? filled : { display: 'contents' }}>

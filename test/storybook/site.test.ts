@@ -9,6 +9,9 @@ const open = prepareSite()
 const STORY = 'components-chat--coding-run'
 const RUNNING = scenarios.codingRun.positionOf('tool-call')
 const FAILED = scenarios.codingRun.positionOf('tool-result')
+const MUTED = { light: 'rgb(97, 102, 111)', dark: 'rgb(159, 164, 173)' }
+
+const colourOf = (element: Element) => getComputedStyle(element).color
 
 function partsOf(page: Page) {
   const frame = page.frameLocator('#storybook-preview-iframe')
@@ -31,7 +34,12 @@ test('a link opens the position, the cards and the theme that it names', async (
   expect(await slider.inputValue()).toBe(String(FAILED))
   expect(await card.getAttribute('aria-expanded')).toBe('true')
   expect(await frame.locator('.tl-rows').innerText()).toMatch(/4 failed(?!.*race)/s)
-  expect(await card.evaluate((element) => getComputedStyle(element).colorScheme)).toBe('dark')
+  expect(await card.evaluate(colourOf)).toBe(MUTED.dark)
+})
+
+test('a minified build keeps its colours on a page that names no colour scheme', async () => {
+  const page = await open('iframe.html?id=components-toolcall--succeeded')
+  expect(await page.locator('.tl-line').evaluate(colourOf)).toBe(MUTED.light)
 })
 
 test('scrubbing and opening a card make a link to that moment', async () => {
@@ -61,11 +69,11 @@ test('the toolbar switches theme, direction and width', async () => {
   }
   const look = () =>
     card.evaluate((element) => [
-      getComputedStyle(element).colorScheme,
+      getComputedStyle(element).color,
       getComputedStyle(element).direction,
       innerWidth,
     ])
-  await expect.poll(look).toEqual(['dark', 'rtl', 360])
+  await expect.poll(look).toEqual([MUTED.dark, 'rtl', 360])
 })
 
 test('a moment with a running tool gives the same screenshot on each load', async () => {
