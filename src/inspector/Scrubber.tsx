@@ -1,6 +1,6 @@
 'use client'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ReactElement, useEffect, useEffectEvent, useState } from 'react'
+import { type ComponentProps, type ReactElement, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { Button } from '../components/Button.tsx'
 import { useLabels } from '../components/useLabels.ts'
 import { useInspectorLabels } from './labels.ts'
@@ -20,7 +20,7 @@ export function Scrubber({
   length,
   position,
   onChange,
-  pauseAt,
+  pauseAt = () => 300,
   className,
   children,
   ...rest
@@ -33,12 +33,26 @@ export function Scrubber({
   const go = (next: number) => onChange(next >= length ? undefined : Math.max(0, next))
   const seek = (next: number) => (setPlaying(false), go(next))
 
-  const pause = useEffectEvent(() => pauseAt?.(at) ?? 300)
-  const tick = useEffectEvent(() => (at + 1 >= length ? seek : go)(at + 1))
+  // When the position was due. A slow render is made up for, so that playing keeps its speed.
+  const since = useRef(0)
+  const remaining = useEffectEvent(() => since.current + pauseAt(at) - performance.now())
+  const tick = useEffectEvent(() => {
+    let next = at
+    do since.current += pauseAt(next++)
+    while (next < length && since.current + pauseAt(next) <= performance.now())
+    if (next >= length) setPlaying(false)
+    go(next)
+  })
   useEffect(() => {
-    const timer = playing ? setTimeout(() => tick(), pause()) : undefined
+    const timer = playing ? setTimeout(() => tick(), remaining()) : undefined
     return () => clearTimeout(timer)
   }, [playing, at])
+
+  function toggle(): void {
+    since.current = performance.now()
+    if (at >= length) go(0)
+    setPlaying(!playing)
+  }
 
   return (
     <div {...rest} className={clsx('tl-root tl-scrubber', className)} data-playing={playing || undefined}>
@@ -46,7 +60,7 @@ export function Scrubber({
       <Button
         icon={playing ? 'pause' : 'play'}
         label={playing ? labels.pause : labels.play}
-        onClick={() => (at >= length && go(0), setPlaying(!playing))}
+        onClick={toggle}
       />
       <Button icon="chevron" label={labels.stepForward} onClick={() => seek(at + 1)} />
       <input
@@ -58,7 +72,10 @@ export function Scrubber({
         aria-valuetext={text}
         onChange={({ target }) => seek(target.valueAsNumber)}
       />
-      <span>{text}</span>
+      {/* As wide as it will get, so that the slider stays still. */}
+      <span dir="auto" data-widest={outOf(format.count(length), format.count(length))}>
+        {text}
+      </span>
       <Button variant="quiet" aria-disabled={at >= length} onClick={() => seek(length)}>
         {labels.latest}
       </Button>

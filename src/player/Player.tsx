@@ -14,6 +14,7 @@ import { NowContext } from '../components/Line.tsx'
 import { DisclosureContext } from '../components/useDisclosure.ts'
 import { useLabels } from '../components/useLabels.ts'
 import type { Dialect } from '../core/dialect.ts'
+import { timeAt } from '../core/replay.ts'
 import { useInspectorLabels } from '../inspector/labels.ts'
 import { detectDialect } from '../inspector/openLog.ts'
 import { Scrubber } from '../inspector/Scrubber.tsx'
@@ -24,10 +25,7 @@ import { type Moment, type Recording, recording } from '../testing/scenario.ts'
 import { disclosuresOf } from './openCards.ts'
 import { useEchoed } from './useEchoed.ts'
 
-/** The moment under review. Each is a value that Storybook can keep in a link. */
-export interface PlayerArgs {
-  /** How many records are shown. Default: all of them. */
-  readonly position?: number
+interface Viewing {
   /** The cards that the reviewer has opened or closed, as the player writes them. */
   readonly open?: string
   /** Default: the page's. */
@@ -36,9 +34,16 @@ export interface PlayerArgs {
   readonly speed?: number
 }
 
-export interface PlayerProps extends Omit<ComponentProps<'div'>, 'onChange'>, Omit<PlayerArgs, 'position'> {
+/** The moment under review. Each is a value that Storybook can keep in a link. */
+export interface PlayerArgs extends Viewing {
+  /** How many records are shown. Default: all of them. */
+  readonly position?: number
+}
+
+export interface PlayerProps extends Omit<ComponentProps<'div'>, 'onChange'>, Viewing {
   /** A scenario or a recording. Keep its identity between renders. */
   readonly scenario?: Recording
+  /** Where it stands. Default: at the end. */
   readonly position?: Moment
   /** With these, the reviewer can pick or drop a log to play. */
   readonly dialects?: readonly Dialect[]
@@ -87,7 +92,7 @@ export function Player({
       ) : (
         <div className="tl-root tl-inspector-empty tl-drop">
           {refusal && <b role="alert">{refusal}</b>}
-          {opening && 'progress' in opening ? labels.reading : labels.dropHint}
+          {opening && 'progress' in opening ? labels.reading : labels.dropOnlyHint}
           {pick}
         </div>
       )}
@@ -111,7 +116,10 @@ function Playing({
   const position = useSyncExternalStore(clock.subscribe, clock.position, clock.position)
   const [open, setOpen] = useEchoed(args.open ?? '', (open) => onChange?.({ open }))
   const [speed, setSpeed] = useEchoed(args.speed ?? 1, (speed) => onChange?.({ speed }))
-  const [sought, report] = useEchoed(wanted, (position) => onChange?.({ position }))
+  const [sought, report] = useEchoed(wanted, (position) =>
+    // The end stays the end when the scenario is edited.
+    onChange?.({ position: position < source.records.length ? position : undefined }),
+  )
   const disclosures = useMemo(() => disclosuresOf(open, setOpen), [open, setOpen])
 
   const seek = useEffectEvent((to: number) => to === clock.position() || clock.seek(to))
@@ -120,7 +128,7 @@ function Playing({
 
   function pauseAt(at: number): number {
     const { marks } = source
-    const gap = (marks[at]?.at ?? NaN) - (clock.now() ?? NaN)
+    const gap = (marks[at]?.at ?? NaN) - (timeAt(marks, at || 1) ?? NaN)
     return Math.min(gap >= 0 ? gap : marks[at]?.event === 'delta' ? 16 : 300, LONGEST_PAUSE_MS) / speed
   }
 
@@ -134,6 +142,8 @@ function Playing({
         </TurnlineProvider>
       </div>
       <Scrubber
+        // The controls stay where they are when the reviewer switches direction.
+        dir="ltr"
         length={source.records.length}
         position={position}
         onChange={(next = Infinity) => clock.seek(next)}
