@@ -1,5 +1,5 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
-import { expect, fn } from 'storybook/test'
+import { expect, fn, waitFor } from 'storybook/test'
 import { ToolCall } from 'turnline'
 import type { ToolItem } from 'turnline/core'
 import { scenario, scenarios, tools, user } from 'turnline/testing'
@@ -42,7 +42,7 @@ function opened(call: ToolItem | undefined, shown: RegExp): Story {
     args: { call },
     async play({ canvas, userEvent }) {
       await userEvent.click(canvas.getByRole('button', { expanded: false }))
-      await expect(await canvas.findByText(shown)).toBeVisible()
+      await waitFor(() => expect(canvas.getByText(shown)).toBeVisible())
     },
   }
 }

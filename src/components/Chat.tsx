@@ -14,10 +14,7 @@ import type { Prices } from './prices.ts'
 import { Timeline, type TimelineProps } from './Timeline.tsx'
 import { LabelsContext, useLabels } from './useLabels.ts'
 
-export interface ChatProps
-  extends
-    ComponentProps<'div'>,
-    Pick<TimelineProps, 'tools' | 'components' | 'markdown' | 'hideTools' | 'labels'> {
+export interface ChatProps extends ComponentProps<'div'> {
   /** Without one, the first message opens a session. */
   readonly sessionId?: string
   readonly onSessionOpen?: (sessionId: string) => void
@@ -27,8 +24,19 @@ export interface ChatProps
   readonly initialRecords?: readonly unknown[]
   /** Prompts to offer while the chat is empty. */
   readonly suggestions?: readonly string[]
+  /** A renderer per tool name. */
+  readonly tools?: TimelineProps['tools']
+  /** The app's own parts, in place of the kit's. */
+  readonly components?: TimelineProps['components']
+  /** Plugins, renderers and the highlighter for the agent's text. */
+  readonly markdown?: TimelineProps['markdown']
+  /** Leaves tool calls out, except one that waits for approval. */
+  readonly hideTools?: boolean
+  /** With prices, the model's charges are estimated on a line of their own. */
   readonly prices?: Prices
   readonly hideCost?: boolean
+  /** Replaces any of the kit's words. */
+  readonly labels?: TimelineProps['labels']
 }
 
 /** A whole chat, in a `<div>` that fills its parent. Children take the place of the greeting. */
@@ -74,10 +82,7 @@ export function Chat(props: ChatProps): ReactElement {
   const input = useRef<HTMLTextAreaElement>(null)
   // The button that has the focus is about to go. On a touch screen, focus would only bring up the keyboard.
   function thenType<Args extends unknown[], Result>(action: (...args: Args) => Result) {
-    return (...args: Args) => (
-      isTouchScreen() || input.current?.focus(),
-      action(...args)
-    )
+    return (...args: Args) => (isTouchScreen() || input.current?.focus(), action(...args))
   }
   const closed = status === 'expired' || status === 'deleted'
   const open = turn.status !== 'idle' && turn.status !== 'sending'

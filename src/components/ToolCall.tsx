@@ -108,10 +108,10 @@ export function ToolCall({
             )}
           </>
         )}
-        {held && approval && !answered && onRespond && (
+        {held && approval && !answered && (onRespond || approval.reason) && (
           <div className="tl-tool-ask">
             <span>{approval.reason}</span>
-            <Approval toolCallId={call.toolCallId} onRespond={onRespond} />
+            {onRespond && <Approval toolCallId={call.toolCallId} onRespond={onRespond} />}
           </div>
         )}
       </div>

@@ -133,7 +133,7 @@ export function Inspector(props: InspectorProps): ReactElement {
       return (
         <div className="tl-inspector-empty tl-drop">
           {refusal && <b role="alert">{refusal}</b>}
-          {pick && labels.dropHint}
+          {pick ? labels.dropHint : !refusal && labels.pickSession}
           <div className="tl-buttons">
             {pick}
             {close}
