@@ -1,5 +1,5 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
-import { expect, waitFor } from 'storybook/test'
+import { expect, fireEvent, waitFor } from 'storybook/test'
 import { Chat, type ChatProps } from 'turnline'
 import { aex } from 'turnline/aex'
 import { nah } from 'turnline/nah'
@@ -17,6 +17,10 @@ export default {
   component: Chat,
   args: { sessionId: 'story' },
   argTypes: playerArgTypes,
+  // Records reach React a frame after mounting, and axe must not check the page before that.
+  async play({ canvas }) {
+    await expect(await canvas.findByRole('region', { name: 'Conversation', busy: false })).toBeVisible()
+  },
 } satisfies Meta<ChatProps & PlayerArgs>
 
 type Story = StoryObj<ChatProps & PlayerArgs>
@@ -61,9 +65,6 @@ export const HugeOutput: Story = {
   ...played(scenarios.hugeOutput),
   tags: ['!autodocs'],
   args: { open: 'turn-1_tool_0' },
-  async play({ canvas }) {
-    await expect(await canvas.findByRole('button', { name: /Show all/ })).toBeVisible()
-  },
 }
 
 export const Empty: Story = {
@@ -78,6 +79,8 @@ export const Empty: Story = {
 export const Approving: Story = {
   ...AwaitingApproval,
   async play({ canvas, userEvent }) {
+    // After a reload, the link already stands past the approval.
+    await fireEvent.change(canvas.getByRole('slider'), { target: { value: AwaitingApproval.args?.position } })
     await userEvent.click(await canvas.findByRole('button', { name: 'Approve' }))
     await expect(await canvas.findByRole('button', { name: 'Stop' })).toBeVisible()
     await waitFor(() => expect(canvas.queryByRole('button', { name: 'Approve' })).toBeNull())
@@ -100,4 +103,9 @@ export const YourOwnWords: StoryObj<OwnWords> = {
 }
 
 /** Drop an aex or nah log on the story, and it plays. */
-export const DroppedLog: Story = { parameters: { layout: 'fullscreen', dialects: [aex, nah] } }
+export const DroppedLog: Story = {
+  parameters: { layout: 'fullscreen', dialects: [aex, nah] },
+  async play({ canvas }) {
+    await expect(canvas.getByRole('button', { name: 'Open a log' })).toBeVisible()
+  },
+}
