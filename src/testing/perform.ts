@@ -134,6 +134,7 @@ export function perform(steps: readonly Step[]): Performance {
   }
 
   function pause(outcome: 'awaiting-approval' | 'suspended'): void {
+    bill()
     emit({ type: 'run-end', outcome })
     turn = 'paused'
   }
@@ -144,11 +145,16 @@ export function perform(steps: readonly Step[]): Performance {
     turn = 'unbilled'
   }
 
-  function settle(usd: number | 'pending' | 'unavailable' = modelCostUsd(meter.total)): void {
+  function settle(usd?: number | 'pending' | 'unavailable'): void {
     if (turn === 'running') end({ outcome: 'succeeded' })
     turn = undefined
     if (usd === 'pending') return emit({ type: 'cost-pending', pending: (costPending = true) })
     if (costPending) wait(USER_MS)
+    bill(usd)
+    if (costPending) emit({ type: 'cost-pending', pending: (costPending = false) })
+  }
+
+  function bill(usd: number | 'unavailable' = modelCostUsd(meter.total)): void {
     const { total } = meter
     const tokens = {
       inputTokens: allInput(total),
@@ -160,7 +166,6 @@ export function perform(steps: readonly Step[]): Performance {
       models: [{ model: MODEL, ...tokens }],
       costUsd: usd === 'unavailable' ? undefined : usd,
     })
-    if (costPending) emit({ type: 'cost-pending', pending: (costPending = false) })
     meter.restart()
   }
 

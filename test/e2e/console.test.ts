@@ -3,7 +3,7 @@ import { expect, it } from 'vitest'
 import { addSamples } from '../../demo/samples.ts'
 import { supportCase } from '../inspector/logs.ts'
 import { dataFolder, readData, withoutData } from '../support/data.ts'
-import { prepareDemo, say } from '../support/demo.ts'
+import { prepareDemo, submit } from '../support/demo.ts'
 
 const openDemo = prepareDemo()
 
@@ -75,7 +75,7 @@ it('filters the list down to the sessions that failed', async () => {
 it('opens a customer’s session by a deep link, approves its hold, and keeps its place in the URL', async () => {
   const demo = await openDemo()
   const chat = await demo.tab()
-  await say(chat, 'Deploy the fix')
+  await submit(chat, 'Deploy the fix')
   await chat.getByRole('button', { name: 'Approve', exact: true }).waitFor()
   const staff = await (
     await demo.visitor()

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import axe from 'axe-core'
 import { readLog } from 'turnline/core'
-import { type Agent, createGate } from 'turnline/testing/server'
+import { createGate, say, scenario, tools, user, wait } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { dataFolder, readData, realSessions, withoutData } from '../support/data.ts'
-import { conversation, say, prepareDemo } from '../support/demo.ts'
+import { conversation, submit, prepareDemo } from '../support/demo.ts'
 
 const openDemo = prepareDemo()
 
@@ -13,29 +13,17 @@ it.each(['park', 'run-terminal'] as const)(
   async (generation) => {
     const listening = createGate()
     const gates = [createGate(), createGate(), createGate()] as const
-    const agent: Agent = (_, { turn }) =>
-      turn > 1
-        ? [{ type: 'say', text: 'You are welcome.' }]
-        : [
-            { type: 'wait', until: listening },
-            { type: 'tools', calls: [{ name: 'bash', input: { command: 'npm test' }, output: '12 passed' }] },
-            {
-              type: 'say',
-              text: [
-                'First **part**.',
-                gates[0],
-                ' Second part.',
-                gates[1],
-                ' Third part.',
-                gates[2],
-                ' The end.',
-              ],
-            },
-          ]
+    const { agent } = scenario(
+      wait(listening),
+      tools({ name: 'bash', input: { command: 'npm test' }, output: '12 passed' }),
+      say('First **part**.', gates[0], ' Second part.', gates[1], ' Third part.', gates[2], ' The end.'),
+      user('Thanks'),
+      say('You are welcome.'),
+    )
     const demo = await openDemo({ generation, agent })
     // The first message opens the session, so the answer must not outrun the socket.
     const first = await demo.tab()
-    await say(first, 'Run the tests')
+    await submit(first, 'Run the tests')
     await first.waitForURL(/session=/)
     await expect.poll(() => demo.local.openSockets()).toBe(1)
     listening.open()
@@ -52,7 +40,7 @@ it.each(['park', 'run-terminal'] as const)(
     await reloaded.reload()
     gates[1].open()
     const second = await demo.tab(first.url())
-    await say(first, 'Thanks')
+    await submit(first, 'Thanks')
     await first.locator('.tl-pending[data-phase="queued"]').waitFor()
     gates[2].open()
 
@@ -146,18 +134,18 @@ it.for(realSessions)('renders %s', async (name, { skip }) => {
 it('sends a message once when the page is reloaded while it is on its way, and keeps the queue and the draft', async () => {
   const gate = createGate()
   const demo = await openDemo({
-    agent: (prompt) => [{ type: 'say', text: prompt === 'second' ? ['Half', gate, ' whole'] : 'Noted' }],
+    agent: (prompt) => [prompt === 'second' ? say('Half', gate, ' whole') : say('Noted')],
   })
   const page = await demo.tab()
-  await say(page, 'first')
+  await submit(page, 'first')
   await page.locator('.tl-cost[data-cost="settled"]').waitFor()
   // The server takes the message, and the page never hears so.
   await page.route('**/messages', (route) =>
     route.request().method() === 'POST' ? void route.fetch() : route.continue(),
   )
-  await say(page, 'second')
+  await submit(page, 'second')
   await gate.reached
-  await say(page, 'third')
+  await submit(page, 'third')
   await page.getByRole('textbox').fill('a draft')
   await page.unrouteAll({ behavior: 'ignoreErrors' })
   await page.reload()
@@ -172,7 +160,7 @@ it('sends a message once when the page is reloaded while it is on its way, and k
 
 it('brings an approval back after a reload, and drops it on a cancel', async () => {
   const page = await (await openDemo()).tab()
-  await say(page, 'Deploy the fix')
+  await submit(page, 'Deploy the fix')
   const approve = page.getByRole('button', { name: 'Approve', exact: true })
   await approve.waitFor()
   await page.reload()
@@ -185,16 +173,13 @@ it('brings an approval back after a reload, and drops it on a cancel', async () 
 it('steers on nah, and shows the same prompts and chips after a reload', async () => {
   const gates = [createGate(), createGate()]
   const demo = await openDemo({
-    agent: (_, { turn }) => [
-      { type: 'tools', calls: [{ name: 'read', duration: gates[turn - 1] }] },
-      { type: 'say', text: 'Done' },
-    ],
+    agent: (_, { turn }) => [tools({ name: 'read', duration: gates[turn - 1] }), say('Done')],
   })
   const page = await demo.tab(`${demo.url}/?backend=nah`)
   async function steer(prompt: string, text: string) {
-    await say(page, prompt)
+    await submit(page, prompt)
     await page.getByRole('radio', { name: 'Steer now' }).waitFor()
-    await say(page, text)
+    await submit(page, text)
     await page.getByText('Steering at the next step').waitFor()
   }
   await steer('one', 'Shorter')
@@ -217,7 +202,7 @@ it(
   { timeout: 60_000 },
   async () => {
     const page = await (await openDemo()).tab()
-    await say(page, 'Write a report')
+    await submit(page, 'Write a report')
     await page.getByRole('link', { name: /error-report/ }).waitFor()
     await page.evaluate(axe.source)
     for (const [theme, colorScheme, width] of [

@@ -4,7 +4,7 @@ import { chromium } from 'playwright'
 import { renderToString } from 'react-dom/server'
 import { loadRecords } from 'turnline/core'
 import { createAexHandler } from 'turnline/server'
-import { createGate, defaultAgent } from 'turnline/testing/server'
+import { createGate, defaultAgent, say, tools } from 'turnline/testing/server'
 import { build, type Rolldown } from 'vite'
 import { expect, it, onTestFinished } from 'vitest'
 import { getRequestListener } from '@hono/node-server'
@@ -21,10 +21,7 @@ it(
       agent: (prompt, context) =>
         context.turn === 1
           ? defaultAgent(prompt, context)
-          : [
-              { type: 'tools', calls: [{ name: 'slow', duration: gate }] },
-              { type: 'say', text: 'Resumed' },
-            ],
+          : [tools({ name: 'slow', duration: gate }), say('Resumed')],
     })
     await api.send(id, 'Why is the checkout test flaky?')
     await expect.poll(async () => (await api.get(id)).status).toBe('idle')

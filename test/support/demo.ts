@@ -35,7 +35,7 @@ export function prepareDemo() {
   }
 }
 
-export async function say(page: Page, text: string) {
+export async function submit(page: Page, text: string) {
   await page.getByRole('textbox').fill(text)
   await page.keyboard.press('Enter')
 }
