@@ -45,7 +45,10 @@ export function Notice({
             }
           />
           <span>
-            {title} <bdi className="tl-note-detail">{detailOf(notice, labels)}</bdi>
+            {title}{' '}
+            <span className="tl-note-detail">
+              <bdi>{detailOf(notice, labels)}</bdi>
+            </span>
           </span>
         </>
       )}

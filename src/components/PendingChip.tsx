@@ -45,7 +45,10 @@ export function PendingChip({
         <div className="tl-note" role={stuck ? 'alert' : undefined}>
           <Icon name={stuck ? 'warning' : phase === 'queued' ? 'clock' : 'running'} />
           <span>
-            {status} <bdi className="tl-note-detail">{detail.filter(Boolean).join(' ')}</bdi>
+            {status}{' '}
+            <span className="tl-note-detail">
+              <bdi>{detail.filter(Boolean).join(' ')}</bdi>
+            </span>
           </span>
         </div>
         {isRetractable(message) && (
