@@ -9,9 +9,6 @@ import { played, wrote } from './moments.ts'
 
 type OwnWords = { prompt: string; reply: string }
 
-// The timeline does not show the connection, so this counts on from the last word: the text ends, the line drops.
-const dropped = scenarios.reconnect.positionOf(wrote('the job.')) + 2
-
 export default {
   title: 'Components/Chat',
   component: Chat,
@@ -53,7 +50,7 @@ export const Suspended: Story = played(scenarios.suspended)
 export const CostPending: Story = played(scenarios.costPending)
 export const CostSettled: Story = played(scenarios.costSettled)
 export const CostUnavailable: Story = played(scenarios.costUnavailable)
-export const Reconnecting: Story = played(scenarios.reconnect, dropped)
+export const Reconnecting: Story = played(scenarios.reconnect, 'connection')
 export const Reconnected: Story = played(scenarios.reconnect)
 export const HardMarkdown: Story = played(scenarios.hardMarkdown)
 export const RightToLeft: Story = { ...played(scenarios.rightToLeft), globals: { direction: 'rtl' } }

@@ -1,17 +1,16 @@
 import type { Dialect } from '../core/dialect.ts'
-import type { TurnlineEvent } from '../core/events.ts'
 import { createFold } from '../core/fold.ts'
 import { createReplay, type Mark, type Replay } from '../core/replay.ts'
 import { asFields } from '../core/shape.ts'
 import type { Timeline } from '../core/timeline.ts'
-import { perform, scripted } from './perform.ts'
+import { type Cue, perform, scripted } from './perform.ts'
 import type { Agent, Gate, Step } from './script.ts'
 
 /**
  * A place in a session: a count of records, the next use of a gate among its steps, just after the next event
  * of a type, or the next place where the timeline passes a test.
  */
-export type Moment = number | Gate | TurnlineEvent['type'] | ((timeline: Timeline) => unknown)
+export type Moment = number | Gate | Cue['type'] | ((timeline: Timeline) => unknown)
 
 interface Source {
   readonly records: readonly unknown[]

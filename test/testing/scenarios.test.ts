@@ -157,7 +157,7 @@ describe('over the wire', () => {
       position = story.positionOf(step.type === 'user' ? 'prompt' : 'approval-answer', position)
       await reach(position - 1)
       if (step.type === 'user') tab.send(step.text)
-      else await tab.respond({ approved: step.approved, reason: step.reason })
+      else if (step.type === 'answer') await tab.respond({ approved: step.approved, reason: step.reason })
     }
     await reach(Infinity)
   }
