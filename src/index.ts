@@ -8,14 +8,8 @@ export { EmptyState, type EmptyStateProps } from './components/EmptyState.tsx'
 export { Files, type FilesProps } from './components/Files.tsx'
 export { JsonTree, type JsonTreeProps } from './components/JsonTree.tsx'
 export { defaultLabels, type Labels } from './components/labels.ts'
-export {
-  Reasoning,
-  TextMessage,
-  type TextMessageProps,
-  UserMessage,
-  type UserMessageProps,
-} from './components/Messages.tsx'
-export { Notice, type NoticeProps } from './components/Notice.tsx'
+export { Reasoning, TextMessage, type TextMessageProps } from './components/Messages.tsx'
+export { type DataRendererProps, type DataRenderers, Notice, type NoticeProps } from './components/Notice.tsx'
 export { PendingChip, type PendingChipProps } from './components/PendingChip.tsx'
 export { estimateModelCost, type Price, type Prices } from './components/prices.ts'
 export type { TimelineComponents } from './components/RowView.tsx'
@@ -32,6 +26,7 @@ export {
 export { ToolRun, type ToolRunProps } from './components/ToolRun.tsx'
 export { TurnEnd, type TurnEndProps } from './components/TurnEnd.tsx'
 export type { LabelOverrides } from './components/useLabels.ts'
+export { UserMessage, type UserMessageProps } from './components/UserMessage.tsx'
 export { clearDrafts } from './core/saved.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'

@@ -17,7 +17,7 @@ it('builds all that the exports map points to, and each entry loads in plain Nod
   const script = entries
     .map((name) => `console.log(Object.keys(await import('turnline${name.slice(1)}')).length > 0)`)
     .join('\n')
-  expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(9))
+  expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(11))
 })
 
 it('marks what uses React for the client, and nothing of core', () => {

@@ -1,4 +1,5 @@
 import { isObject, TurnlineError } from '../core/errors.ts'
+import { segment } from '../core/http.ts'
 import { randomId } from '../core/id.ts'
 import { asCount, asList, asText } from '../core/shape.ts'
 import { type CallInit, type CallOptions, createCall } from './call.ts'
@@ -150,12 +151,6 @@ function keyed(body: unknown, { idempotencyKey = randomId(), signal }: Idempoten
 
 function session(id: string): string {
   return `/sessions/${segment(id)}`
-}
-
-function segment(id: string): string {
-  // A URL resolves `.` and `..` even when they are percent-encoded, so no spelling of them is safe.
-  if (/^\.{0,2}$/.test(id)) throw new TurnlineError('not_found', `"${id}" cannot be an id.`)
-  return encodeURIComponent(id)
 }
 
 function toSearch(query: Record<string, string | number | undefined>): string {

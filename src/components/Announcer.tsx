@@ -40,7 +40,7 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
           )
         const reply = isOpen(outcome)
           ? []
-          : timeline.items.filter((item) => item.turnId === id && item.kind === 'text')
+          : timeline.items.filter((item) => item.turnId === id && item.kind === 'text' && !item.parentId)
         // Read from the page where it is there, since the Markdown has become words.
         const words = reply.map(
           (item) =>

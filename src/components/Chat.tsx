@@ -1,6 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
+import type { Attachment } from '../core/timeline.ts'
 import { useDraft } from '../react/useDraft.ts'
 import { useOutputs } from '../react/useOutputs.ts'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
@@ -26,6 +27,8 @@ export interface ChatProps extends ComponentProps<'div'> {
   readonly suggestions?: readonly string[]
   /** A renderer per tool name. */
   readonly tools?: TimelineProps['tools']
+  /** A renderer per name, for the app's own data parts and activities. */
+  readonly data?: TimelineProps['data']
   /** The app's own parts, in place of the kit's. */
   readonly components?: TimelineProps['components']
   /** Plugins, renderers and the highlighter for the agent's text. */
@@ -50,6 +53,7 @@ export function Chat(props: ChatProps): ReactElement {
     prices,
     hideCost,
     tools,
+    data,
     components,
     markdown,
     hideTools,
@@ -65,7 +69,7 @@ export function Chat(props: ChatProps): ReactElement {
   const show = (next?: string) => setShown((last) => ({ ...last, id: next }))
 
   const labels = useLabels(overrides)
-  const { connection, error, status, empty, turns, usage, cost } = useSessionEvents(id, {
+  const { connection, error, status, empty, turns, usage, cost, pending } = useSessionEvents(id, {
     initialRecords: id === sessionId ? initialRecords : undefined,
     select: ({ connection, error, timeline: { status, turns, pending, usage, cost } }) => ({
       connection,
@@ -74,10 +78,22 @@ export function Chat(props: ChatProps): ReactElement {
       turns,
       usage,
       cost,
+      pending,
       empty: !turns.length && !pending.length,
     }),
   })
-  const turn = useTurn(id, { onSessionOpen: (opened) => (show(opened), onSessionOpen?.(opened)) })
+  // Too large to store, so they wait here, each with its session.
+  const [attached, setAttached] = useState<ReadonlyMap<string | undefined, readonly Attachment[]>>(new Map())
+  const attach = (next: readonly Attachment[], to = id) => setAttached((last) => new Map(last).set(to, next))
+  const draftFiles = attached.get(id) ?? []
+  const turn = useTurn(id, {
+    onSessionOpen(opened) {
+      attach([])
+      attach(draftFiles, opened)
+      show(opened)
+      onSessionOpen?.(opened)
+    },
+  })
   const files = useOutputs(id)
   const input = useRef<HTMLTextAreaElement>(null)
   // The button that has the focus is about to go. On a touch screen, focus would only bring up the keyboard.
@@ -85,6 +101,11 @@ export function Chat(props: ChatProps): ReactElement {
     return (...args: Args) => (isTouchScreen() || input.current?.focus(), action(...args))
   }
   const closed = status === 'expired' || status === 'deleted'
+  const idle = turn.status === 'idle' && !closed
+  function edit(pendingId: string): void {
+    attach([...(pending.find((message) => message.id === pendingId)?.files ?? []), ...draftFiles])
+    turn.edit(pendingId)
+  }
   const open = turn.status !== 'idle' && turn.status !== 'sending'
 
   return (
@@ -93,12 +114,17 @@ export function Chat(props: ChatProps): ReactElement {
         <LiveTimeline
           key={id}
           sessionId={id}
-          {...{ files, tools, components, markdown, hideTools }}
+          {...{ files, tools, data, components, markdown, hideTools }}
           aria-busy={connection === 'connecting'}
           onRespond={turn.can.respond ? thenType(turn.respond) : undefined}
-          onResend={turn.status === 'idle' && !closed ? thenType(turn.send) : undefined}
+          onResend={idle ? thenType(turn.send) : undefined}
+          onReplace={
+            idle && turn.can.replace
+              ? thenType(({ files, messageId }, text) => turn.send(text, { files, replaces: messageId }))
+              : undefined
+          }
           onRetry={thenType(turn.retry)}
-          onEdit={thenType(turn.edit)}
+          onEdit={thenType(edit)}
           onDiscard={thenType(turn.discard)}
         >
           {empty && (id === undefined || connection === 'live') && !closed && (
@@ -126,6 +152,9 @@ export function Chat(props: ChatProps): ReactElement {
             stopping={turn.status === 'cancelling'}
             canSteer={turn.status === 'running' && turn.can.steer}
             blocked={closed}
+            attachments={turn.attachments}
+            files={draftFiles}
+            onFilesChange={attach}
           />
           {!hideCost && <CostFooter timeline={{ turns, usage, cost }} prices={prices} />}
         </div>

@@ -10,13 +10,19 @@ import {
   useRef,
   useState,
 } from 'react'
-import type { Delivery } from '../core/timeline.ts'
+import type { Attachment, Delivery } from '../core/timeline.ts'
+import type { AttachmentLimits } from '../core/transport.ts'
 import { Button } from './Button.tsx'
+import { Files } from './Files.tsx'
 import { isTouchScreen } from './layout.ts'
+import { useAttaching } from './useAttaching.tsx'
 import { type LabelOverrides, useLabels } from './useLabels.ts'
 
 export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue'> {
-  readonly onSend: (text: string, options: { readonly delivery: Delivery }) => void
+  readonly onSend: (
+    text: string,
+    options: { readonly delivery: Delivery; readonly files?: readonly Attachment[] },
+  ) => void
   /** Shows Stop. Pass it while a turn is open. */
   readonly onStop?: () => unknown
   readonly stopping?: boolean
@@ -27,6 +33,11 @@ export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue
   /** Without it, the composer keeps its own text. */
   readonly value?: string
   readonly onValueChange?: (text: string) => void
+  /** Lets the user pick, paste and drop files, within these limits. */
+  readonly attachments?: AttachmentLimits
+  /** Without them, the composer keeps its own. */
+  readonly files?: readonly Attachment[]
+  readonly onFilesChange?: (files: readonly Attachment[]) => void
   readonly inputRef?: Ref<HTMLTextAreaElement>
   readonly labels?: LabelOverrides
 }
@@ -41,6 +52,9 @@ export function Composer(props: ComposerProps): ReactElement {
     blocked,
     value,
     onValueChange,
+    attachments,
+    files: givenFiles,
+    onFilesChange,
     inputRef,
     labels: overrides,
     className,
@@ -54,7 +68,15 @@ export function Composer(props: ComposerProps): ReactElement {
   useImperativeHandle(inputRef, () => input.current as HTMLTextAreaElement, [])
   const group = useId()
   const text = value ?? ownText
-  const sendable = !blocked && text.trim() !== ''
+  const [ownFiles, setOwnFiles] = useState<readonly Attachment[]>([])
+  const files = givenFiles ?? ownFiles
+  const attaching = useAttaching(attachments, files, changeFiles, labels)
+  const sendable = !blocked && !attaching.reading && (text.trim() !== '' || files.length > 0)
+
+  function changeFiles(next: readonly Attachment[]): void {
+    if (!givenFiles) setOwnFiles(next)
+    onFilesChange?.(next)
+  }
 
   function change(next: string): void {
     if (value === undefined) setOwnText(next)
@@ -64,8 +86,10 @@ export function Composer(props: ComposerProps): ReactElement {
   function send(): void {
     input.current?.focus()
     if (!sendable) return
-    onSend(text, { delivery: canSteer ? delivery : 'follow-up' })
+    onSend(text, { delivery: canSteer ? delivery : 'follow-up', ...(files.length > 0 && { files }) })
     change('')
+    if (files.length) changeFiles([])
+    attaching.dismiss()
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -79,7 +103,15 @@ export function Composer(props: ComposerProps): ReactElement {
   }
 
   return (
-    <div {...rest} className={clsx('tl-root tl-composer', className)}>
+    <div {...attaching.handlers} {...rest} className={clsx('tl-root tl-composer', className)}>
+      {files.length > 0 && (
+        <Files
+          files={files}
+          labels={overrides}
+          onRemove={(index) => (changeFiles(files.toSpliced(index, 1)), input.current?.focus())}
+        />
+      )}
+      {attaching.refusals}
       <div className="tl-composer-field">
         <textarea
           ref={input}
@@ -95,6 +127,7 @@ export function Composer(props: ComposerProps): ReactElement {
         <div aria-hidden data-text={`${text.slice(0, 3000)} `} />
       </div>
       <div className="tl-composer-bar">
+        {attaching.button}
         {children}
         {canSteer && (
           <div role="radiogroup" aria-label={labels.deliveryChoice} className="tl-choice">

@@ -1,35 +1,73 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { OutputFile } from '../core/transport.ts'
+import type { Attachment } from '../core/timeline.ts'
+import { Button } from './Button.tsx'
 import { Icon } from './Icon.tsx'
+import { download, webLink } from './links.ts'
 import { type LabelOverrides, useLabels } from './useLabels.ts'
 
 export interface FilesProps extends ComponentProps<'div'> {
-  readonly files: readonly OutputFile[]
+  /** The agent's output files, or a message's attachments. */
+  readonly files: readonly (Attachment & { readonly bytes?: number })[]
+  /** Shows a button beside each. */
+  readonly onRemove?: (index: number) => void
   readonly labels?: LabelOverrides
 }
 
-/** Download links for the agent's output files, in a `<div>`. */
-export function Files({ files, labels: overrides, className, ...rest }: FilesProps): ReactElement {
-  const { download, format } = useLabels(overrides)
+const INLINE = /^data:([\w.+-]+\/[\w.+-]+)?[^,]{0,100};base64,/
+
+/** Files to download, in a `<div>`. A picture has a preview only if its bytes are at hand, so nothing is fetched. */
+export function Files({ files, onRemove, labels: overrides, className, ...rest }: FilesProps): ReactElement {
+  const labels = useLabels(overrides)
   return (
     <div {...rest} className={clsx('tl-root tl-files', className)}>
-      {files.map(({ id, name, bytes, url }) => (
-        <a
-          key={id}
-          className="tl-button"
-          href={url && /^(https?:|\/)/i.test(url) ? url : undefined}
-          download={name}
-          title={download(name)}
-          target="_blank"
-          rel="noopener noreferrer"
-        >
-          <Icon name="file" />
-          <bdi className="tl-file-name">{name}</bdi>{' '}
-          {bytes !== undefined && <span className="tl-note-detail">{format.bytes(bytes)}</span>}
-        </a>
-      ))}
+      {files.map(({ name: given, mediaType, bytes, url = '' }, index) => {
+        const [head, type = mediaType] = INLINE.exec(url) ?? []
+        const name = given ?? labels.notice.file + (type?.replace(/^.*\/(\w+).*/s, '.$1') ?? '')
+        const href = webLink(url)
+        const face = (
+          <>
+            {head && /^image\/(png|jpeg|gif|webp|avif)$/.test(type ?? '') ? (
+              <img src={url} alt="" />
+            ) : (
+              <Icon name="file" />
+            )}
+            <bdi className="tl-file-name">{name}</bdi>{' '}
+            {bytes !== undefined && <span className="tl-note-detail">{labels.format.bytes(bytes)}</span>}
+          </>
+        )
+        return (
+          <div key={index} className="tl-file">
+            {head ? (
+              <Button
+                title={labels.download(name)}
+                onClick={() => download(name, decode(url.slice(head.length)))}
+              >
+                {face}
+              </Button>
+            ) : (
+              <a
+                className="tl-button"
+                href={href}
+                download={name}
+                title={href && labels.download(name)}
+                target="_blank"
+                rel="noopener noreferrer"
+              >
+                {face}
+              </a>
+            )}
+            {onRemove && (
+              <Button icon="close" label={labels.removeFile(name)} onClick={() => onRemove(index)} />
+            )}
+          </div>
+        )
+      })}
     </div>
   )
+}
+
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))
 }

@@ -20,6 +20,11 @@ const PATHS: Record<IconName, string> = {
   close: 'M4 4l8 8m0-8l-8 8',
   play: 'M5 3.25v9.5L12.5 8z',
   pause: 'M5.5 3.5v9m5-9v9',
+  attach:
+    'M12.75 7.5l-4.6 4.6a3 3 0 0 1-4.25-4.25l4.95-4.95a2 2 0 0 1 2.85 2.85l-4.95 4.95a1 1 0 0 1-1.4-1.4L9.6 5',
+  edit: 'M2.75 13.25l.6-3L10.75 2.85l2.4 2.4-7.4 7.4zM9.25 4.35l2.4 2.4',
+  link: 'M6.5 3.25H3.25v9.5h9.5V9.5M9.25 2.75h4v4M13 3L7.5 8.5',
+  branch: 'M4 2.75v4q0 3 3 3h5.5M10 7l2.75 2.75L10 12.5',
   plus: 'M8 3v10M3 8h10',
   stop: 'M5 5h6v6H5zm1.5 1.5h3v3h-3zM8 8v.1',
 }
@@ -40,6 +45,10 @@ export type IconName =
   | 'file'
   | 'retry'
   | 'trash'
+  | 'attach'
+  | 'edit'
+  | 'link'
+  | 'branch'
   | 'plus'
   | 'close'
   | 'play'

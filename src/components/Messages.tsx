@@ -1,38 +1,16 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { TextItem, UserItem } from '../core/timeline.ts'
+import type { TextItem } from '../core/timeline.ts'
 import { Markdown, type MarkdownOptions } from '../markdown/Markdown.tsx'
 import { Line } from './Line.tsx'
 import { useDisclosure } from './useDisclosure.ts'
 import { type LabelOverrides, useLabels } from './useLabels.ts'
 
-export interface UserMessageProps extends ComponentProps<'div'> {
-  readonly item: UserItem
-  readonly labels?: LabelOverrides
-}
-
 export interface TextMessageProps extends ComponentProps<'div'> {
   readonly item: TextItem
   readonly markdown?: MarkdownOptions
   readonly labels?: LabelOverrides
-}
-
-/** The user's words as they typed them, in a `<div>` with a soft bubble. */
-export function UserMessage({ item, labels, className, ...rest }: UserMessageProps): ReactElement {
-  return (
-    <div
-      role="group"
-      aria-label={useLabels(labels).you}
-      {...rest}
-      className={clsx('tl-root tl-user', className)}
-      data-delivery={item.delivery}
-    >
-      <div className="tl-bubble" dir="auto">
-        {item.text}
-      </div>
-    </div>
-  )
 }
 
 /** The agent's Markdown, in a `<div>`. */

@@ -4,6 +4,7 @@ import type { ComponentProps, ReactElement } from 'react'
 import { isRetractable, type PendingMessage } from '../core/timeline.ts'
 import { Button } from './Button.tsx'
 import { Icon } from './Icon.tsx'
+import { Bubble } from './UserMessage.tsx'
 import { describeFailure, type LabelOverrides, useLabels } from './useLabels.ts'
 
 /** Each shows its button wherever that action is still possible. */
@@ -38,9 +39,7 @@ export function PendingChip({
   ]
   return (
     <div {...rest} className={clsx('tl-root tl-user tl-pending', className)} data-phase={phase}>
-      <div className="tl-bubble" dir="auto">
-        {message.text}
-      </div>
+      <Bubble {...message} labels={overrides} />
       <div className="tl-pending-foot">
         <div className="tl-note" role={stuck ? 'alert' : undefined}>
           <Icon name={stuck ? 'warning' : phase === 'queued' ? 'clock' : 'running'} />

@@ -1,24 +1,19 @@
 'use client'
 import { type ComponentType, memo, type NamedExoticComponent, type ReactNode } from 'react'
-import { isOpen, type Item, type ToolItem, type Turn } from '../core/timeline.ts'
+import { isOpen, type Item, type ToolItem, type Turn, type UserItem } from '../core/timeline.ts'
 import type { Answer, OutputFile } from '../core/transport.ts'
 import type { MarkdownOptions } from '../markdown/Markdown.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Files, type FilesProps } from './Files.tsx'
-import {
-  Reasoning,
-  TextMessage,
-  type TextMessageProps,
-  UserMessage,
-  type UserMessageProps,
-} from './Messages.tsx'
-import { Notice, type NoticeProps } from './Notice.tsx'
+import { Reasoning, TextMessage, type TextMessageProps } from './Messages.tsx'
+import { type DataRenderers, Notice, type NoticeProps } from './Notice.tsx'
 import type { PendingChipProps } from './PendingChip.tsx'
 import type { Row } from './rows.ts'
 import { ToolCall, type ToolCallProps, type ToolRenderers } from './ToolCall.tsx'
 import { ToolRun, type ToolRunProps } from './ToolRun.tsx'
 import { replyOf, TurnEnd, type TurnEndProps } from './TurnEnd.tsx'
 import { useLabels } from './useLabels.ts'
+import { UserMessage, type UserMessageProps } from './UserMessage.tsx'
 
 /** Each replaces the part of the same name, and gets its props. */
 export interface TimelineComponents {
@@ -38,12 +33,16 @@ export interface TimelineComponents {
 export interface RowOptions {
   /** A renderer per tool name. */
   readonly tools?: ToolRenderers
+  /** A renderer per name, for the app's own data parts and activities. */
+  readonly data?: DataRenderers
   readonly components?: TimelineComponents
   readonly markdown?: MarkdownOptions
   /** Shows approve and deny while a turn is held. */
   readonly onRespond?: (answer: Answer) => unknown
   /** Shows a retry when the last turn has failed. It gets that turn's prompt. */
   readonly onResend?: (prompt: string) => void
+  /** Shows edit on prompts and regenerate on the last turn. It gets the prompt and the text to send in its place. */
+  readonly onReplace?: (prompt: UserItem, text: string) => void
 }
 
 interface RowViewProps {
@@ -55,10 +54,12 @@ interface RowViewProps {
 
 export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView(props: RowViewProps) {
   const { row, selectedId } = props
+  const depth = row.kind === 'item' ? row.item.depth : row.kind === 'calls' ? row.calls[0]?.depth : undefined
   return (
     <div
       className="tl-row"
       data-row={row.key}
+      data-depth={depth && Math.min(depth, 3)}
       data-selected={(selectedId !== undefined && row.kind !== 'calls') || undefined}
     >
       <Boundary subject={row} fallback={<Unshown />}>
@@ -69,7 +70,7 @@ export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView
 })
 
 function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
-  const { components = {}, tools, onRespond, onResend } = options
+  const { components = {}, tools, onRespond, onResend, onReplace } = options
   const { ToolRun: Run = ToolRun, TurnEnd: End = TurnEnd, Files: Downloads = Files, Actions } = components
   if (row.kind === 'item') return <ItemView item={row.item} options={options} />
   if (row.kind === 'calls') {
@@ -88,7 +89,7 @@ function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
   return (
     <>
       {files && <Downloads files={files} />}
-      <End turn={turn} items={items} busy={busy} onRespond={onRespond} onResend={last ? onResend : undefined}>
+      <End turn={turn} items={items} busy={busy} onRespond={onRespond} {...(last && { onResend, onReplace })}>
         {Actions && items && !isOpen(turn.outcome) && <Actions turn={turn} reply={replyOf(items)} />}
       </End>
     </>
@@ -96,7 +97,7 @@ function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
 }
 
 function ItemView({ item, options }: { item: Item; options: RowOptions }): ReactNode {
-  const { components = {}, markdown } = options
+  const { components = {}, markdown, data, onReplace } = options
   const {
     UserMessage: User = UserMessage,
     TextMessage: Text = TextMessage,
@@ -105,7 +106,7 @@ function ItemView({ item, options }: { item: Item; options: RowOptions }): React
   } = components
   switch (item.kind) {
     case 'user':
-      return <User item={item} />
+      return <User item={item} onReplace={onReplace} />
     case 'text':
       return <Text item={item} markdown={markdown} />
     case 'reasoning':
@@ -113,7 +114,7 @@ function ItemView({ item, options }: { item: Item; options: RowOptions }): React
     case 'tool':
       return <CallView call={item} options={options} />
     case 'notice':
-      return <Aside item={item} />
+      return <Aside item={item} data={data} />
   }
 }
 

@@ -52,10 +52,12 @@ export function Timeline(props: TimelineProps): ReactElement {
     hideTools,
     selectedId,
     tools,
+    data,
     components,
     markdown,
     onRespond,
     onResend,
+    onReplace,
     onRetry,
     onEdit,
     onDiscard,
@@ -66,7 +68,7 @@ export function Timeline(props: TimelineProps): ReactElement {
     ...rest
   } = props
   const labels = useLabels(overrides)
-  const options = useStable({ tools, components, markdown, onRespond, onResend })
+  const options = useStable({ tools, data, components, markdown, onRespond, onResend, onReplace })
   const [ownOpened] = useState(() => new Map<string, boolean>())
   const opened = use(DisclosureContext) ?? ownOpened
   const scroller = useRef<HTMLDivElement>(null)

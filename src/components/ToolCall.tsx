@@ -15,6 +15,8 @@ import { type LabelOverrides, LabelsContext, useLabels } from './useLabels.ts'
 export interface ToolRendererProps<Input = unknown> {
   /** The input is the model's, and nothing has checked it against `Input`. */
   readonly call: ToolItem<Input>
+  /** Answers a call that waits for the app: `{ toolCallId, data }`. */
+  readonly onRespond?: (answer: Answer) => unknown
 }
 
 /** A component takes the place of the whole card, and `{ body }` of what opens under the line. */
@@ -85,7 +87,7 @@ export function ToolCall({
     <LabelsContext value={labels}>
       <div {...rest} className={clsx('tl-root tl-tool', className)} data-status={status}>
         {Card ? (
-          <Card call={call} />
+          <Card call={call} onRespond={onRespond} />
         ) : (
           <>
             <Line
@@ -102,7 +104,7 @@ export function ToolCall({
               </span>{' '}
               <Duration from={call.at} to={call.endedAt} live={status === 'running'} />
             </Line>
-            {open && <div className="tl-panel">{children ?? <Body call={call} />}</div>}
+            {open && <div className="tl-panel">{children ?? <Body call={call} onRespond={onRespond} />}</div>}
             {!open && status === 'failed' && output && (
               <div className="tl-tool-reason">{failureReason(output)}</div>
             )}

@@ -1,12 +1,13 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import { isOpen, type Item, type Outcome, type Turn } from '../core/timeline.ts'
+import { isOpen, type Item, type Outcome, type Turn, type UserItem } from '../core/timeline.ts'
 import type { Answer } from '../core/transport.ts'
 import { CopyButton } from '../markdown/CopyButton.tsx'
 import { Approval } from './Approval.tsx'
 import { Button } from './Button.tsx'
 import { Icon, type IconName } from './Icon.tsx'
+import { QuestionForm } from './QuestionForm.tsx'
 import { describeFailure, type LabelOverrides, useLabels } from './useLabels.ts'
 
 export interface TurnEndProps extends ComponentProps<'div'> {
@@ -19,6 +20,8 @@ export interface TurnEndProps extends ComponentProps<'div'> {
   readonly onRespond?: (answer: Answer) => unknown
   /** Shows a retry after a failure. It gets the turn's prompt. */
   readonly onResend?: (prompt: string) => void
+  /** Shows regenerate once the turn has ended, and makes a retry take the turn's place. */
+  readonly onReplace?: (prompt: UserItem, text: string) => void
   readonly labels?: LabelOverrides
 }
 
@@ -33,7 +36,7 @@ const ICONS: Record<Exclude<Outcome, 'succeeded'>, IconName> = {
 }
 
 export function replyOf(items: readonly Item[]): string {
-  return items.flatMap((item) => (item.kind === 'text' ? item.text : [])).join('\n\n')
+  return items.flatMap((item) => (item.kind === 'text' && !item.parentId ? item.text : [])).join('\n\n')
 }
 
 /** How a turn stands, and then its actions and any children, in a `<div>`. Style it through `data-outcome`. */
@@ -43,6 +46,7 @@ export function TurnEnd({
   busy,
   onRespond,
   onResend,
+  onReplace,
   labels: overrides,
   className,
   children,
@@ -51,31 +55,42 @@ export function TurnEnd({
   const labels = useLabels(overrides)
   const { outcome, error } = turn
   const [prompt] = items
+  const questions = outcome === 'awaiting-approval' ? turn.questions : undefined
   const asks =
     outcome === 'awaiting-approval' &&
+    !questions &&
     !items.some((item) => item.kind === 'tool' && item.status === outcome && item.approval)
-  const resends = (outcome === 'failed' || outcome === 'timed-out') && prompt?.kind === 'user'
+  const failed = outcome === 'failed' || outcome === 'timed-out'
+  const asked = prompt?.kind === 'user' && !isOpen(outcome) ? prompt : undefined
+  const regenerate =
+    asked?.messageId !== undefined && onReplace ? () => onReplace(asked, asked.text) : undefined
+  const retry = regenerate ?? (asked && onResend && (() => onResend(asked.text)))
   const hasReply = items.some((item) => item.kind === 'text')
   return (
     <div {...rest} className={clsx('tl-root tl-end', className)} data-outcome={outcome}>
-      {outcome !== 'succeeded' && !(busy && outcome === 'running') && (
+      {questions?.map((question) => (
+        <QuestionForm key={question.id} {...{ question, onRespond, labels }} />
+      ))}
+      {outcome !== 'succeeded' && !questions && !(busy && outcome === 'running') && (
         <div className="tl-end-status" data-boxed={Boolean(error) || asks || undefined}>
           <div className="tl-note">
             <Icon name={ICONS[outcome]} />
             <span>
               {outcome === 'running' ? labels.working : labels.outcome[outcome]}{' '}
-              <bdi className="tl-note-detail">{error && describeFailure(error, labels)}</bdi>
+              <bdi className="tl-note-detail">
+                {error ? describeFailure(error, labels) : outcome === 'running' && turn.budget?.stepName}
+              </bdi>
             </span>
           </div>
           {asks && onRespond && <Approval onRespond={onRespond} />}
-          {resends && onResend && (
-            <Button icon="retry" onClick={() => onResend(prompt.text)}>
+          {failed && retry && (
+            <Button icon="retry" onClick={retry}>
               {labels.retry}
             </Button>
           )}
         </div>
       )}
-      {!isOpen(outcome) && (hasReply || children) && (
+      {!isOpen(outcome) && (hasReply || children || (regenerate && !failed)) && (
         <div className="tl-end-actions">
           {hasReply && (
             <CopyButton
@@ -83,6 +98,7 @@ export function TurnEnd({
               labels={{ ...labels.markdown, copy: labels.copyReply }}
             />
           )}
+          {regenerate && !failed && <Button icon="retry" label={labels.regenerate} onClick={regenerate} />}
           {children}
         </div>
       )}

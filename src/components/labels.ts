@@ -19,6 +19,9 @@ export interface Labels {
   readonly unshown: string
   readonly you: string
   readonly copyReply: string
+  readonly regenerate: string
+  readonly editPrompt: string
+  readonly cancel: string
   readonly thinking: string
   readonly thought: (duration: string | undefined) => string
   readonly truncated: string
@@ -41,6 +44,8 @@ export interface Labels {
   readonly showMore: (count: string) => string
   readonly approve: string
   readonly deny: string
+  readonly answer: string
+  readonly decline: string
   readonly approved: string
   readonly denied: string
   readonly approvalRequest: (tools: string) => string
@@ -52,6 +57,12 @@ export interface Labels {
   readonly edit: string
   readonly message: string
   readonly placeholder: string
+  readonly attach: string
+  readonly removeFile: (name: string) => string
+  readonly wrongFileType: (name: string) => string
+  readonly fileTooLarge: (name: string, limit: string) => string
+  readonly tooManyFiles: (limit: string) => string
+  readonly unreadableFile: (name: string) => string
   readonly send: string
   readonly stop: string
   readonly stopping: string
@@ -102,6 +113,9 @@ export const defaultLabels: Labels = {
   unshown: 'This could not be shown.',
   you: 'You said',
   copyReply: 'Copy reply as Markdown',
+  regenerate: 'Regenerate',
+  editPrompt: 'Edit this message',
+  cancel: 'Cancel',
   thinking: 'Thinking',
   thought: (duration) => (duration ? `Thought for ${duration}` : 'Reasoning'),
   truncated: 'The service cut this message short.',
@@ -120,6 +134,7 @@ export const defaultLabels: Labels = {
     'max-output': 'The answer reached its maximum length.',
     'max-context': 'The conversation no longer fits the model’s context.',
     'no-progress': 'The agent stopped making progress.',
+    'content-filter': 'The answer was stopped by a content filter.',
     stream_ended: 'The stream ended before the answer did.',
     network: 'The server could not be reached.',
     stale_hold: 'This approval is no longer waiting.',
@@ -131,7 +146,10 @@ export const defaultLabels: Labels = {
     error: 'A problem occurred, and the turn went on',
     'wrap-up': 'Close to a limit, wrapping up',
     skill: 'Skill loaded',
-    file: 'File attached',
+    file: 'File',
+    source: 'Source',
+    data: 'Data',
+    subagent: 'Sub-agent',
     result: 'Result',
     refusal: 'No result was given',
   },
@@ -155,6 +173,8 @@ export const defaultLabels: Labels = {
   showMore: (count) => `Show ${count} more`,
   approve: 'Approve',
   deny: 'Deny',
+  answer: 'Answer',
+  decline: 'Decline',
   approved: 'Approved',
   denied: 'Denied',
   approvalRequest: (tools) => (tools ? `Approval needed for ${tools}` : 'Approval needed'),
@@ -166,6 +186,12 @@ export const defaultLabels: Labels = {
   edit: 'Edit',
   message: 'Message',
   placeholder: 'Send a message',
+  attach: 'Attach files',
+  removeFile: (name) => `Remove ${name}`,
+  wrongFileType: (name) => `${name} is not a kind of file that can be sent here.`,
+  fileTooLarge: (name, limit) => `${name} is over the limit of ${limit}.`,
+  tooManyFiles: (limit) => `A message can carry ${limit} files at most.`,
+  unreadableFile: (name) => `${name} could not be read.`,
   send: 'Send',
   stop: 'Stop',
   stopping: 'Stopping',

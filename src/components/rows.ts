@@ -54,7 +54,10 @@ export function createRowBuilder(
         if (calls[0]) calls = []
       }
       for (let item; (item = items[next]) && item.turnId === turnId; next++) {
-        const placement = item.kind === 'tool' ? place(item) : 'alone'
+        const wanted = item.kind === 'tool' ? place(item) : 'alone'
+        // A call that started a sub-agent heads that agent's items.
+        const placement = wanted === 'run' && items[next + 1]?.parentId === item.id ? 'alone' : wanted
+        if (placement === 'run' && item.parentId !== calls[0]?.parentId) endRun()
         if (item.kind === 'tool' && placement === 'run') calls.push(item)
         if (placement !== 'alone') continue
         endRun()

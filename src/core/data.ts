@@ -28,3 +28,18 @@ export function firstChange<T>(list: readonly T[], last: readonly T[]): number {
   while (index < list.length && list[index] === last[index]) index++
   return index
 }
+
+/** By how much each of some running totals has grown. `counted` is brought up to date. */
+export function growth<Name extends string>(
+  totals: Readonly<Partial<Record<Name, number>>>,
+  counted: Partial<Record<Name, number>>,
+): Partial<Record<Name, number>> {
+  const grown: Partial<Record<Name, number>> = {}
+  for (const name of Object.keys(totals) as Name[]) {
+    const by = (totals[name] ?? 0) - (counted[name] ?? 0)
+    if (by <= 0) continue
+    grown[name] = by
+    counted[name] = totals[name]
+  }
+  return grown
+}

@@ -1,4 +1,5 @@
 import type { TurnlineEvent } from './events.ts'
+import type { State as ReducerState } from './reducer/state.ts'
 
 export type Emit = (event: TurnlineEvent) => void
 export type RecordObject = Readonly<Record<string, unknown>>
@@ -16,4 +17,8 @@ export interface Dialect<State = unknown> {
   start(): State
   /** Throw for a malformed record, before emitting anything: it becomes a diagnostic. */
   read(record: RecordObject, emit: Emit, state: State): void
+  /** Sees each local record, such as a prompt or a cancel, once core has folded it. */
+  note?(record: RecordObject, state: State): void
+  /** `reduceParts`, for a backend that names its parts. Apps on other backends do not bundle it. */
+  readonly reduce?: (state: ReducerState, event: TurnlineEvent) => void
 }

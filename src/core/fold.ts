@@ -38,7 +38,7 @@ export function createFold(dialect: Dialect): Fold {
   let checkpoints: Checkpoint[] = []
   let rewound = false
   let last = view(state)
-  const emit: Emit = (event) => reduce(state, event)
+  const emit: Emit = (event) => (dialect.reduce ?? reduce)(state, event)
 
   function settle(): void {
     const changed = log.settle()
@@ -89,8 +89,9 @@ export function foldRecord(
 ): void {
   try {
     if (!isObject(record)) throw new TypeError('It is not an object.')
-    if (isLocal(record)) readLocal(record, emit)
-    else dialect.read(record, emit, dialectState)
+    if (!isLocal(record)) return dialect.read(record, emit, dialectState)
+    readLocal(record, emit)
+    dialect.note?.(record, dialectState)
   } catch (error) {
     report(state, { code: 'malformed-record', message: `Malformed record. ${messageOf(error) ?? ''}` })
   }
@@ -107,6 +108,7 @@ export function view(state: State, last?: Timeline, rewound?: boolean): Timeline
     usage: keepIfEqual(usageOf(state), last?.usage),
     cost: keepIfEqual(costOf(state), last?.cost),
     status: state.current.status,
+    state: state.shared,
     diagnostics: copyIfChanged(state.diagnostics, last?.diagnostics),
   }
   return last && Object.entries(next).every(([key, part]) => Reflect.get(last, key) === part) ? last : next

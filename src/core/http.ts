@@ -1,4 +1,5 @@
 import { isObject, messageOf, TurnlineError } from './errors.ts'
+import { parseJson } from './scan.ts'
 
 export interface HttpOptions {
   /** A function is called for each request, so it can hand out a fresh token. */
@@ -45,6 +46,13 @@ export async function requestJson(http: HttpOptions, url: string, init: HttpRequ
   }
 }
 
+/** An id as one segment of a path. */
+export function segment(id: string): string {
+  // A URL resolves `.` and `..` even when they are percent-encoded, so no spelling of them is safe.
+  if (/^\.{0,2}$/.test(id)) throw new TurnlineError('not_found', `"${id}" cannot be an id.`)
+  return encodeURIComponent(id)
+}
+
 /** Types the failure of a step that waits on the network. */
 export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
   try {
@@ -57,7 +65,8 @@ export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Pr
 
 async function refusal(response: Response): Promise<TurnlineError> {
   const { status, headers } = response
-  const parsed: unknown = await response.json().catch(() => undefined)
+  const text = await response.text().catch(() => '')
+  const parsed = parseJson(text) ?? (/^[^<]{1,300}$/.test(text) && { message: text })
   const body = isObject(parsed) ? parsed : {}
   // `error` is a code in some services, a sentence or an object in others.
   const code = [body.code, body.error, isObject(body.error) && body.error.code].find(isCode)

@@ -2,10 +2,17 @@ import { toTurnlineError, type TurnlineError } from './errors.ts'
 import { randomId } from './id.ts'
 import { localRecord } from './local.ts'
 import { backoff, sleep } from './retry.ts'
-import { type Delivery, isOpen, isRetractable, type PendingMessage, type Timeline } from './timeline.ts'
+import {
+  type Delivery,
+  isOpen,
+  isRetractable,
+  type OutgoingMessage,
+  type PendingMessage,
+  type Timeline,
+} from './timeline.ts'
 import type { Connection } from './transport.ts'
 
-export interface SendOptions {
+export interface SendOptions extends Pick<OutgoingMessage, 'files' | 'replaces'> {
   /** For a message sent during a turn. Default `follow-up`. A backend that cannot steer gets a follow-up. */
   readonly delivery?: Delivery
   /** A second send with the same key does nothing. */
@@ -14,7 +21,7 @@ export interface SendOptions {
 
 /** Takes the user's messages, and keeps each as a pending message until the backend has it. */
 export interface Outbox {
-  /** Never throws: a failure shows on the pending message. Blank text is ignored. */
+  /** Never throws: a failure shows on the pending message. Blank text with no files is ignored. */
   readonly send: (text: string, options?: SendOptions) => void
   /** Sends an undelivered or failed message again. */
   readonly retry: (id: string) => void
@@ -66,10 +73,10 @@ export function createOutbox(host: Host): OutboxControls {
   const isWaiting = (message: PendingMessage) => message.phase === 'queued' && !message.accepted
 
   function mark(
-    { id, text, delivery }: PendingMessage,
+    { id, text, files, replaces, delivery }: PendingMessage,
     change: Pick<PendingMessage, 'phase'> & Partial<PendingMessage>,
   ) {
-    const message = { id, text, delivery, ...change }
+    const message = { id, text, files, replaces, delivery, ...change }
     host.note(localRecord('pending', { message }))
     return message
   }
@@ -202,9 +209,9 @@ export function createOutbox(host: Host): OutboxControls {
     restore,
     pump,
     halt,
-    send(text, { delivery = 'follow-up', key } = {}) {
-      if (!text.trim() || (key !== undefined && !host.claim(key))) return
-      submit({ id: key ?? randomId(), text, delivery, phase: 'queued' })
+    send(text, { delivery = 'follow-up', key, files, replaces } = {}) {
+      if (!(text.trim() || files?.length) || (key !== undefined && !host.claim(key))) return
+      submit({ id: key ?? randomId(), text, files, replaces, delivery, phase: 'queued' })
     },
     adopt(messages) {
       host.connect()

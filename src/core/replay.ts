@@ -2,7 +2,7 @@ import { firstChange } from './data.ts'
 import type { Dialect } from './dialect.ts'
 import type { TurnlineEvent } from './events.ts'
 import { foldRecord, view } from './fold.ts'
-import { reduce } from './reducer/reduce.ts'
+import { reduce as reduceBasics } from './reducer/reduce.ts'
 import { copyState, createState, type State } from './reducer/state.ts'
 import { findCall } from './reducer/tools.ts'
 import { turnFrom } from './reducer/turns.ts'
@@ -45,6 +45,7 @@ const RECORDS_PER_CHECKPOINT = 1000
 const CHUNK = 512
 
 export function createReplay(dialect: Dialect): Replay {
+  const { reduce = reduceBasics } = dialect
   const marks: Mark[] = []
   const start = freeze({ state: createState(), dialectState: dialect.start() })
   const checkpoints = [start]
@@ -57,7 +58,7 @@ export function createReplay(dialect: Dialect): Replay {
   function advance(limit: number): boolean {
     const { state, dialectState } = head
     let mark: Mark
-    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark)
+    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark, reduce)
     for (const end = Math.min(records.length, state.position + limit); state.position < end;) {
       marks.push(
         (mark = { event: undefined, turnId: undefined, itemId: undefined, at: undefined, step: undefined }),
@@ -104,7 +105,7 @@ export function timeAt(marks: readonly Mark[], count: number): number | undefine
   return marks[index]?.at
 }
 
-function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
+function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark, reduce: typeof reduceBasics): void {
   const callId = 'toolCallId' in event ? event.toolCallId : undefined
   const openCall = () => (callId === undefined ? undefined : findCall(state, callId)?.id)
   const waiting = openCall()
@@ -121,6 +122,8 @@ function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
     case 'text-end':
     case 'cost-pending':
     case 'usage':
+    case 'problem':
+    case 'resume':
       return
     case 'prompt':
       mark.turnId = (turnFrom(state, event.turn ?? Infinity) ?? turns.at(-1))?.id
@@ -129,12 +132,14 @@ function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark): void {
     case 'delta':
     case 'text': {
       const item = items[items.length - 1]
-      if (item && 'streaming' in item) mark.itemId = item.id
+      if (event.part !== undefined) mark.itemId = state.current.parts?.get(event.part)?.id
+      else if (item && 'streaming' in item) mark.itemId = item.id
       break
     }
     case 'notice':
+    case 'notice-update':
     case 'message-delivered':
-      mark.itemId = items.at(-1)?.id
+      mark.itemId = (event.part === undefined ? items.at(-1) : state.notices.get(event.part))?.id
       break
     default:
       mark.itemId = openCall() ?? waiting ?? mark.itemId

@@ -1,4 +1,3 @@
-import { persist, type StorageValue } from 'zustand/middleware'
 import { createStore, type StoreApi } from 'zustand/vanilla'
 import { parseJson } from './scan.ts'
 import { asFields, asList, asText } from './shape.ts'
@@ -14,41 +13,32 @@ export interface Saved {
   readonly keys: readonly unknown[]
 }
 
+export type SavedStore = StoreApi<Saved>
+
 /** The part of `sessionStorage` that the kit uses. */
 export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>
 
 const PREFIX = 'turnline:'
 const FORMAT_VERSION = 1
-const EMPTY: Saved = { draft: '', pending: [], notes: [], keys: [] }
 
-export function createSaved(storage: DraftStorage, key: readonly string[]): StoreApi<Saved> {
+export function createSaved(storage: DraftStorage, key: readonly string[]): SavedStore {
   const name = PREFIX + JSON.stringify(key)
-  return createStore(
-    persist(() => EMPTY, {
-      name,
-      version: FORMAT_VERSION,
-      storage: {
-        getItem: () => (parseJson(storage.getItem(name) ?? '') as StorageValue<Saved> | undefined) ?? null,
-        setItem: (_, value) =>
-          Object.values(value.state).some((part) => part.length)
-            ? storage.setItem(name, JSON.stringify(value))
-            : storage.removeItem(name),
-        removeItem: () => storage.removeItem(name),
-      },
-      merge: (stored) => {
-        const { draft, pending, notes, keys } = asFields(stored)
-        return {
-          draft: asText(draft) ?? '',
-          pending: asList(pending),
-          notes: asList(notes),
-          keys: asList(keys),
-        }
-      },
-    }),
+  const { draft, pending, notes, keys } = asFields(asFields(parseJson(storage.getItem(name) ?? '')).state)
+  const store = createStore<Saved>(() => ({
+    draft: asText(draft) ?? '',
+    pending: asList(pending),
+    notes: asList(notes),
+    keys: asList(keys),
+  }))
+  store.subscribe((state) =>
+    Object.values(state).some((part) => part.length)
+      ? storage.setItem(name, JSON.stringify({ state, version: FORMAT_VERSION }))
+      : storage.removeItem(name),
   )
+  return store
 }
 
-/** Keeps everything in memory too, so that words outlast a switch of session even if storage is off, blocked or full. */
+/** What storage does not take is kept in memory, so that words outlast a switch of session even if it is off, blocked or full. */
 export function createDraftStorage(lasting: DraftStorage | false | undefined): DraftStorage {
   const memory = new Map<string, string>()
   function attempt<T>(step: (storage: DraftStorage) => T): T | undefined {
@@ -59,17 +49,24 @@ export function createDraftStorage(lasting: DraftStorage | false | undefined): D
       return undefined
     }
   }
+  function removeItem(name: string): void {
+    memory.delete(name)
+    attempt((storage) => storage.removeItem(name))
+  }
   return {
     getItem: (name) => memory.get(name) ?? attempt((storage) => storage.getItem(name)) ?? null,
     setItem(name, value) {
-      memory.set(name, value)
+      const store = (text: string) => attempt((storage) => (storage.setItem(name, text), true))
       // If the new value does not fit, the old one must not come back.
-      attempt((storage) => (storage.removeItem(name), storage.setItem(name, value)))
+      removeItem(name)
+      if (store(value)) return
+      memory.set(name, value)
+      // Attachments are what overflows it, and the user still has those. Their words exist nowhere else.
+      store(
+        JSON.stringify(JSON.parse(value), (field, part: unknown) => (field === 'files' ? undefined : part)),
+      )
     },
-    removeItem(name) {
-      memory.delete(name)
-      attempt((storage) => storage.removeItem(name))
-    },
+    removeItem,
   }
 }
 

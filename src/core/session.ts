@@ -1,10 +1,10 @@
-import { createStore, type StoreApi } from 'zustand/vanilla'
+import { createStore } from 'zustand/vanilla'
 import { toTurnlineError, TurnlineError } from './errors.ts'
 import { buildTimeline, createFold } from './fold.ts'
 import { onNextFrame } from './frame.ts'
 import { localRecord } from './local.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
-import { createDraftStorage, createSaved, type Saved } from './saved.ts'
+import { createDraftStorage, createSaved, type SavedStore } from './saved.ts'
 import { isRetractable, type Timeline } from './timeline.ts'
 import type { Answer, Capability, Connection, Transport } from './transport.ts'
 
@@ -50,7 +50,7 @@ export interface SessionStore extends Outbox {
 }
 
 export interface SessionOptions {
-  readonly saved?: StoreApi<Saved>
+  readonly saved?: SavedStore
   /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
   readonly onClose?: () => void
@@ -58,7 +58,15 @@ export interface SessionOptions {
 
 /** Long enough to outlast a remount or a change of route. */
 const LINGER_MS = 1000
-const CAPABILITIES: readonly Capability[] = ['steer', 'followUp', 'cancel', 'respond', 'suspend', 'resume']
+const CAPABILITIES: readonly Capability[] = [
+  'steer',
+  'followUp',
+  'cancel',
+  'respond',
+  'suspend',
+  'resume',
+  'replace',
+]
 
 export function createSessionStore(
   transport: Transport,

@@ -38,3 +38,8 @@ export function asList(value: unknown): readonly unknown[] {
 export function asFields(value: unknown): Readonly<Record<string, unknown>> {
   return isObject(value) ? value : {}
 }
+
+/** A tool's output as text: itself, or its JSON. */
+export function toText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '')
+}

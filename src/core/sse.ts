@@ -9,17 +9,27 @@ export interface SseOptions {
   readonly silenceMs?: number
 }
 
-/** Yields a response's JSON events, a batch per network chunk. Data that is not JSON is passed on as text. */
-export async function* readSse(response: Response, options: SseOptions = {}): AsyncGenerator<unknown[]> {
-  if (!response.body || !response.headers.get('content-type')?.includes('text/event-stream')) {
-    throw new TurnlineError(
-      'invalid_response',
-      'The server did not answer with an event stream. Check the URL.',
-    )
-  }
+/**
+ * Yields a response's JSON events, a batch per network chunk. Data that is not JSON is passed on as text.
+ * It throws at once if the response is no event stream.
+ */
+export function readSse(response: Response, options: SseOptions = {}): AsyncGenerator<unknown[]> {
+  if (response.body && response.headers.get('content-type')?.includes('text/event-stream'))
+    return readBatches(response.body, options)
+  void response.body?.cancel().catch(() => {})
+  throw new TurnlineError(
+    'invalid_response',
+    'The server did not answer with an event stream. Check the URL.',
+  )
+}
+
+async function* readBatches(
+  body: NonNullable<Response['body']>,
+  options: SseOptions,
+): AsyncGenerator<unknown[]> {
   const batch: unknown[] = []
   const parser = createParser({ onEvent: ({ data }) => batch.push(parseJson(data) ?? data) })
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader()
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader()
   const stop = () => void reader.cancel().catch(() => {})
   let silent = false
   const giveUp = () => {

@@ -9,6 +9,8 @@ export interface Timeline {
   readonly cost: Cost
   /** What the backend last said of the session, if it has said anything since the last turn began. */
   readonly status?: SessionStatus
+  /** The JSON that the agent shares with the app, where the backend has such a thing. */
+  readonly state?: unknown
   readonly diagnostics: readonly Diagnostic[]
 }
 
@@ -18,8 +20,12 @@ interface ItemBase {
   /** Unique, and the same live and reloaded. */
   readonly id: string
   readonly turnId: string
-  /** The call that started the sub-agent this item belongs to. */
+  /** The item, usually a call, that started the sub-agent this item belongs to. */
   readonly parentId?: string
+  /** How many parents it has. */
+  readonly depth?: number
+  /** The name that the backend knows it by, where it has one. */
+  readonly messageId?: string
   /** Epoch milliseconds, where the backend gives a time. */
   readonly at?: number
 }
@@ -27,8 +33,16 @@ interface ItemBase {
 export interface UserItem extends ItemBase {
   readonly kind: 'user'
   readonly text: string
+  readonly files?: readonly Attachment[]
   /** Set on a message that entered a running turn. */
   readonly delivery?: Delivery
+}
+
+export interface Attachment {
+  readonly name?: string
+  readonly mediaType?: string
+  /** A `data:` URL, or a link. */
+  readonly url?: string
 }
 
 export interface TextItem extends ItemBase {
@@ -49,7 +63,9 @@ export interface ToolItem<Input = unknown> extends ItemBase {
   /** Empty while only the result has been seen. */
   readonly name: string
   readonly input: Input
-  /** Absent until the result arrives. */
+  /** The input is still arriving, and may lack any of its parts. */
+  readonly inputStreaming?: boolean
+  /** Absent until the result, or a first version of it, arrives. */
   readonly output?: string
   readonly status: ToolStatus
   readonly endedAt?: number
@@ -64,7 +80,12 @@ export type Notice =
   | { readonly type: 'error'; readonly message?: string }
   | { readonly type: 'wrap-up'; readonly reason?: string }
   | { readonly type: 'skill'; readonly name?: string }
-  | { readonly type: 'file'; readonly name?: string }
+  | ({ readonly type: 'file' } & Attachment)
+  | { readonly type: 'source'; readonly url?: string; readonly title?: string }
+  /** Something of the app's own, for a renderer of that name. */
+  | { readonly type: 'data'; readonly name: string; readonly value: unknown }
+  /** Heads the items of a sub-agent that no call started. */
+  | { readonly type: 'subagent'; readonly name?: string; readonly description?: string }
   | { readonly type: 'result'; readonly value: unknown }
   | { readonly type: 'refusal'; readonly reason?: string; readonly detail?: string }
 
@@ -96,6 +117,17 @@ export interface Turn {
   readonly usage?: Usage
   readonly costUsd?: number
   readonly budget?: Budget
+  /** What the agent has asked and nobody has answered. They can be answered while it awaits approval. */
+  readonly questions?: readonly Question[]
+}
+
+/** A hold that is more than a yes or no about one call. */
+export interface Question {
+  /** Answer it with this as the `toolCallId`. */
+  readonly id: string
+  readonly message?: string
+  /** The JSON Schema of the data that it asks for. Without one, it asks for an approval. */
+  readonly schema?: unknown
 }
 
 export interface Failure {
@@ -107,6 +139,8 @@ export interface Failure {
 export interface Budget {
   readonly steps?: number
   readonly stepLimit?: number
+  /** The step in progress, where the backend names its steps. */
+  readonly stepName?: string
   readonly tokens?: number
   readonly tokenLimit?: number
 }
@@ -114,9 +148,16 @@ export interface Budget {
 /** `steer` enters the running turn at its next step; `follow-up` waits for the answer. */
 export type Delivery = 'steer' | 'follow-up'
 
-export interface PendingMessage {
+export interface OutgoingMessage {
+  /** The same on each try, so it can serve as an idempotency key. */
   readonly id: string
   readonly text: string
+  readonly files?: readonly Attachment[]
+  /** The `messageId` of a prompt. That turn, and all after it, give way to this message once it is accepted. */
+  readonly replaces?: string
+}
+
+export interface PendingMessage extends OutgoingMessage {
   readonly delivery: Delivery
   readonly phase: 'sending' | 'queued' | 'undelivered' | 'failed'
   /** The backend has queued it, so it cannot be taken back while the turn runs. */
@@ -164,6 +205,8 @@ export interface Diagnostic {
   readonly code:
     | 'malformed-record'
     | 'unknown-record'
+    | 'protocol-violation'
+    | 'patch-failed'
     | 'result-without-call'
     | 'unanswered-call'
     | 'turn-without-ending'
@@ -183,13 +226,18 @@ export function isOpen(outcome: Outcome | undefined): boolean {
 }
 
 /** The calls that wait for someone to approve or deny them. */
-export function undecidedCalls({ items, turns }: Timeline): ToolItem[] {
-  const turn = turns.at(-1)
-  if (turn?.outcome !== 'awaiting-approval') return []
+export function undecidedCalls(timeline: Timeline): ToolItem[] {
+  if (timeline.turns.at(-1)?.outcome !== 'awaiting-approval') return []
+  return lastTurnCalls(timeline).filter(
+    (call) => call.status === 'awaiting-approval' && call.approval?.approved === undefined,
+  )
+}
+
+export function lastTurnCalls({ items, turns }: Timeline): ToolItem[] {
+  const turnId = turns.at(-1)?.id
   return items
-    .slice(items.findLastIndex((item) => item.turnId !== turn.id) + 1)
+    .slice(items.findLastIndex((item) => item.turnId !== turnId) + 1)
     .filter((item) => item.kind === 'tool')
-    .filter((call) => call.status === 'awaiting-approval' && call.approval?.approved === undefined)
 }
 
 /** Whether a pending message can still be taken back. */

@@ -1,5 +1,5 @@
 import type { Dialect } from './dialect.ts'
-import type { SessionStatus, Timeline } from './timeline.ts'
+import type { Attachment, OutgoingMessage, SessionStatus, Timeline } from './timeline.ts'
 
 /** All the I/O for one backend. Its optional methods, and its connections', are its capabilities. */
 export interface Transport {
@@ -8,6 +8,8 @@ export interface Transport {
   connect(link: SessionLink): Connection
   /** Sending the same message id twice starts one turn. */
   readonly idempotent?: boolean
+  /** The files that a message may carry. Without it, none. */
+  readonly attachments?: AttachmentLimits
   /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
   readonly open?: (options: { readonly key: string; readonly signal: AbortSignal }) => Promise<string>
   readonly list?: (options: {
@@ -21,10 +23,18 @@ export interface Transport {
   readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
 }
 
-export interface OutputFile {
+export interface AttachmentLimits {
+  /** Media types, such as `application/pdf` or `image/*`. */
+  readonly accept: readonly string[]
+  /** For each file. */
+  readonly maxBytes: number
+  /** For each message. */
+  readonly maxFiles: number
+}
+
+export interface OutputFile extends Attachment {
   readonly id: string
   readonly name: string
-  readonly url?: string
   readonly bytes?: number
   readonly createdAt?: number
 }
@@ -65,12 +75,6 @@ export interface SessionLink {
   timeline(): Timeline
 }
 
-export interface OutgoingMessage {
-  /** The same on each try, so it can serve as an idempotency key. */
-  readonly id: string
-  readonly text: string
-}
-
 /** The answer to a hold: an approval, or the data that a suspended tool asked for. */
 export type Answer =
   | { readonly approved: boolean; readonly toolCallId?: string; readonly reason?: string }
@@ -87,6 +91,8 @@ export interface Connection {
   respond?(answer: Answer): Promise<void>
   suspend?(): Promise<void>
   resume?(): Promise<void>
+  /** `send` heeds a message's `replaces`. */
+  readonly replace?: true
 }
 
 export type Capability = Exclude<keyof Connection, 'send'>

@@ -7,7 +7,7 @@ import { useInspectorLabels } from './labels.ts'
 import { Scrubber } from './Scrubber.tsx'
 import type { ViewProps } from './state.ts'
 
-export type Looks = Pick<TimelineProps, 'tools' | 'components' | 'markdown' | 'hideTools'>
+export type Looks = Pick<TimelineProps, 'tools' | 'data' | 'components' | 'markdown' | 'hideTools'>
 
 /** What the customer saw, as it stood after any record. */
 export function Conversation({

@@ -4,7 +4,7 @@ import { Button } from '../components/Button.tsx'
 import { CostFooter } from '../components/CostFooter.tsx'
 import type { Prices } from '../components/prices.ts'
 import { useLabels } from '../components/useLabels.ts'
-import { download, toJsonLines, toMarkdown } from './export.ts'
+import { saveAs, toJsonLines, toMarkdown } from './export.ts'
 import { useInspectorLabels } from './labels.ts'
 import { filterRecords } from './query.ts'
 import type { ViewProps } from './state.ts'
@@ -84,8 +84,8 @@ export function Header({
   )
 
   function save(what: string): void {
-    if (what === 'markdown') return download(title, 'md', toMarkdown(timeline, kit, labels))
-    download(
+    if (what === 'markdown') return saveAs(title, 'md', toMarkdown(timeline, kit, labels))
+    saveAs(
       title,
       'jsonl',
       toJsonLines(what === 'all' ? records : filterRecords(trace, state).map((index) => records[index])),

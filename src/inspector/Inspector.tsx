@@ -54,6 +54,7 @@ export function Inspector(props: InspectorProps): ReactElement {
     controls,
     prices,
     tools,
+    data,
     components,
     markdown,
     hideTools,
@@ -109,7 +110,7 @@ export function Inspector(props: InspectorProps): ReactElement {
   const bench = {
     state,
     change: (change: InspectorState) => setState({ ...state, ...change }),
-    looks: { tools, components, markdown, hideTools },
+    looks: { tools, data, components, markdown, hideTools },
     prices,
   }
   const pick = dialects.length > 0 && (

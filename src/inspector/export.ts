@@ -1,4 +1,5 @@
 import { defaultLabels, type Labels } from '../components/labels.ts'
+import { download } from '../components/links.ts'
 import type { Item, Timeline } from '../core/timeline.ts'
 import { defaultInspectorLabels, type InspectorLabels } from './labels.ts'
 
@@ -52,10 +53,6 @@ function closeFence(text: string): string {
   return open ? `${text}\n${open}` : text
 }
 
-export function download(name: string, extension: string, text: string): void {
-  const link = document.createElement('a')
-  link.href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }))
-  link.download = `${name.replace(/[^\w-]+/g, '-').slice(0, 100)}.${extension}`
-  link.click()
-  setTimeout(() => URL.revokeObjectURL(link.href), 10_000)
+export function saveAs(name: string, extension: string, text: string): void {
+  download(`${name.replace(/[^\w-]+/g, '-').slice(0, 100)}.${extension}`, text)
 }

@@ -37,7 +37,7 @@ const words = {
   failedCalls: 'Failed calls',
   unansweredCalls: 'Unanswered calls',
   nextFailure: 'Next failure',
-  noPrompts: 'This log holds no prompts. An aex archive leaves them out, and so does nah.',
+  noPrompts: 'This log holds no prompts. Most backends leave them out of their streams.',
   sequence: 'Sequence',
   time: 'Time',
   type: 'Type',
@@ -132,6 +132,8 @@ export const defaultInspectorLabels: InspectorLabels = {
   diagnostics: {
     'malformed-record': 'Malformed record',
     'unknown-record': 'Unknown record',
+    'protocol-violation': 'Protocol broken',
+    'patch-failed': 'Patch not applied',
     'result-without-call': 'Result with no call',
     'unanswered-call': 'Call never answered',
     'turn-without-ending': 'Turn with no ending',

@@ -1,7 +1,8 @@
+import { growth } from '../core/data.ts'
 import type { Dialect, Emit, RecordObject } from '../core/dialect.ts'
 import { isObject, messageOf } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
-import { asCount, asText, asTime, needOneOf, needText } from '../core/shape.ts'
+import { asCount, asText, asTime, needOneOf, needText, toText } from '../core/shape.ts'
 
 const TOTALS = [
   'inputTokens',
@@ -68,8 +69,7 @@ export const nah: Dialect<NahDialectState> = {
         return announceCall(record, emit)
       case 'tool-result': {
         const toolCallId = callIdOf(record)
-        const output =
-          typeof record.output === 'string' ? record.output : (JSON.stringify(record.output) ?? '')
+        const output = toText(record.output)
         const isError = record.isError === true
         return emit({ type: 'tool-result', toolCallId, output, isError, name: asText(record.toolName), at })
       }
@@ -150,12 +150,15 @@ function endingOfReason(reason: string | undefined): Ending {
 /** nah reports running totals, and zeros for a failed run, so only growth is counted. */
 function countUsage(usage: unknown, emit: Emit, { totals }: NahDialectState): void {
   if (!isObject(usage)) return
-  const [inputTokens, outputTokens, cachedInputTokens, cacheWriteTokens, costUsd] = TOTALS.map((field) => {
-    const growth = (asCount(usage[field]) ?? 0) - (totals[field] ?? 0)
-    if (growth <= 0) return undefined
-    totals[field] = asCount(usage[field])
-    return growth
-  })
+  const reported = Object.fromEntries(TOTALS.map((field) => [field, asCount(usage[field])]))
+  const grown = growth<(typeof TOTALS)[number]>(reported, totals)
+  const {
+    inputTokens,
+    outputTokens,
+    cachedInputTokens,
+    cacheCreationInputTokens: cacheWriteTokens,
+    spendUsd: costUsd,
+  } = grown
   if (!inputTokens && !outputTokens && !costUsd) return
   const models = [
     { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens, cacheWriteTokens },

@@ -4,7 +4,7 @@ import { useEffect, useEffectEvent, useMemo } from 'react'
 import { toTurnlineError, type TurnlineError } from '../core/errors.ts'
 import type { SendOptions } from '../core/outbox.ts'
 import type { SessionState, SessionStore } from '../core/session.ts'
-import type { Answer, Capability } from '../core/transport.ts'
+import type { Answer, AttachmentLimits, Capability } from '../core/transport.ts'
 import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 import { useSessionEvents } from './useSessionEvents.ts'
 
@@ -19,7 +19,11 @@ export interface TurnControls {
   readonly commandError?: TurnlineError
   /** What the backend can do. */
   readonly can: SessionState['can']
+  /** The files that a message may carry. Absent where the backend takes none. */
+  readonly attachments?: AttachmentLimits
   readonly send: (text: string, options?: SendOptions) => void
+  /** Sends the last prompt again, in the place of its turn. It needs `can.replace`. */
+  readonly regenerate: () => void
   /** Sends a failed or undelivered message again. */
   readonly retry: (pendingId: string) => void
   readonly discard: (pendingId: string) => void
@@ -50,7 +54,7 @@ interface Command {
 
 /** Sends to a session and controls its turn. Tokens do not render the component again. */
 export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOptions = {}): TurnControls {
-  const { sessions, queryKey } = useTurnline()
+  const { sessions, queryKey, transport } = useTurnline()
   const { status, moment, sendError, can } = useSessionEvents(sessionId, { select: summarize })
   const { mutateAsync, reset, error, variables } = useMutation({
     mutationKey: [...queryKey, sessionId],
@@ -71,6 +75,12 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
     }
     const actions: Omit<TurnControls, 'status' | 'can'> = {
       send: (text, options) => sender().send(text, options),
+      regenerate() {
+        const { timeline, can } = store().getState()
+        const prompt = timeline.items.findLast((item) => item.kind === 'user' && !item.delivery)
+        if (can.replace && prompt?.kind === 'user' && !timeline.pending.some(({ replaces }) => replaces))
+          sender().send(prompt.text, { files: prompt.files, replaces: prompt.messageId })
+      },
       retry: (id) => sender().retry(id),
       discard: (id) => store().discard(id),
       edit: (id) => store().edit(id),
@@ -93,6 +103,7 @@ export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOp
   return {
     ...actions,
     can,
+    attachments: transport.attachments,
     status: cancelling ? 'cancelling' : status,
     commandError,
     error: commandError ?? sendError,

@@ -1,5 +1,6 @@
 import type { Dialect } from '../core/dialect.ts'
 import type { Ending, TurnlineEvent } from '../core/events.ts'
+import { reduceParts } from '../core/reducer/parts.ts'
 import { allInput, Meter, modelCostUsd } from './meter.ts'
 import { PACE, tokensOf, workMs } from './pace.ts'
 import type { ScriptedCall, Step, Wait } from './script.ts'
@@ -17,8 +18,9 @@ export const scripted: Dialect = {
   name: 'scripted',
   recognizes: (record) => record.scripted === true,
   start: () => undefined,
+  reduce: reduceParts,
   read(record, emit) {
-    if (record.type !== 'connection' && record.type !== 'file') emit(record as TurnlineEvent)
+    if (record.type !== 'connection' && record.type !== 'file') emit(record as unknown as TurnlineEvent)
   },
 }
 

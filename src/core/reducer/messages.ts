@@ -55,7 +55,11 @@ export function strandQueued(state: State): void {
 }
 
 /** Puts a prompt at the head of its turn, however late it comes. */
-export function placePrompt(state: State, turn: Turn, { text, at, pendingId }: EventOf<'prompt'>): void {
+export function placePrompt(
+  state: State,
+  turn: Turn,
+  { text, files, messageId, at, pendingId }: EventOf<'prompt'>,
+): void {
   const { items } = state
   const id = `${turn.id}:prompt`
   const index = firstItemOf(state, turn.id)
@@ -63,7 +67,7 @@ export function placePrompt(state: State, turn: Turn, { text, at, pendingId }: E
   removePending(state, pendingId)
   // The backend's copy is what a reload will show, so the sender's copy never replaces it.
   if (placed && pendingId !== undefined) return
-  items.splice(index, placed ? 1 : 0, { id, kind: 'user', turnId: turn.id, at, text })
+  items.splice(index, placed ? 1 : 0, { id, kind: 'user', turnId: turn.id, at, text, files, messageId })
 }
 
 export function turnIdOf(ordinal: number): string {

@@ -41,6 +41,8 @@ export function reduce(state: State, event: TurnlineEvent): void {
       return startRun(state, event)
     case 'run-end':
       return endRun(state, event)
+    case 'resume':
+      return void resume(state, lastTurn(state))
     case 'budget':
       return updateTurn(state, { budget: { ...state.turns.at(-1)?.budget, ...event.budget } })
     case 'prompt':
@@ -62,8 +64,12 @@ export function reduce(state: State, event: TurnlineEvent): void {
       return applySnapshot(state, event)
     case 'rewind':
       return rewind(state, event.turnId)
-    case 'unknown':
-      return report(state, { code: 'unknown-record', message: `Unknown kind of record: ${event.kind}` })
+    case 'problem':
+      return report(state, { code: event.code, message: event.message })
+    default: {
+      const kind = event.type === 'unknown' ? event.kind : event.type
+      return report(state, { code: 'unknown-record', message: `Unknown kind of record: ${kind}` })
+    }
   }
 }
 
@@ -86,9 +92,9 @@ function addResult(state: State, event: EventOf<'tool-result'>): void {
 function answerHold(state: State, { approved, toolCallId, reason }: EventOf<'approval-answer'>): void {
   const turn = state.turns.at(-1)
   if (toolCallId !== undefined) {
-    amendCall(state, toolCallId, ({ approval }) => ({
+    amendCall(state, toolCallId, ({ approval, output }) => ({
       approval: { ...approval, approved },
-      output: approved ? undefined : reason,
+      output: approved ? undefined : (reason ?? output),
     }))
   } else if (turn && isPaused(turn.outcome)) {
     if (approved) resume(state, turn)
@@ -97,6 +103,6 @@ function answerHold(state: State, { approved, toolCallId, reason }: EventOf<'app
 }
 
 /** For records that trail a turn and must not begin another. */
-function lastTurn(state: State): Turn {
+export function lastTurn(state: State): Turn {
   return state.turns.at(-1) ?? openTurn(state)
 }

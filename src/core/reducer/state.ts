@@ -15,11 +15,22 @@ export interface OpenCall extends ItemRef {
   readonly reported?: boolean
 }
 
+/** Text that the backend names, and may add to at any time. */
+export interface Part extends Partial<ItemRef> {
+  /** Leading white space, held until there is text to show. */
+  readonly blank?: string
+}
+
 /** Bookkeeping for the last turn alone. */
 export interface Current {
   /** Items are numbered by kind within their turn, so their ids do not depend on deltas or message ids. */
   readonly counts: Record<Item['kind'], number>
   readonly calls: Map<string, OpenCall>
+  /** These three are kept by `reduceParts`. */
+  parts?: Map<string, Part>
+  openParts?: Set<string>
+  /** The latest call with each id, answered or not. */
+  allCalls?: Map<string, ItemRef>
   /** Provisional text items, oldest first, that wait for their final text. */
   drafts: (ItemRef & { readonly messageId?: string })[]
   readonly finalMessageIds: Set<string>
@@ -57,6 +68,9 @@ export interface State {
   current: Current
   /** Calls that earlier turns left unanswered. */
   readonly abandonedCalls: Map<string, OpenCall>
+  /** Those that the backend names. */
+  readonly notices: Map<string, ItemRef>
+  shared?: unknown
   /** Prompts whose turns have not begun. */
   readonly earlyPrompts: Map<number, EventOf<'prompt'>>
 }
@@ -84,6 +98,7 @@ export function createState(): State {
     messagesQueued: 0,
     current: createCurrent(0),
     abandonedCalls: new Map(),
+    notices: new Map(),
     earlyPrompts: new Map(),
   }
 }
@@ -96,6 +111,7 @@ export function copyState(state: State): State {
     diagnostics: state.diagnostics.slice(),
     current: structuredClone(state.current),
     abandonedCalls: new Map(state.abandonedCalls),
+    notices: new Map(state.notices),
     earlyPrompts: new Map(state.earlyPrompts),
   }
 }
@@ -114,7 +130,7 @@ export function appendItem(state: State, item: Item): ItemRef {
   return { id: item.id, index: state.items.push(item) - 1 }
 }
 
-/** Only the last item can be streaming. */
+/** Of the text that has no name, only the last item can be streaming. */
 export function stopStreaming({ items, current }: State): void {
   const last = items[items.length - 1]
   if (last && 'streaming' in last && last.streaming) items[items.length - 1] = { ...last, streaming: false }

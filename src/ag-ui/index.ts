@@ -1,0 +1,3 @@
+export { agUi } from './dialect.ts'
+export { type AgUiMessage, messagesOf as toAgUiMessages } from './messages.ts'
+export { agUiTransport, type AgUiTransportOptions } from './transport.ts'

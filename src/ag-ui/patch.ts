@@ -1,0 +1,34 @@
+import { immutableJSONPatch, type JSONPatchOperation, parseJSONPointer } from 'immutable-json-patch'
+
+/** Applies all of a JSON Patch to a copy, or throws. */
+export function applyPatch(document: unknown, patch: unknown): unknown {
+  return immutableJSONPatch(document, patch as JSONPatchOperation[], { before: check })
+}
+
+/** The library skips a missing target where RFC 6902 fails, and would follow a path into a prototype. */
+function check(document: unknown, operation: JSONPatchOperation): object {
+  const adds = operation.op === 'add' || operation.op === 'copy' || operation.op === 'move'
+  if ('from' in operation && adds) walk(document, operation.from, false)
+  walk(document, operation.path, adds)
+  if (!('value' in operation) && /add|replace|test/.test(operation.op))
+    throw new Error('An operation has no value.')
+  return {}
+}
+
+function walk(document: unknown, pointer: string, adds: boolean): void {
+  const path = parseJSONPointer(pointer)
+  let parent = document
+  const reachable =
+    /^(\/|$)/.test(pointer) &&
+    path.every((key, index) => {
+      if (typeof parent !== 'object' || !parent || key === '__proto__') return false
+      const isNew = adds && index === path.length - 1
+      const fits = Array.isArray(parent)
+        ? (isNew && key === '-') ||
+          (/^(0|[1-9]\d*)$/.test(key) && Number(key) < parent.length + Number(isNew))
+        : isNew || Object.hasOwn(parent, key)
+      parent = Reflect.get(parent, key)
+      return fits
+    })
+  if (!reachable) throw new Error(`There is nothing at "${pointer.slice(0, 200)}".`)
+}

@@ -1,0 +1,13 @@
+/** The URL, if a click on it can only go to a web page. */
+export function webLink(url: string | undefined): string | undefined {
+  return url && /^(https?:|\/)/i.test(url) ? url : undefined
+}
+
+/** Saves content as a file. Its type is never one that a browser would run. */
+export function download(name: string, content: BlobPart): void {
+  const link = document.createElement('a')
+  link.href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }))
+  link.download = name
+  link.click()
+  setTimeout(() => URL.revokeObjectURL(link.href), 10_000)
+}
