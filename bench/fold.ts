@@ -1,16 +1,20 @@
 // Folding beside JSON.parse of the same records. It needs node's --expose-gc.
 import { aex } from 'turnline/aex'
+import { agUi } from 'turnline/ag-ui'
+import { aiSdk } from 'turnline/ai-sdk'
 import { buildTimeline, createFold, type Dialect, readLog } from 'turnline/core'
 import { nah } from 'turnline/nah'
 import { prepareAgUi, prepareAiSdk } from './foldPeers.ts'
 import { median, printTable, round } from './report.ts'
-import { aexLog, nahLog } from './sessions.ts'
+import { aexLog, agUiLog, aiSdkLog, nahLog } from './sessions.ts'
 
 const LOGS: [string, Dialect, (count: number) => unknown[]][] = [
   ['aex, streamed', aex, (count) => aexLog(count, 100)],
   ['aex, stored', aex, (count) => aexLog(count, 0)],
   ['nah, SSE frames', nah, (count) => nahLog(count, true)],
   ['nah, in process', nah, (count) => nahLog(count, false)],
+  ['AG-UI', agUi, agUiLog],
+  ['AI SDK', aiSdk, aiSdkLog],
 ]
 
 function time<T>(task: () => T): [number, T] {
@@ -57,34 +61,37 @@ const rows = LOGS.flatMap(([log, dialect, generate]) =>
 )
 printTable('Folding a log', rows)
 
-const events = JSON.parse(JSON.stringify(nahLog(100_000, false)))
-const folders = {
-  turnline: async () =>
-    buildTimeline(events, nah).items.reduce(
+/** Each protocol's own reader, beside ours, on the same events. */
+const PEERS = [
+  ['AI SDK', aiSdk, aiSdkLog, prepareAiSdk],
+  ['@ag-ui/client', agUi, agUiLog, prepareAgUi],
+] as const
+const peerRows = []
+for (const [name, dialect, generate, prepare] of PEERS) {
+  const all = JSON.parse(JSON.stringify(generate(100_000))) as { type: string }[]
+  const events = all.slice(0, all.findLastIndex(({ type }) => /^(finish|RUN_FINISHED)$/.test(type)) + 1)
+  const ours = async () =>
+    buildTimeline(events, dialect).items.reduce(
       (sum, item) => sum + (item.kind === 'text' ? item.text.length : 0),
       0,
-    ),
-  'AI SDK': prepareAiSdk(events),
-  '@ag-ui/client': prepareAgUi(events),
-}
-const expected = await folders.turnline()
-const times = Object.keys(folders).map((): number[] => [])
-for (let run = 0; run < 3; run++) {
-  for (const [index, [name, fold]] of Object.entries(folders).entries()) {
-    gc!()
-    const start = performance.now()
-    if ((await fold()) !== expected) throw new Error(`${name} did not fold the whole text.`)
-    times[index]!.push(performance.now() - start)
-  }
-}
-printTable(
-  'Folding 100,000 events',
-  Object.keys(folders).map((name, index) => {
-    const ms = median(times[index]!)
-    return {
-      Contender: name,
-      'Events a second': round(1e8 / ms),
-      'Times turnline': round(ms / median(times[0]!)),
+    )
+  const expected = await ours()
+  const folders = [ours, prepare(events)]
+  const times = folders.map((): number[] => [])
+  for (let run = 0; run < 3; run++) {
+    for (const [index, fold] of folders.entries()) {
+      gc!()
+      const start = performance.now()
+      if ((await fold()) !== expected) throw new Error(`${name} did not fold the whole text.`)
+      times[index]!.push(performance.now() - start)
     }
-  }),
-)
+  }
+  const [own = NaN, peer = NaN] = times.map(median)
+  peerRows.push({
+    Peer: name,
+    'turnline ms': round(own),
+    'Peer ms': round(peer),
+    'Times turnline': round(peer / own),
+  })
+}
+printTable('Folding 100,000 events', peerRows)

@@ -82,3 +82,66 @@ export function nahLog(count: number, overHttp: boolean): unknown[] {
   }
   return records.slice(0, count)
 }
+
+/** The same session as `nahLog`, with each call's input streamed in pieces. */
+function streamedLog(count: number, turn: (run: number) => object[]): unknown[] {
+  const records: unknown[] = []
+  for (let run = 1; records.length < count; run++)
+    for (const record of turn(run)) records.push({ ...record, timestamp: 1.8e12 + records.length * 20 })
+  return records.slice(0, count)
+}
+
+const steps = (run: number) =>
+  [1, 2, 3].map((step) => ({
+    id: `${run}_${step}`,
+    tokens: Array.from({ length: 100 }, (_, n) => token(n + step)),
+    input: { pattern: token(run), path: 'src' },
+    pieces: JSON.stringify({ pattern: token(run), path: 'src' }).match(/.{1,6}/g) ?? [],
+  }))
+
+export const agUiLog = (count: number) =>
+  streamedLog(count, (run) => [
+    { type: 'RUN_STARTED', threadId: 'bench', runId: `run_${run}` },
+    ...steps(run).flatMap(({ id, tokens, pieces }) => {
+      const [messageId, toolCallId] = [`msg_${id}`, `call_${id}`]
+      return [
+        { type: 'TEXT_MESSAGE_START', messageId, role: 'assistant' },
+        ...tokens.map((delta) => ({ type: 'TEXT_MESSAGE_CONTENT', messageId, delta })),
+        { type: 'TEXT_MESSAGE_END', messageId },
+        { type: 'TOOL_CALL_START', toolCallId, toolCallName: 'grep', parentMessageId: messageId },
+        ...pieces.map((delta) => ({ type: 'TOOL_CALL_ARGS', toolCallId, delta })),
+        { type: 'TOOL_CALL_END', toolCallId },
+        { type: 'TOOL_CALL_RESULT', messageId: `result_${id}`, toolCallId, content: output(run) },
+      ]
+    }),
+    {
+      type: 'RUN_FINISHED',
+      threadId: 'bench',
+      runId: `run_${run}`,
+      usage: [{ inputTokens: 2700, outputTokens: 360 }],
+    },
+  ])
+
+export const aiSdkLog = (count: number) =>
+  streamedLog(count, (run) => [
+    { type: 'start', messageId: `msg_${run}` },
+    ...steps(run).flatMap(({ id, tokens, pieces, input }) => {
+      const toolCallId = `call_${id}`
+      return [
+        { type: 'start-step' },
+        { type: 'text-start', id: '0' },
+        ...tokens.map((delta) => ({ type: 'text-delta', id: '0', delta })),
+        { type: 'text-end', id: '0' },
+        { type: 'tool-input-start', toolCallId, toolName: 'grep' },
+        ...pieces.map((inputTextDelta) => ({ type: 'tool-input-delta', toolCallId, inputTextDelta })),
+        { type: 'tool-input-available', toolCallId, toolName: 'grep', input },
+        { type: 'tool-output-available', toolCallId, output: output(run) },
+        { type: 'finish-step' },
+      ]
+    }),
+    {
+      type: 'finish',
+      finishReason: 'stop',
+      messageMetadata: { usage: { inputTokens: 2700, outputTokens: 360 } },
+    },
+  ])

@@ -2,9 +2,11 @@ import type { Meta, StoryObj } from '@storybook/react-vite'
 import { expect, fireEvent, waitFor } from 'storybook/test'
 import { Chat, type ChatProps } from 'turnline'
 import { aex } from 'turnline/aex'
+import { agUi } from 'turnline/ag-ui'
+import { aiSdk } from 'turnline/ai-sdk'
 import { nah } from 'turnline/nah'
 import { type PlayerArgs, playerArgTypes } from 'turnline/player'
-import { say, scenario, scenarios, user } from 'turnline/testing'
+import { recording, say, scenario, scenarios, user } from 'turnline/testing'
 import { played, wrote } from './moments.ts'
 
 type OwnWords = { prompt: string; reply: string }
@@ -84,6 +86,51 @@ export const Approving: Story = {
   },
 }
 
+const child = { subagentRunId: 'researcher' }
+const calls = (toolCallId: string, input: object, more?: object) => ({
+  type: 'TOOL_CALL_CHUNK',
+  toolCallId,
+  toolCallName: toolCallId,
+  delta: JSON.stringify(input),
+  ...more,
+})
+const gets = (toolCallId: string, content: string, more?: object) => ({
+  type: 'TOOL_CALL_RESULT',
+  messageId: toolCallId,
+  toolCallId,
+  content,
+  ...more,
+})
+
+/** Only AG-UI has sub-agents, so this one is a recording. */
+export const SubAgent: Story = played(
+  recording(
+    [
+      {
+        type: 'RUN_STARTED',
+        threadId: 't',
+        runId: 'r',
+        input: { messages: [{ role: 'user', content: 'Which courier is cheapest?' }] },
+      },
+      calls('delegate', { description: 'Compare parcel prices' }),
+      { type: 'SUBAGENT_STARTED', name: 'Researcher', parentToolCallId: 'delegate', ...child },
+      calls('search', { query: 'parcel rates, 2 kg' }, child),
+      gets('search', 'Post $6.10, express $9.40', child),
+      {
+        type: 'TEXT_MESSAGE_CHUNK',
+        messageId: 'found',
+        delta: 'The post charges $6.10, and express $9.40.',
+        ...child,
+      },
+      { type: 'SUBAGENT_FINISHED', ...child },
+      gets('delegate', 'The post'),
+      { type: 'TEXT_MESSAGE_CHUNK', messageId: 'reply', delta: '**The post**, by $3.30 a parcel.' },
+      { type: 'RUN_FINISHED', threadId: 't', runId: 'r' },
+    ],
+    agUi,
+  ),
+)
+
 /** Write a prompt and a Markdown reply under Controls, then press Play. */
 export const YourOwnWords: StoryObj<OwnWords> = {
   args: { prompt: 'What is in my cart?', reply: 'Two things:\n\n- A **teapot**, $24\n- A glass cup, $6' },
@@ -99,9 +146,9 @@ export const YourOwnWords: StoryObj<OwnWords> = {
   },
 }
 
-/** Drop an aex or nah log on the story, and it plays. */
+/** Drop any backend's log on the story, and it plays. */
 export const DroppedLog: Story = {
-  parameters: { layout: 'fullscreen', dialects: [aex, nah] },
+  parameters: { layout: 'fullscreen', dialects: [aex, nah, agUi, aiSdk] },
   async play({ canvas }) {
     await expect(canvas.getByRole('button', { name: 'Open a log' })).toBeVisible()
   },

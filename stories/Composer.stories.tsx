@@ -1,6 +1,7 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
 import { expect, fn } from 'storybook/test'
 import { Composer } from 'turnline'
+import { drop, files } from './files.ts'
 
 export default { title: 'Components/Composer', component: Composer, args: { onSend: fn() } } satisfies Meta<
   typeof Composer
@@ -24,5 +25,17 @@ export const Sending: Story = {
     await userEvent.type(canvas.getByRole('textbox'), 'Ship it{Enter}')
     await expect(args.onSend).toHaveBeenCalledWith('Ship it', expect.anything())
     await expect(canvas.getByRole('textbox')).toHaveValue('')
+  },
+}
+
+const attachments = { accept: ['image/*', 'application/pdf'], maxBytes: 5_000_000, maxFiles: 5 }
+
+export const WithFiles: Story = { args: { attachments, files, value: 'The total is wrong on both' } }
+
+export const RefusedFile: Story = {
+  args: { attachments },
+  async play({ canvas }) {
+    drop(canvas.getByRole('textbox'), new File([''], 'orders.zip', { type: 'application/zip' }))
+    await expect(await canvas.findByRole('alert')).toHaveTextContent('orders.zip')
   },
 }

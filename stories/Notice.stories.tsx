@@ -2,6 +2,7 @@ import type { Meta, StoryObj } from '@storybook/react-vite'
 import { Notice } from 'turnline'
 import type { NoticeItem } from 'turnline/core'
 import { notice, scenario, user } from 'turnline/testing'
+import { files } from './files.ts'
 import { itemsOf } from './moments.ts'
 
 const showing = (aside: NoticeItem['notice']) => ({
@@ -22,3 +23,15 @@ export const Skill: Story = showing({ type: 'skill', name: 'pdf' })
 export const File: Story = showing({ type: 'file', name: 'orders.csv' })
 export const Result: Story = showing({ type: 'result', value: { total: 412, weekBefore: 268 } })
 export const Refusal: Story = showing({ type: 'refusal', detail: 'The logs do not cover that week.' })
+export const Source: Story = showing({
+  type: 'source',
+  title: 'Refund policy',
+  url: 'https://shop.example.com/refunds',
+})
+export const Picture: Story = showing({ type: 'file', ...files[0] })
+export const Data: Story = showing({ type: 'data', name: 'stock', value: { product: 'Teapot', left: 3 } })
+export const Subagent: Story = showing({
+  type: 'subagent',
+  name: 'Researcher',
+  description: 'Compares delivery prices',
+})

@@ -3,6 +3,7 @@ import { expect } from 'storybook/test'
 import { Chat } from 'turnline'
 import { Player } from 'turnline/player'
 import { scenarios } from 'turnline/testing'
+import { drop } from './files.ts'
 import { fullPage } from './moments.ts'
 
 export default {
@@ -43,7 +44,7 @@ export const SteppingBack: Story = {
 export const DroppingALog: Story = {
   args: { scenario: undefined, dialects: [scenarios.cjk.dialect] },
   async play({ canvas }) {
-    drop(
+    dropLog(
       canvas.getByText(/Drop a session log/),
       scenarios.firstPrompt.records.map((record) => JSON.stringify(record)).join('\n'),
     )
@@ -54,15 +55,13 @@ export const DroppingALog: Story = {
 export const UnknownLog: Story = {
   ...DroppingALog,
   async play({ canvas }) {
-    drop(canvas.getByText(/Drop a session log/), '{"order":4821}')
+    dropLog(canvas.getByText(/Drop a session log/), '{"order":4821}')
     await expect(await canvas.findByRole('alert')).toHaveTextContent(
       'not from a backend that this page knows',
     )
   },
 }
 
-function drop(target: Element, text: string) {
-  const dataTransfer = new DataTransfer()
-  dataTransfer.items.add(new File([text], 'session.jsonl'))
-  target.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }))
+function dropLog(target: Element, text: string) {
+  drop(target, new File([text], 'session.jsonl'))
 }

@@ -29,6 +29,37 @@ export const Failed: Story = {
   },
 }
 
+export const Regenerating: Story = {
+  args: { ...Succeeded.args, onReplace: fn() },
+  async play({ canvas, userEvent, args }) {
+    await userEvent.click(canvas.getByRole('button', { name: 'Regenerate' }))
+    await expect(args.onReplace).toHaveBeenCalledWith(args.items?.[0], 'How long do refunds take?')
+  },
+}
+
+const schema = {
+  properties: {
+    postcode: { type: 'string', title: 'Postcode' },
+    speed: { enum: ['Standard', 'Express'], title: 'Delivery' },
+    gift: { type: 'boolean', title: 'Wrap it as a gift' },
+  },
+}
+
+export const Questions: Story = {
+  args: {
+    onRespond: fn(),
+    turn: {
+      id: 'turn-1',
+      number: 1,
+      outcome: 'awaiting-approval',
+      questions: [
+        { id: 'where', message: 'Where should the replacement go?', schema },
+        { id: 'refund', message: 'Refund the $7 delivery charge too?' },
+      ],
+    },
+  },
+}
+
 function ending(source: Recording, moment?: Moment): Story {
   const { turns, items } = source.timeline(moment)
   return { args: { turn: turns[0], items } }

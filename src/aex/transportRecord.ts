@@ -23,6 +23,9 @@ export interface RecordWatcher {
   watch(options?: { readonly justEnded: boolean }): void
 }
 
+/** For this many reads after a hold, a record that says "running" may only be behind. */
+const LAG_READS = 6
+
 export function createRecordWatcher(
   api: AexApi,
   link: SessionLink,
@@ -36,13 +39,23 @@ export function createRecordWatcher(
 
   async function follow(justEnded: boolean, signal: AbortSignal): Promise<void> {
     let logged: SessionSnapshot | undefined
+    const lagEnds = Date.now() + intervalMs * LAG_READS
+    /** The hold was taken as approved only because the record never showed it. */
+    let guessed = false
     const log = (snapshot: SessionSnapshot) => {
+      if (signal.aborted) return
+      const order = here()
       // Approved elsewhere: no event says so until the tool has finished.
-      if (!signal.aborted && logged?.status === 'awaiting-approval' && snapshot.status === 'running') {
-        link.append([localRecord('answer', { approved: true, order: here() })])
+      const seenHeld = logged?.status === 'awaiting-approval'
+      const held = lastTurn()?.outcome === 'awaiting-approval'
+      if (snapshot.status === 'running' && (seenHeld || (held && Date.now() > lagEnds))) {
+        link.append([localRecord('answer', { approved: true, order })])
+        guessed = !seenHeld
+      } else if (guessed && snapshot.status === 'awaiting-approval') {
+        link.append([localRecord('hold', { order })])
+        guessed = false
       }
-      if (!signal.aborted && !equal(snapshot, logged))
-        link.append([localRecord('session', { ...snapshot, order: here() })])
+      if (!equal(snapshot, logged)) link.append([localRecord('session', { ...snapshot, order })])
       logged = snapshot
     }
     const { number: turnSeq, outcome = 'running', endedAt: parkedAt } = lastTurn() ?? {}

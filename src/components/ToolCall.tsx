@@ -80,6 +80,8 @@ export function ToolCall({
   // Nobody should approve what they have not seen in full.
   const [open, toggle] = useDisclosure(call.id, held)
   const { card: Card, body: Body = ToolBody } = rendererOf(call, tools)
+  // A renderer may expect its fields to be missing at first, but hardly the whole input.
+  const shown = call.inputStreaming && call.input === undefined ? { ...call, input: {} } : call
   const answered =
     approval?.approved === false ? labels.denied : held && approval?.approved && labels.approved
 
@@ -87,7 +89,7 @@ export function ToolCall({
     <LabelsContext value={labels}>
       <div {...rest} className={clsx('tl-root tl-tool', className)} data-status={status}>
         {Card ? (
-          <Card call={call} onRespond={onRespond} />
+          <Card call={shown} onRespond={onRespond} />
         ) : (
           <>
             <Line
@@ -104,7 +106,9 @@ export function ToolCall({
               </span>{' '}
               <Duration from={call.at} to={call.endedAt} live={status === 'running'} />
             </Line>
-            {open && <div className="tl-panel">{children ?? <Body call={call} onRespond={onRespond} />}</div>}
+            {open && (
+              <div className="tl-panel">{children ?? <Body call={shown} onRespond={onRespond} />}</div>
+            )}
             {!open && status === 'failed' && output && (
               <div className="tl-tool-reason">{failureReason(output)}</div>
             )}

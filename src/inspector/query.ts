@@ -98,7 +98,8 @@ export function summarize(trace: Trace, index: number, folded: boolean): string 
   return oneLine(
     [
       asText(name) === trace.tools[index] ? '' : asText(name),
-      said.findLast(Boolean) ?? asText(record.message) ?? asText(message),
+      said.findLast((words) => words?.trim()) ??
+        asText(record.message ?? message ?? record.delta ?? record.name),
     ]
       .filter(Boolean)
       .join(' '),
@@ -115,6 +116,8 @@ function describe(event: TurnlineEvent, tool = ''): string | undefined {
       return [event.outcome, event.error?.code, event.error?.message].filter(Boolean).join(' · ')
     case 'run-start':
       return event.model
+    case 'budget':
+      return event.budget.stepName
     case 'pending':
       return `${event.message.phase} ${event.message.text}`
     case 'session':
@@ -122,6 +125,7 @@ function describe(event: TurnlineEvent, tool = ''): string | undefined {
     case 'notice':
       return Object.values(event.notice)
         .slice(1)
+        .filter((value) => value !== undefined)
         .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
         .join(' ')
     default:

@@ -182,7 +182,7 @@ export function perform(steps: readonly Step[]): Performance {
         steers.length = held.length = 0
         if (records.length) wait(USER_MS)
         meter.read(step.text)
-        emit({ type: 'prompt', text: step.text })
+        emit({ type: 'prompt', text: step.text, files: step.files, messageId: `prompt_${records.length}` })
         return run()
       case 'steer':
         run()

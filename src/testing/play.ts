@@ -80,11 +80,11 @@ export function play(source: Recording, start: Moment = 0): Playback {
   }
 
   const connection: Connection = {
-    async send({ id, text }) {
+    async send({ id, text, files }) {
       actions.push({ type: 'send', text })
       const prompt = nextWhere((event) => event === 'prompt')
       if (prompt === records.length) throw unscripted('The scenario has no more turns.')
-      moveTo(prompt + 1, [...slice(position, prompt), localRecord('prompt', { text, pendingId: id })])
+      moveTo(prompt + 1, [...slice(position, prompt), localRecord('prompt', { text, files, pendingId: id })])
     },
     async steer({ id, text }) {
       actions.push({ type: 'steer', text })

@@ -1,4 +1,4 @@
-import type { Notice } from '../core/timeline.ts'
+import type { Attachment, Notice } from '../core/timeline.ts'
 
 /** Answers a prompt with the steps of one turn. */
 export type Agent = (prompt: string, context: AgentContext) => readonly Step[]
@@ -11,7 +11,8 @@ export interface AgentContext {
 
 /** One thing that happens in a session. Each has a function of nearly the same name that makes it. */
 export type Step =
-  | { readonly type: 'user' | 'steer'; readonly text: string }
+  | { readonly type: 'user'; readonly text: string; readonly files?: readonly Attachment[] }
+  | { readonly type: 'steer'; readonly text: string }
   | { readonly type: 'answer'; readonly approved: boolean; readonly reason?: string }
   | { readonly type: 'cancel' }
   | { readonly type: 'cost'; readonly usd: number | 'pending' | 'unavailable' }

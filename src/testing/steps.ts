@@ -1,10 +1,10 @@
-import type { Notice } from '../core/timeline.ts'
+import type { Attachment, Notice } from '../core/timeline.ts'
 import type { ScriptedCall, ScriptedFile, Step, Wait } from './script.ts'
 
 // What the user does
 
 /** Sends a prompt, which begins a turn. */
-export const user = (text: string): Step => ({ type: 'user', text })
+export const user = (text: string, files?: readonly Attachment[]): Step => ({ type: 'user', text, files })
 
 /** Sends a message into the running turn. The agent's next step takes it; if there is none, it stays undelivered. */
 export const steer = (text: string): Step => ({ type: 'steer', text })
