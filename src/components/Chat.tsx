@@ -101,6 +101,8 @@ export function Chat(props: ChatProps): ReactElement {
     return (...args: Args) => (isTouchScreen() || input.current?.focus(), action(...args))
   }
   const closed = status === 'expired' || status === 'deleted'
+  // On a backend that reports nothing at all, "Unavailable" would only be a fixture.
+  const metered = cost.status !== 'unavailable' || Object.keys(usage).length > 0
   const idle = turn.status === 'idle' && !closed
   function edit(pendingId: string): void {
     attach([...(pending.find((message) => message.id === pendingId)?.files ?? []), ...draftFiles])
@@ -156,7 +158,9 @@ export function Chat(props: ChatProps): ReactElement {
             files={draftFiles}
             onFilesChange={attach}
           />
-          {!hideCost && <CostFooter timeline={{ turns, usage, cost }} prices={prices} />}
+          {!hideCost && (
+            <CostFooter timeline={{ turns: metered ? turns : [], usage, cost }} prices={prices} />
+          )}
         </div>
       </div>
     </LabelsContext>

@@ -137,6 +137,15 @@ describe('attachments', () => {
   })
 })
 
+it('says nothing of cost where the backend reports nothing', async () => {
+  const view = talk([run(said('Free')), run({ ...finished(), usage: [{ outputTokens: 7 }] })])
+  await view.send('One')
+  await expect.element(button('Regenerate')).toBeVisible()
+  expect(view.find('.tl-cost').textContent).toBe('')
+  await view.send('Two')
+  await expect.poll(() => view.find('.tl-cost').textContent).toBe('Out7CostUnavailable')
+})
+
 describe('going back', () => {
   it('regenerates the last reply, and edits an earlier prompt', async () => {
     const view = talk([])
