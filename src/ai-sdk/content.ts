@@ -1,22 +1,17 @@
 // What a chunk of a stream and a part of a saved message have in common.
 import type { Emit, RecordObject } from '../core/dialect.ts'
-import { isObject } from '../core/errors.ts'
-import { asCount, asFields, asText, needText } from '../core/shape.ts'
-import type { ModelUsage, Notice } from '../core/timeline.ts'
+import type { Ending } from '../core/events.ts'
+import { asText, needText } from '../core/shape.ts'
+import type { Notice } from '../core/timeline.ts'
 
-/** Finds a response's running totals in its message's metadata. */
-export type ReadUsage = (metadata: RecordObject) => (ModelUsage & { readonly costUsd?: number }) | undefined
+export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
 
-export const readSdkUsage: ReadUsage = (metadata) => {
-  const usage = [metadata.totalUsage, metadata.usage].find(isObject) ?? metadata
-  const details = asFields(usage.inputTokenDetails)
-  return {
-    model: asText(metadata.model ?? metadata.modelId),
-    inputTokens: asCount(usage.inputTokens),
-    outputTokens: asCount(usage.outputTokens),
-    cachedInputTokens: asCount(details.cacheReadTokens ?? usage.cachedInputTokens),
-    cacheWriteTokens: asCount(details.cacheWriteTokens),
-  }
+/** What the model is told of a call that never got its result. A saved message is read by them too. */
+export const INTERRUPTED = 'The call was interrupted.'
+export const CANCELLED = 'The call was cancelled by the user.'
+
+export function isMessage(record: RecordObject): boolean {
+  return record.type === undefined && 'parts' in record
 }
 
 /** Emits a source, a file or a `data-*` part. Says whether it was one. `reply` tells one message's parts from another's. */

@@ -1,42 +1,43 @@
-import { growth } from '../core/data.ts'
 import type { Dialect, Emit, RecordObject } from '../core/dialect.ts'
-import { isObject } from '../core/errors.ts'
 import { type Ending, violation } from '../core/events.ts'
 import { factOf } from '../core/local.ts'
 import { reduceParts } from '../core/reducer/parts.ts'
 import { asCount, asText, needText, toText } from '../core/shape.ts'
-import { growInput, type InputText, parsePartial } from '../core/toolInput.ts'
-import { emitAside, type ReadUsage, readSdkUsage } from './content.ts'
-import { CUT_OFF, readMessage } from './saved.ts'
-
-export type { ReadUsage }
+import { type Calls, createCalls, readCallChunk } from './calls.ts'
+import { CUT_OFF, emitAside, isMessage } from './content.ts'
+import { approvedAndAnswered, readMessage } from './saved.ts'
+import { countUsage, type ReadUsage, readSdkUsage, type Tally } from './usage.ts'
 
 export interface AiSdkDialectState {
   /** Counts messages and parts, since the SDK uses the same part ids over and over. */
   serial: number
   reply: number
   messageId?: string
+  /** The log marks where each run begins, as a transport's does and a bare capture does not. */
+  marked?: boolean
+  /** The calls of a saved message that the next run may answer again. */
+  answered?: string[]
   run?: RunState
 }
 
+/** One response, which may be several streams merged. */
 interface RunState {
   /** The names of the open parts, by the SDK's ids. */
   readonly text: Map<string, string>
   readonly reasoning: Map<string, string>
-  readonly inputs: Map<string, InputText & { readonly plain: boolean }>
-  readonly approvals: Set<string>
-  /** Calls whose input the SDK refused. */
-  readonly rejected: Set<string>
-  readonly counted: Partial<Record<string, number>>
-  metadata?: RecordObject
+  readonly calls: Calls
+  tally: Tally
   steps: number
-  /** A step ended with text still open. */
+  inStep?: boolean
+  /** The last step ended with a part still open. */
   cutOff?: boolean
   error?: string
   ended?: boolean
 }
 
 const OWN_TYPES = /^(start|(start|finish)-step|(text|reasoning)-(start|end)|tool-(in|out)put-\w+)$/
+/** After a `finish`, these mean that it was only that of one of several merged streams. */
+const MORE_WORK = /^(start|start-step|(text|reasoning)-delta|tool-input-\w+)$/
 
 export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> {
   return {
@@ -51,19 +52,22 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
       const fact = factOf(record)
       if (fact === 'prompt') state.reply = ++state.serial
       if (fact === 'prompt' || fact === 'run') state.run = undefined
+      if (fact === 'prompt') state.answered = undefined
+      if (fact === 'run') state.marked = true
     },
     read(record, emit, state) {
       if (isMessage(record)) {
         state.reply = ++state.serial
         state.messageId = asText(record.id)
         state.run = undefined
+        state.answered = approvedAndAnswered(record)
         readMessage(record, emit, state.reply)
-        return countUsage(record.metadata, emit, createRun(), readUsage)
+        return countUsage(record.metadata, emit, { counted: {} }, readUsage)
       }
       const at = asCount(record.timestamp)
-      if (!state.run || (record.type === 'start' && state.run.ended)) begin(record, emit, state, at)
-      readChunk(record, emit, state, state.run as RunState, at)
-      if (record.messageMetadata) countUsage(record.messageMetadata, emit, state.run as RunState, readUsage)
+      const run = runOf(record, emit, state, at)
+      readChunk(record, emit, state, run, at)
+      countUsage(record.messageMetadata, emit, run.tally, readUsage)
     },
   }
 }
@@ -71,29 +75,30 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
 /** Reads the AI SDK's UI message stream, and whole `UIMessage`s. */
 export const aiSdk: Dialect<AiSdkDialectState> = /* @__PURE__ */ createDialect(readSdkUsage)
 
-export function isMessage(record: RecordObject): boolean {
-  return record.type === undefined && 'parts' in record
-}
-
-function createRun(): RunState {
-  return {
+/** The run that a chunk belongs to, which it may begin or take up again. */
+function runOf(chunk: RecordObject, emit: Emit, state: AiSdkDialectState, at?: number): RunState {
+  const { run } = state
+  if (run && !(run.ended && MORE_WORK.test(String(chunk.type)))) return run
+  const messageId = asText(chunk.messageId) ?? state.messageId
+  // In a bare capture, only a new id tells the next reply from more of the last.
+  const isNextReply = run && !state.marked && messageId !== state.messageId
+  state.messageId = messageId
+  if (isNextReply) state.reply = ++state.serial
+  else emit({ type: 'resume' })
+  if (run && !isNextReply) {
+    run.ended = false
+    // Each merged stream reports its own totals.
+    if (chunk.type === 'start' || chunk.type === 'start-step') run.tally = { counted: {} }
+    return run
+  }
+  emit({ type: 'run-start', fresh: true, at })
+  return (state.run = {
     text: new Map(),
     reasoning: new Map(),
-    inputs: new Map(),
-    approvals: new Set(),
-    rejected: new Set(),
-    counted: {},
+    calls: createCalls(state.answered),
+    tally: { counted: {} },
     steps: 0,
-  }
-}
-
-function begin({ messageId }: RecordObject, emit: Emit, state: AiSdkDialectState, at?: number): void {
-  // In a log with no prompts, only a new id tells the next reply from more of the last.
-  if (state.run && messageId !== undefined && messageId !== state.messageId) state.reply = ++state.serial
-  else emit({ type: 'resume' })
-  emit({ type: 'run-start', fresh: true, at })
-  state.messageId = asText(messageId) ?? state.messageId
-  state.run = createRun()
+  })
 }
 
 function readChunk(
@@ -103,18 +108,18 @@ function readChunk(
   run: RunState,
   at?: number,
 ): void {
-  const { type } = chunk
+  const type = needText(chunk, 'type')
   switch (type) {
     case 'text-delta':
     case 'reasoning-delta': {
       const kind = type === 'text-delta' ? 'text' : 'reasoning'
-      const [id, text] = [needText(chunk, 'id'), needText(chunk, 'delta')]
+      const id = needText(chunk, 'id')
+      const text = needText(chunk, 'delta')
       let part = run[kind].get(id)
       if (part === undefined) {
         emit(violation(`The ${kind} part ${id} has no start.`))
         run[kind].set(id, (part = String(++state.serial)))
       }
-      if (run.ended) goOn(emit, run)
       return emit({ type: 'delta', kind, part, text, at })
     }
     case 'text-start':
@@ -130,116 +135,52 @@ function readChunk(
       return
     }
     case 'start-step':
-      if (run.ended) goOn(emit, run)
+      run.inStep = true
       return emit({ type: 'budget', budget: { steps: ++run.steps } })
     case 'finish-step':
-      run.cutOff = run.text.size + run.reasoning.size + run.inputs.size > 0
+      run.inStep = false
+      run.cutOff = hasOpenParts(run)
       for (const part of [...run.text.values(), ...run.reasoning.values()]) emit({ type: 'text-end', part })
       run.text.clear()
       return run.reasoning.clear()
     case 'error':
-      run.error = needText(chunk, 'errorText')
+      run.error = toText(chunk.errorText)
       // More may follow, but it cannot make the turn a success.
-      return emit({ type: 'run-end', outcome: 'failed', tentative: true, error: { message: run.error }, at })
-    case 'abort':
-      return end(
-        emit,
-        run,
-        { outcome: /timed? ?out/i.test(toText(chunk.reason)) ? 'timed-out' : 'cancelled' },
+      return emit({
+        type: 'run-end',
+        outcome: 'failed',
+        tentative: !run.ended,
+        error: { message: run.error },
         at,
-      )
+      })
+    case 'abort':
     case 'finish':
-      return end(emit, run, endingOf(run, asText(chunk.finishReason)), at)
-    case 'done': {
-      // A stream that is written by hand need not send `finish`. One from `streamText` has steps, and must.
-      const whole = !run.steps && !run.text.size && !run.reasoning.size && !run.inputs.size
-      if (!run.ended) end(emit, run, whole || run.error !== undefined ? endingOf(run) : CUT_OFF, at)
+    case 'done':
+      if (type !== 'done' || !run.ended) emit({ type: 'run-end', ...endingOf(chunk, run), at })
+      run.ended = true
       return
-    }
     case 'start':
     case 'message-metadata':
       return
     default:
-      if (!readToolChunk(chunk, emit, run, at) && !emitAside(chunk, emit, state.reply, at))
-        emit({ type: 'unknown', kind: needText(chunk, 'type') })
+      if (type.startsWith('tool-')) readCallChunk(chunk, emit, run.calls, at)
+      else if (!emitAside(chunk, emit, state.reply, at)) emit({ type: 'unknown', kind: type })
   }
 }
 
-/** Says whether the chunk was about a call. */
-function readToolChunk(chunk: RecordObject, emit: Emit, run: RunState, at?: number): boolean {
-  const { type } = chunk
-  if (
-    !/^tool-(input-(start|delta|available|error)|output-(available|error|denied)|approval-request)$/.test(
-      String(type),
-    )
-  )
-    return false
-  const toolCallId = needText(chunk, 'toolCallId')
-  const streamed = run.inputs.get(toolCallId)
-  const announce = (input?: unknown) => {
-    const name = needText(chunk, 'toolName')
-    if (run.ended) goOn(emit, run)
-    if (!streamed) emit({ type: 'tool-call', toolCallId, name, input, at })
-  }
-  const fail = () =>
-    emit({ type: 'tool-result', toolCallId, output: toText(chunk.errorText), isError: true, at })
-  if (type === 'tool-input-delta') {
-    const piece = needText(chunk, 'inputTextDelta')
-    if (!streamed) emit(violation(`The input of ${toolCallId} has no start.`))
-    else if (growInput(streamed, piece))
-      emit({
-        type: 'tool-update',
-        toolCallId,
-        change: { input: streamed.plain ? streamed.text : parsePartial(streamed.text) },
-      })
-  } else if (type === 'tool-input-start') {
-    announce()
-    run.inputs.set(toolCallId, { text: '', parsedLength: 0, plain: chunk.inputEncoding === 'text' })
-    emit({ type: 'tool-update', toolCallId, change: { inputStreaming: true } })
-  } else if (type === 'tool-input-available' || type === 'tool-input-error') {
-    announce(chunk.input)
-    if (run.inputs.delete(toolCallId))
-      emit({ type: 'tool-update', toolCallId, change: { input: chunk.input, inputStreaming: undefined } })
-    if (type === 'tool-input-error' && run.rejected.add(toolCallId)) fail()
-  } else if (type === 'tool-approval-request') {
-    emit({ type: 'approval-request', toolCallId, approvalId: needText(chunk, 'approvalId') })
-    run.approvals.add(toolCallId)
-  } else if (type === 'tool-output-denied') emit({ type: 'approval-answer', toolCallId, approved: false })
-  else if (type === 'tool-output-error') {
-    // The SDK reports a bad input a second time, as the call's error.
-    if (!run.rejected.delete(toolCallId)) fail()
-  } else if (chunk.preliminary)
-    emit({ type: 'tool-update', toolCallId, change: { output: toText(chunk.output) } })
-  else emit({ type: 'tool-result', toolCallId, output: toText(chunk.output), at })
-  return true
+function hasOpenParts({ text, reasoning, calls }: RunState): boolean {
+  return text.size + reasoning.size + calls.inputs.size > 0
 }
 
-/** Streams that are merged into one response each send a `finish`. */
-function goOn(emit: Emit, run: RunState): void {
-  run.ended = false
-  emit({ type: 'resume' })
-}
-
-function end(emit: Emit, run: RunState, ending: Ending, at?: number): void {
-  run.ended = true
-  emit({ type: 'run-end', ...ending, at })
-}
-
-function endingOf(run: RunState, reason?: string): Ending {
-  if (run.error !== undefined || reason === 'error')
+function endingOf({ type, reason, finishReason = 'other' }: RecordObject, run: RunState): Ending {
+  if (run.error !== undefined || finishReason === 'error')
     return { outcome: 'failed', error: { message: run.error } }
-  if (reason === 'content-filter') return { outcome: 'failed', error: { code: reason } }
-  if (run.approvals.size) return { outcome: 'awaiting-approval' }
-  if (reason === 'length') return { outcome: 'limit-reached', error: { code: 'max-output' } }
+  if (type === 'abort') return { outcome: /timed? ?out/i.test(toText(reason)) ? 'timed-out' : 'cancelled' }
+  // A stream need not send `finish`, so long as it has left nothing half done.
+  if (type === 'done' && (run.inStep || hasOpenParts(run))) return CUT_OFF
+  if (finishReason === 'content-filter') return { outcome: 'failed', error: { code: finishReason } }
+  if (run.calls.held.size) return { outcome: 'awaiting-approval' }
+  if (finishReason === 'length') return { outcome: 'limit-reached', error: { code: 'max-output' } }
   // This is how the SDK passes on a provider's stream that just stopped.
-  return run.cutOff && (reason ?? 'other') === 'other' ? CUT_OFF : { outcome: 'succeeded' }
-}
-
-/** Metadata is merged as it comes, so its figures are running totals. */
-function countUsage(metadata: unknown, emit: Emit, run: RunState, readUsage: ReadUsage): void {
-  if (!isObject(metadata)) return
-  const { provider, model, ...totals } = readUsage((run.metadata = { ...run.metadata, ...metadata })) ?? {}
-  const { costUsd, ...tokens } = growth(totals, run.counted)
-  const models = Object.keys(tokens).length ? [{ provider, model, ...tokens }] : []
-  if (models.length || costUsd) emit({ type: 'usage', models, costUsd })
+  return run.cutOff && finishReason === 'other' ? CUT_OFF : { outcome: 'succeeded' }
 }

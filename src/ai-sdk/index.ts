@@ -1,3 +1,4 @@
-export { aiSdk, type ReadUsage } from './dialect.ts'
-export { messagesOf as toUIMessages, type UIMessage } from './messages.ts'
+export { aiSdk } from './dialect.ts'
+export { toUIMessages, type UIMessage } from './messages.ts'
 export { aiSdkTransport, type AiSdkTransportOptions } from './transport.ts'
+export type { ReadUsage } from './usage.ts'

@@ -1,13 +1,13 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import { factOf, readFiles } from '../core/local.ts'
+import { SAVED_RUN } from '../core/runs/saving.ts'
 import { parseJson } from '../core/scan.ts'
 import { asFields, asList, asText } from '../core/shape.ts'
 import { parsePartial } from '../core/toolInput.ts'
-import { isToolPart } from './content.ts'
-import { isMessage } from './dialect.ts'
+import { CANCELLED, INTERRUPTED, isMessage, isToolPart } from './content.ts'
 
-export type Part = Record<string, unknown>
+type Part = Record<string, unknown>
 
 /** The AI SDK's `UIMessage`, as far as the kit needs to know it. */
 export interface UIMessage {
@@ -17,23 +17,40 @@ export interface UIMessage {
   parts: Part[]
 }
 
+/** What the SDK's own `UIMessage`, or an app's, has in common with the kit's. */
+export type MessageLike = Omit<UIMessage, 'parts'> & { parts: readonly object[] }
+
 /** The messages that `useChat` would hold after these records, signatures and structured outputs included. */
-export function messagesOf(records: readonly unknown[]): UIMessage[] {
+export function toUIMessages<Message extends MessageLike = UIMessage>(
+  records: readonly unknown[],
+): Message[] {
+  return messagesOf(records) as unknown as Message[]
+}
+
+function messagesOf(records: readonly unknown[]): UIMessage[] {
   const messages: UIMessage[] = []
-  /** The latest part for each call, and those of the last message that chunks can still name. */
+  /** The latest part for each call. */
   const calls = new Map<unknown, Part>()
+  /** The calls and data parts of the last message, and the texts of its last step, that a chunk can name. */
   const named = new Map<string, Part>()
+  const texts = new Map<string, Part>()
   const earlyResults = new Map<unknown, RecordObject>()
   let runId: string | undefined
 
   function push(message: UIMessage): UIMessage {
     messages.push(message)
-    named.clear()
+    for (const map of [named, texts, earlyResults]) map.clear()
     for (const part of message.parts) {
-      if (isToolPart(part)) calls.set(part.toolCallId, part)
+      if (isToolPart(part)) track(part)
       else if (String(part.type).startsWith('data-')) named.set(dataKey(part), part)
     }
     return message
+  }
+
+  function track(call: Part): Part {
+    calls.set(call.toolCallId, call)
+    named.set(callKey(call), call)
+    return call
   }
 
   function reply(): UIMessage {
@@ -53,8 +70,11 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
     const { text, output, approved, reason } = record
     switch (factOf(record)) {
       case 'run':
-        runId = asText(record.runId)
+        runId = record.runId === SAVED_RUN ? undefined : asText(record.runId)
         return
+      case 'cancel':
+        // Or a reload would ask again for what the user has called off.
+        return messages.at(-1)?.parts.forEach((part) => interrupt(part, CANCELLED))
       case 'prompt': {
         const files = (readFiles(record.files) ?? []).map(({ name, ...file }) => ({
           type: 'file',
@@ -87,39 +107,37 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
 
   function readText(kind: string, phase: string, { id, delta, providerMetadata }: RecordObject): void {
     const key = `${kind} ${String(id)}`
-    const known = phase === 'start' ? undefined : named.get(key)
+    const known = phase === 'start' ? undefined : texts.get(key)
     if (!known && phase === 'end') return
     const part =
       known ?? add({ type: kind, ...(kind === 'reasoning' && { id }), text: '', state: 'streaming' })
     if (typeof delta === 'string') part.text = String(part.text) + delta
     if (providerMetadata) part.providerMetadata = providerMetadata
     if (phase === 'end') part.state = 'done'
-    if (phase === 'end') named.delete(key)
-    else if (!known) named.set(key, part)
+    if (phase === 'end') texts.delete(key)
+    else if (!known) texts.set(key, part)
   }
 
   function readInput(chunk: RecordObject): void {
     const { type, toolCallId, toolName, input, dynamic } = chunk
-    let call = calls.get(toolCallId)
+    let call = named.get(callKey(chunk))
     if (type === 'tool-input-delta') {
       if (call?.state === 'input-streaming')
         call.rawInput = (asText(call.rawInput) ?? '') + (asText(chunk.inputTextDelta) ?? '')
       return
     }
     if (typeof toolName !== 'string' || typeof toolCallId !== 'string') return
-    reply()
     // An id that is used again after its call has ended, or in a later message, is a new call.
-    if (!call || !String(call.state).startsWith('input-') || named.get(`call ${toolCallId}`) !== call) {
-      call = add(
-        dynamic ? { type: 'dynamic-tool', toolName, toolCallId } : { type: `tool-${toolName}`, toolCallId },
-      )
-      calls.set(toolCallId, call)
-      named.set(`call ${toolCallId}`, call)
+    if (!call || hasEnded(call)) {
+      const kind = dynamic ? { type: 'dynamic-tool', toolName } : { type: `tool-${toolName}` }
+      call = track(add({ ...kind, toolCallId }))
     }
-    copyExtras(call, chunk, type === 'tool-input-error' ? 'resultProviderMetadata' : 'callProviderMetadata')
+    if (type === 'tool-input-error')
+      copyExtras(call, { ...chunk, title: undefined }, 'resultProviderMetadata')
+    else copyExtras(call, chunk, 'callProviderMetadata')
     const rest = { rawInput: undefined, inputEncoding: undefined }
     if (type === 'tool-input-start')
-      return change(call, { state: 'input-streaming', inputEncoding: chunk.inputEncoding })
+      return change(call, { ...rest, state: 'input-streaming', inputEncoding: chunk.inputEncoding })
     if (type === 'tool-input-available') change(call, { ...rest, state: 'input-available', input })
     else {
       const given = call.type === 'dynamic-tool' ? { input } : { rawInput: input }
@@ -132,8 +150,13 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
   function readOutput(chunk: RecordObject): void {
     const { type, toolCallId, output, errorText, preliminary } = chunk
     const call = calls.get(toolCallId)
-    if (!call) return void earlyResults.set(toolCallId, chunk)
-    if (type === 'tool-approval-request') {
+    const isApproval = type === 'tool-approval-request'
+    if (isApproval && (!call || hasEnded(call))) return
+    if (!call || (hasEnded(call) && !named.has(callKey(call)))) {
+      reply()
+      return void earlyResults.set(toolCallId, chunk)
+    }
+    if (isApproval) {
       const { approvalId: id, approvalDescriptor: descriptor, signature, inputSchemaInput } = chunk
       return change(call, {
         state: 'approval-requested',
@@ -148,10 +171,12 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
     const { timestamp: _, messageMetadata, ...part } = chunk
     const type = String(chunk.type)
     if (type.startsWith('tool-input-')) readInput(chunk)
-    else if (type.startsWith('tool-')) readOutput(chunk)
-    else if (/^(text|reasoning)-/.test(type)) readText(...(type.split('-') as [string, string]), chunk)
+    else if (/^tool-(output-(available|error|denied)|approval-request)$/.test(type)) readOutput(chunk)
+    else if (/^(text|reasoning)-(start|delta|end)$/.test(type))
+      readText(...(type.split('-') as [string, string]), chunk)
     else if (type === 'start-step') add({ type: 'step-start' })
-    else if (type === 'file' || type.startsWith('source-')) add(part)
+    else if (type === 'finish-step') texts.clear()
+    else if (/^(file|source-url|source-document)$/.test(type)) add(part)
     else if (type === 'start') reply().id = asText(chunk.messageId) ?? reply().id
     else if (type.startsWith('data-') && !chunk.transient) {
       reply()
@@ -162,13 +187,19 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
     if (messageMetadata != null) reply().metadata = mergeDeep(reply().metadata, messageMetadata)
   }
 
+  function readSaved({ continues, ...message }: RecordObject): void {
+    const parts = asList(message.parts).map((part) => ({ ...asFields(part) }))
+    const half = continues ? messages.pop() : undefined
+    push(half ? { ...half, parts: [...half.parts, ...parts] } : ({ ...message, parts } as UIMessage))
+  }
+
   for (const record of records) {
     if (!isObject(record)) continue
     if (factOf(record)) readLocal(record)
     else if (!isMessage(record)) readChunk(record)
-    else push({ ...record, parts: asList(record.parts).map((part) => ({ ...asFields(part) })) } as UIMessage)
+    else readSaved(record)
   }
-  for (const call of calls.values()) {
+  for (const call of messages.flatMap(({ parts }) => parts)) {
     const text = call.state === 'input-streaming' && asText(call.rawInput)
     if (text) call.input = call.inputEncoding === 'text' ? text : parsePartial(text)
   }
@@ -176,29 +207,31 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
 }
 
 /** A model refuses a history with a call that has no result, so each call that was cut short gets one. */
-export function withResults(messages: readonly UIMessage[]): UIMessage[] {
-  return messages.map((message) => ({
-    ...message,
-    parts: message.parts.map((part) => {
-      const { state, preliminary, providerExecuted } = part
-      const approval = part.approval && asFields(part.approval)
-      const unanswered =
-        (state === 'input-available' && !providerExecuted) ||
-        preliminary ||
-        String(state).startsWith('approval-')
-      // The answers in the last message are what this request is for.
-      if (!unanswered || (state === 'approval-responded' && message === messages.at(-1))) return part
-      if (isObject(approval) && !approval.approved)
-        return { ...part, state: 'output-denied', approval: { ...approval, approved: false } }
-      return {
-        ...part,
-        state: 'output-error',
-        errorText: 'The call was interrupted.',
-        output: undefined,
-        preliminary: undefined,
-      }
-    }),
-  }))
+export function closeOldCalls(messages: readonly UIMessage[]): void {
+  for (const message of messages) {
+    // The answers in the last message are what the request is for.
+    const isLast = message === messages.at(-1)
+    for (const part of message.parts)
+      if (!isLast || part.state !== 'approval-responded') interrupt(part, INTERRUPTED)
+  }
+}
+
+function interrupt(part: Part, reason: string): void {
+  const { state, preliminary, providerExecuted } = part
+  const approval = asFields(part.approval)
+  if (state === 'approval-requested')
+    change(part, { state: 'output-denied', approval: { ...approval, approved: false, reason } })
+  else if (state === 'approval-responded' && !approval.approved) part.state = 'output-denied'
+  else if (
+    state === 'approval-responded' ||
+    preliminary ||
+    (state === 'input-available' && !providerExecuted)
+  )
+    change(part, { state: 'output-error', errorText: reason, output: undefined, preliminary: undefined })
+}
+
+function hasEnded({ state, preliminary }: Part): boolean {
+  return String(state).startsWith('output-') && !preliminary
 }
 
 function change(part: Part | undefined, fields: Part): void {
@@ -209,6 +242,10 @@ function copyExtras(call: Part, chunk: RecordObject, metadataField: string): voi
   for (const field of ['providerExecuted', 'title', 'toolMetadata'])
     if (chunk[field] !== undefined) call[field] = chunk[field]
   if (chunk.providerMetadata) call[metadataField] = chunk.providerMetadata
+}
+
+function callKey({ toolCallId }: RecordObject): string {
+  return `call ${String(toolCallId)}`
 }
 
 function dataKey({ type, id }: RecordObject): string {

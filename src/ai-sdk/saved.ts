@@ -2,9 +2,7 @@ import type { Emit, RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import type { Ending } from '../core/events.ts'
 import { asFields, asList, asText, needOneOf, needText, toText } from '../core/shape.ts'
-import { emitAside, isToolPart, toolNameOf } from './content.ts'
-
-export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
+import { CANCELLED, CUT_OFF, emitAside, INTERRUPTED, isToolPart, toolNameOf } from './content.ts'
 
 /** Emits a whole `UIMessage`. `reply` is a number that no other message has. */
 export function readMessage(message: RecordObject, emit: Emit, reply: number): void {
@@ -39,6 +37,17 @@ export function readMessage(message: RecordObject, emit: Emit, reply: number): v
   emit({ type: 'run-end', ...endingOf(parts) })
 }
 
+/** A replay of the run after an approval begins with these calls' results, which the message has already. */
+export function approvedAndAnswered({ parts }: RecordObject): string[] {
+  return asList(parts)
+    .map(asFields)
+    .filter(
+      ({ approval, state, preliminary }) =>
+        approval && !preliminary && /^output-(available|error)$/.test(String(state)),
+    )
+    .map(({ toolCallId }) => String(toolCallId))
+}
+
 function readPart(part: RecordObject, name: string, emit: Emit, reply: number): void {
   const { type, state } = part
   if (type === 'text' || type === 'reasoning') {
@@ -47,8 +56,10 @@ function readPart(part: RecordObject, name: string, emit: Emit, reply: number): 
   }
   if (!isToolPart(part)) return void emitAside(part, emit, reply)
   const toolCallId = needText(part, 'toolCallId')
-  const { id, approved, reason } = asFields(part.approval)
-  emit({ type: 'tool-call', toolCallId, name: toolNameOf(part), input: part.input ?? part.rawInput })
+  const { id, approved = state === 'output-denied' ? false : undefined, reason } = asFields(part.approval)
+  const input = part.input === undefined && state !== 'input-streaming' ? part.rawInput : part.input
+  emit({ type: 'tool-call', toolCallId, name: toolNameOf(part), input })
+  if (closedAs(part)) return
   if (state === 'input-streaming') emit({ type: 'tool-update', toolCallId, change: { inputStreaming: true } })
   if (id !== undefined) emit({ type: 'approval-request', toolCallId, approvalId: asText(id) })
   if (typeof approved === 'boolean')
@@ -64,10 +75,19 @@ function readPart(part: RecordObject, name: string, emit: Emit, reply: number): 
   )
 }
 
-/** A message does not say how it ended, but one that was cut off has a part that was left open. */
+/** Why the kit closed this call, if it did. */
+function closedAs({ errorText, approval }: RecordObject): string | undefined {
+  return [CANCELLED, INTERRUPTED].find((words) => words === (errorText ?? asFields(approval).reason))
+}
+
+/** A message does not say how it ended, but one that was cut off has a part of its last step left open. */
 function endingOf(parts: readonly RecordObject[]): Ending {
   if (parts.some(({ state }) => state === 'approval-requested')) return { outcome: 'awaiting-approval' }
-  const isOpen = ({ state, preliminary }: RecordObject) =>
-    preliminary || (typeof state === 'string' && /streaming|input-available|approval-responded/.test(state))
-  return parts.some(isOpen) ? CUT_OFF : { outcome: 'succeeded' }
+  if (parts.some((part) => closedAs(part) === CANCELLED)) return { outcome: 'cancelled', tentative: true }
+  const isOpen = (part: RecordObject) =>
+    part.preliminary ||
+    closedAs(part) ||
+    /streaming|input-available|approval-responded/.test(String(part.state))
+  const lastStep = parts.slice(parts.findLastIndex(({ type }) => type === 'step-start') + 1)
+  return lastStep.some(isOpen) ? CUT_OFF : { outcome: 'succeeded' }
 }

@@ -1,13 +1,15 @@
+import type { RecordObject } from '../core/dialect.ts'
 import { segment } from '../core/http.ts'
 import type { Protocol, RunOptions } from '../core/runs/options.ts'
 import { runTransport } from '../core/runs/transport.ts'
 import { asFields, asList } from '../core/shape.ts'
 import type { Transport } from '../core/transport.ts'
-import { isToolPart, type ReadUsage, toolNameOf } from './content.ts'
+import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
-import { messagesOf, type UIMessage, withResults } from './messages.ts'
+import { closeOldCalls, type MessageLike, toUIMessages, type UIMessage } from './messages.ts'
+import type { ReadUsage } from './usage.ts'
 
-export interface AiSdkTransportOptions extends Omit<RunOptions<UIMessage>, 'url'> {
+export interface AiSdkTransportOptions<Message = UIMessage> extends Omit<RunOptions<Message>, 'url'> {
   /** Default `/api/chat`. */
   readonly url?: string
   /** Reads a run in progress again, after a drop or a reload: from `<url>/<id>/stream`, or from where a function says. */
@@ -16,34 +18,34 @@ export interface AiSdkTransportOptions extends Omit<RunOptions<UIMessage>, 'url'
   readonly readUsage?: ReadUsage
 }
 
-/** For a route that answers `useChat` with a UI message stream. */
-export function aiSdkTransport({
+/** For a route that answers `useChat` with a UI message stream. `Message` is the type that the app has for its messages. */
+export function aiSdkTransport<Message extends MessageLike = UIMessage>({
   url = '/api/chat',
   resume,
   readUsage,
   ...options
-}: AiSdkTransportOptions = {}): Transport {
-  /** The next run would add to this message, so a resumed stream is that run and not the one that made it. */
-  const awaitsMore = ({ parts }: { readonly parts?: unknown }) => {
-    const last = asFields(asList(parts).at(-1))
-    const answeredHere = isToolPart(last) && Object.hasOwn(options.tools ?? {}, toolNameOf(last))
-    return answeredHere || asList(parts).some((part) => asFields(part).state === 'approval-responded')
-  }
-  const protocol: Protocol<UIMessage> = {
+}: AiSdkTransportOptions<Message> = {}): Transport {
+  const protocol: Protocol<Message> = {
     dialect: readUsage ? createDialect(readUsage) : aiSdk,
     ends: ({ type }) => type === 'finish' || type === 'abort' || type === 'error' || type === 'done',
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
-    messagesOf,
+    messagesOf: toUIMessages,
     recordsOf({ messages }, head) {
       const last = asFields(messages.at(-1))
-      return messages.toSpliced(
-        last.role === 'assistant' && !awaitsMore(last) ? -1 : messages.length,
-        0,
-        head,
-      )
+      if (last.role !== 'assistant') return [...messages, head]
+      const parts = asList(last.parts)
+      const start = startOfLastRun(parts.map(asFields), options.tools ?? {})
+      if (!start) return messages.toSpliced(-1, 0, head)
+      // A replay would tell only the last run again, so the message is logged in two halves.
+      const rest =
+        start < parts.length
+          ? [{ id: last.id, role: last.role, parts: parts.slice(start), continues: true }]
+          : []
+      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, head, ...rest]
     },
     bodyOf({ sessionId, records, replaced }, extra) {
-      const messages = withResults(messagesOf(records))
+      const messages = toUIMessages<Message & UIMessage>(records)
+      closeOldCalls(messages)
       const last = messages.at(-1)
       const messageId =
         last?.role === 'assistant' ? last.id : replaced?.same ? undefined : replaced?.messageId
@@ -59,6 +61,17 @@ export function aiSdkTransport({
     repeats: ({ messageId }, messages) => messageId !== undefined && messageId === messages.at(-1)?.id,
   }
   return runTransport(protocol, { ...options, url })
+}
+
+/** A reply takes a new run after each step that has a call for the user or the browser to answer. */
+function startOfLastRun(parts: readonly RecordObject[], tools: object): number {
+  const answered = parts.findLastIndex(
+    (part) =>
+      'approved' in asFields(part.approval) || (isToolPart(part) && Object.hasOwn(tools, toolNameOf(part))),
+  )
+  if (answered < 0) return 0
+  const step = parts.findIndex(({ type }, index) => index > answered && type === 'step-start')
+  return step < 0 ? parts.length : step
 }
 
 function streamUrl(url: string, sessionId: string): string {

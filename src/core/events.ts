@@ -37,7 +37,7 @@ type PartEvent =
   | {
       readonly type: 'tool-update'
       readonly toolCallId: string
-      readonly change: Partial<Pick<ToolItem, 'input' | 'inputStreaming' | 'output'>>
+      readonly change: Partial<Pick<ToolItem, 'input' | 'inputStreaming' | 'output' | 'status'>>
     }
   /** `update` gets the notice of this `part`, if there is one. */
   | {

@@ -1,7 +1,7 @@
 import type { Dialect, RecordObject } from '../dialect.ts'
 import type { HttpOptions } from '../http.ts'
 import type { RetryOptions } from '../retry.ts'
-import type { AttachmentLimits } from '../transport.ts'
+import type { AttachmentLimits, SessionLink } from '../transport.ts'
 
 /** For a backend that keeps nothing between runs: each request carries the conversation so far. */
 export interface RunOptions<Message = unknown> extends HttpOptions {
@@ -10,10 +10,7 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
   /** More fields for each request's body. A function is called for each request. */
   readonly body?: object | ((sessionId: string) => object | Promise<object>)
   /** Reshapes the body, for a route that expects another. */
-  readonly prepare?: (body: {
-    readonly messages: readonly Message[]
-    readonly [field: string]: unknown
-  }) => unknown
+  readonly prepare?: (body: { readonly messages: Message[]; readonly [field: string]: unknown }) => unknown
   /** A saved session: what `save` was given, or only its messages. Without it, sessions live until the provider unmounts. */
   readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
   /** Called as each run begins and ends, one call at a time. A failure shows in the timeline. */
@@ -32,13 +29,15 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
 export interface Conversation<Message = unknown> {
   readonly sessionId: string
   /** In the backend's own format. */
-  readonly messages: readonly Message[]
+  readonly messages: Message[]
   readonly state?: unknown
   /** The whole log. Unlike the messages, it brings back the very same timeline. */
   readonly records: readonly unknown[]
 }
 
-type Loaded = readonly unknown[] | Partial<Conversation> | null | undefined
+export type Saved = Partial<Omit<Conversation, 'messages'>> & { readonly messages?: readonly unknown[] }
+
+type Loaded = readonly unknown[] | Saved | null | undefined
 
 /** A tool whose result comes from the browser. */
 export interface BrowserTool<Input = never> {
@@ -68,13 +67,20 @@ export interface Protocol<Message> {
     saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
     head: RecordObject,
   ): unknown[]
-  bodyOf(run: Run, extra: object): { readonly messages: readonly Message[] }
+  bodyOf(run: Run, extra: object): { readonly messages: Message[] }
   /** Records that undo what the turns from this prompt on did, beyond their messages. */
   undo?(records: readonly unknown[], messageId: string): unknown[]
   /** Where a run in progress can be read again from its start. */
-  resumeUrl?(sessionId: string): string
+  readonly resumeUrl?: (sessionId: string) => string
   /** Whether a resumed stream that begins with this record tells the last of these messages again. */
   repeats?(first: RecordObject, messages: readonly Message[]): boolean
+}
+
+/** What the parts of one connection share. */
+export interface Session<Message> {
+  readonly link: SessionLink
+  readonly protocol: Protocol<Message>
+  readonly options: RunOptions<Message>
 }
 
 export interface Run {

@@ -1,21 +1,18 @@
 import { messageOf, TurnlineError } from '../errors.ts'
 import { factOf, localRecord } from '../local.ts'
 import { asFields } from '../shape.ts'
-import type { SessionLink } from '../transport.ts'
-import type { Conversation, Protocol, RunOptions } from './options.ts'
+import type { Saved, Session } from './options.ts'
 
 /** The run that heads saved messages, which no tab has watched. */
 export const SAVED_RUN = 'saved'
 
-export async function loadSaved<Message>(
-  { sessionId, signal }: SessionLink,
-  protocol: Protocol<Message>,
-  { load }: RunOptions<Message>,
-): Promise<readonly unknown[]> {
-  const loaded = (await load?.(sessionId, signal)) ?? []
-  const { records, messages, state }: Partial<Conversation> = Array.isArray(loaded)
-    ? { messages: loaded }
-    : asFields(loaded)
+export async function loadSaved<Message>({
+  link,
+  protocol,
+  options,
+}: Session<Message>): Promise<readonly unknown[]> {
+  const loaded = (await options.load?.(link.sessionId, link.signal)) ?? []
+  const { records, messages, state }: Saved = Array.isArray(loaded) ? { messages: loaded } : asFields(loaded)
   if (Array.isArray(records)) return records
   // To go on without the history would be to save over it.
   if (!Array.isArray(messages))
@@ -26,25 +23,27 @@ export async function loadSaved<Message>(
   return protocol.recordsOf({ messages, state }, localRecord('run', { runId: SAVED_RUN }))
 }
 
-/** Gives a function that saves the session, and keeps it open for as long as its log may be the only copy. */
-export function createSaver<Message>(
-  link: SessionLink,
-  protocol: Protocol<Message>,
-  { load, save }: RunOptions<Message>,
-): () => void {
+export interface Saver {
+  /** Saves the log, and keeps the session open for as long as that may be the only copy. */
+  readonly save: () => void
+  /** The log so far came from storage. To write it back could only undo what has been saved since. */
+  readonly markSaved: () => void
+}
+
+export function createSaver<Message>({ link, protocol, options }: Session<Message>): Saver {
+  const { sessionId } = link
   let queue: Promise<void> = Promise.resolve()
   let releaseUnsaved = () => {}
   let savedLast: unknown
   let failing = false
 
   async function write(): Promise<void> {
-    const { sessionId } = link
-    const records = compact(link.records())
-    if (save && link.records().at(-1) !== savedLast) {
-      const last = link.records().at(-1)
-      await save({ sessionId, messages: protocol.messagesOf(records), state: link.timeline().state, records })
-      savedLast = last
-    }
+    const last = link.records().findLast(isWorthSaving)
+    if (!options.save || last === savedLast) return
+    const records = joinDeltas(link.records().filter(isWorthSaving))
+    const { state } = link.timeline()
+    await options.save({ sessionId, messages: protocol.messagesOf(records), state, records })
+    savedLast = last
     failing = false
   }
 
@@ -54,33 +53,40 @@ export function createSaver<Message>(
     failing = true
   }
 
-  return () => {
-    const release = link.hold()
-    queue = queue.then(async () => {
-      await write().catch(report)
-      releaseUnsaved()
-      releaseUnsaved = release
-      if (load && !failing) release()
-    })
+  return {
+    markSaved: () => void (savedLast = link.records().findLast(isWorthSaving)),
+    save() {
+      const release = link.hold()
+      queue = queue.then(async () => {
+        await write().catch(report)
+        releaseUnsaved()
+        releaseUnsaved = release
+        if (options.load && !failing) release()
+      })
+    },
   }
 }
 
-/** Joins each run of deltas into its first and last, which leaves the timeline the same. The outbox saves its own messages, and a failure to save is past once this is saved. */
-function compact(records: readonly unknown[]): unknown[] {
+/** The outbox saves its own messages, and a failure to save is past once this is saved. */
+function isWorthSaving(record: unknown): boolean {
+  const fact = factOf(asFields(record))
+  return fact !== 'pending' && fact !== 'discard' && fact !== 'error'
+}
+
+/** Makes two of each series of deltas, since an item's times are those of its first visible delta and its last. */
+function joinDeltas(records: readonly unknown[]): unknown[] {
   const kept: unknown[] = []
-  const rest = (record: unknown) => JSON.stringify({ ...asFields(record), delta: 0, timestamp: 0 })
-  let kind: string | undefined
+  let series: string | undefined
+  /** Deltas since the first of the series that is not blank. */
   let count = 0
   for (const record of records) {
     const fields = asFields(record)
-    const fact = factOf(fields)
-    if (fact === 'pending' || fact === 'discard' || fact === 'error') continue
-    const next = typeof fields.delta === 'string' ? rest(record) : undefined
-    count = next !== undefined && next === kind ? count + 1 : 0
-    kind = next
-    kept.push(
-      count > 1 ? { ...fields, delta: String(asFields(kept.pop()).delta) + String(fields.delta) } : record,
-    )
+    const { delta } = fields
+    const next = typeof delta === 'string' ? JSON.stringify({ ...fields, delta: 0, timestamp: 0 }) : undefined
+    if (next !== series) count = 0
+    series = next
+    if (typeof delta === 'string' && (count || delta.trim())) count++
+    kept.push(count > 2 ? { ...fields, delta: String(asFields(kept.pop()).delta) + String(delta) } : record)
   }
   return kept
 }

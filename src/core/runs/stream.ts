@@ -1,7 +1,7 @@
-import { isObject, TurnlineError } from '../errors.ts'
-import { type HttpRequest, request } from '../http.ts'
+import { TurnlineError } from '../errors.ts'
+import { request } from '../http.ts'
 import { readSse } from '../sse.ts'
-import type { Protocol, RunOptions } from './options.ts'
+import type { RunOptions } from './options.ts'
 
 export type Batches = AsyncGenerator<unknown[]>
 
@@ -12,8 +12,10 @@ const GRACE_MS = 2000
 export async function openStream<Message>(
   options: RunOptions<Message>,
   url: string,
-  { body, signal }: HttpRequest & { readonly signal: AbortSignal },
+  signal: AbortSignal,
+  body?: unknown,
 ): Promise<Batches | undefined> {
+  signal.throwIfAborted()
   const { silenceMs = 300_000 } = options
   const patience = new AbortController()
   const giveUp = () => patience.abort(new TurnlineError('network', 'The server did not answer.'))
@@ -28,26 +30,32 @@ export async function openStream<Message>(
 }
 
 /**
- * Hands on each batch, and resolves when the stream closes. Once `take` says that the run is over it resolves
- * soon in any case, and goes on reading.
+ * Hands each batch to `take` until the stream closes or drops. While `take` says that the run is over it waits
+ * only briefly, and if more comes after that, `onLate` gets the rest of the stream.
  */
-export function drain<Message>(
+export async function drain(
   batches: Batches,
-  protocol: Protocol<Message>,
-  take: (records: unknown[]) => boolean,
+  take: (batch: unknown[]) => boolean,
+  onLate: (rest: Batches) => void,
 ): Promise<void> {
-  return new Promise((resolve, reject) => {
-    let grace: ReturnType<typeof setTimeout> | undefined
-    const toRecord = (data: unknown) => (isObject(data) ? data : (protocol.readText?.(String(data)) ?? data))
-    async function read(): Promise<void> {
-      for await (const batch of batches) {
-        const over = take(batch.map(toRecord))
-        if (!over) clearTimeout(grace)
-        grace = over ? (grace ?? setTimeout(resolve, GRACE_MS)) : undefined
-      }
+  let timer: ReturnType<typeof setTimeout> | undefined
+  let grace: Promise<'late'> | undefined
+  for (;;) {
+    const next = batches.next().then(({ value }): unknown[] | undefined => value, noBatch)
+    const batch = await (grace ? Promise.race([next, grace]) : next)
+    if (batch === 'late') return void next.then((first) => first && onLate(prepend(first, batches)))
+    if (!batch) return clearTimeout(timer)
+    if (take(batch)) grace ??= new Promise((resolve) => (timer = setTimeout(resolve, GRACE_MS, 'late')))
+    else {
+      clearTimeout(timer)
+      grace = undefined
     }
-    void read()
-      .then(resolve, reject)
-      .finally(() => clearTimeout(grace))
-  })
+  }
+}
+
+function noBatch(): undefined {}
+
+async function* prepend(first: unknown[], rest: Batches): Batches {
+  yield first
+  yield* rest
 }
