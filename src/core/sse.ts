@@ -29,7 +29,7 @@ async function* readBatches(
 ): AsyncGenerator<unknown[]> {
   const batch: unknown[] = []
   const parser = createParser({ onEvent: ({ data }) => batch.push(parseJson(data) ?? data) })
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader()
+  const reader = body.pipeThrough(new TextDecoderStream(), { signal: options.signal }).getReader()
   const stop = () => void reader.cancel().catch(() => {})
   let silent = false
   const giveUp = () => {
