@@ -1,52 +1,37 @@
 import type { Dialect, Emit } from '../core/dialect.ts'
 import { messageOf } from '../core/errors.ts'
-import { violation } from '../core/events.ts'
+import { type TurnlineEvent, violation } from '../core/events.ts'
 import { factOf } from '../core/local.ts'
 import { reduceParts } from '../core/reducer/parts.ts'
 import { asCount, asFields, asList, asText, toText } from '../core/shape.ts'
 import type { Notice } from '../core/timeline.ts'
-import { growInput, type InputText, parsePartial } from '../core/toolInput.ts'
-import { readArguments, readContent, readSnapshot, subagentPart } from './content.ts'
+import { addArguments, addResult, endArguments, startCall } from './calls.ts'
+import { readContent } from './content.ts'
 import { endRun, interruptsOf } from './ending.ts'
-import { createShorthand, expand, type Shorthand } from './expand.ts'
+import { expand } from './expand.ts'
 import { applyPatch } from './patch.ts'
 import { type AgUiEvent, isKnown } from './shapes.ts'
-import { createOpen, leftOpen, type Open, verify } from './verify.ts'
-
-export interface AgUiDialectState extends Shorthand {
-  run?: Run
-  /** The last prompt, so that the server's echo of it is not shown again. */
-  promptId?: string
-  /** The names of the turn's calls that have no result. */
-  readonly unanswered: Map<string, string>
-  /** Those of them that the last run was interrupted for, which the next may announce again. */
-  interrupted: ReadonlySet<unknown>
-  /** What each of the turn's sub-agents goes under. */
-  readonly parents: Map<string, string>
-}
-
-interface Run {
-  readonly open: Open
-  readonly inputs: Map<string, InputText>
-  /** Open messages that are not the agent's. Only the user's have text to keep. */
-  readonly others: Map<string, { text?: string }>
-  readonly subagents: Set<string>
-  steps: number
-}
+import { readSnapshot } from './snapshot.ts'
+import { type AgUiDialectState, beginTurn, createRun, createState, type Run } from './state.ts'
+import { parentOf, readSubagent } from './subagents.ts'
+import { verify } from './verify.ts'
 
 /** Reads AG-UI 1.0 events. */
 export const agUi: Dialect<AgUiDialectState> = {
   name: 'ag-ui',
   recognizes: (record) => isKnown(record.type) && !('specversion' in record),
-  start: () => ({ ...createShorthand(), unanswered: new Map(), interrupted: new Set(), parents: new Map() }),
+  start: createState,
   reduce: reduceParts,
   note(record, state) {
     const fact = factOf(record)
     if (fact === 'result') state.unanswered.delete(String(record.toolCallId))
     if (fact !== 'prompt' && fact !== 'run') return
-    state.run = undefined
+    // The kit knows where its turns begin, so no run of its own begins another.
+    Object.assign(state, { run: undefined, failed: false, goesOn: true, ownPrompts: true })
     state.lanes.clear()
-    if (fact === 'prompt') beginTurn(state, asText(record.messageId) ?? '')
+    if (fact !== 'prompt') return
+    state.promptId = asText(record.messageId)
+    beginTurn(state)
   },
   read(record, emit, state) {
     expand(record, state, {
@@ -57,47 +42,38 @@ export const agUi: Dialect<AgUiDialectState> = {
   },
 }
 
-function beginTurn(state: AgUiDialectState, promptId: string): void {
-  state.promptId = promptId
-  state.interrupted = new Set()
-  state.unanswered.clear()
-  state.parents.clear()
-}
+/** Only these begin a run that was never announced. */
+const CONTENT = /^(TEXT|TOOL_CALL|REASONING|STEP|SUBAGENT)\w*_(START|STARTED|CONTENT|ARGS)$/
 
 function readEvent(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void {
   const { type } = event
-  const at = asCount(event.timestamp)
-  if (type === 'RUN_STARTED') return startRun(event, emit, state, at)
-  if (!state.run && !event.saved) {
+  if (type === 'RUN_STARTED') return startRun(event, emit, state)
+  // A server may fail before it has started, or after it has finished.
+  if (!state.run && !event.saved && (type !== 'RUN_ERROR' || state.failed)) {
     emit(violation(`${type} is outside a run.`))
-    // Only content begins a turn that was never announced.
-    if (/^(TEXT|TOOL_CALL_(START|ARGS)|REASONING|STEP|SUBAGENT)/.test(type)) state.run = createRun()
+    if (CONTENT.test(type)) enterRun(state)
   }
   const run = state.run ?? createRun()
-  const wasOpen = type !== 'TOOL_CALL_START' || run.open.call.has(event.toolCallId)
-  const broken = verify(event, run.open) ?? (type === 'RUN_FINISHED' ? leftOpen(run.open) : undefined)
+  const broken = verify(event, run)
   if (broken) emit(violation(broken))
-  const { messageId: part, toolCallId } = event
-  const parent = (owner = event.subagentRunId) => (owner ? parentOf(owner, emit, state, at) : undefined)
+  show(event, emit, state, run)
+}
 
-  switch (type) {
+function show(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run): void {
+  const { messageId: part } = event
+  const at = asCount(event.timestamp)
+  switch (event.type) {
     case 'TEXT_MESSAGE_CONTENT': {
       const text = event.delta as string
-      const other = run.others.size ? run.others.get(part) : undefined
-      if (!other) emit({ type: 'delta', part, text, at, parent: parent(run.open.message.get(part)) })
+      const other = run.others.get(part)
+      if (!other)
+        emit({ type: 'delta', part, text, at, parent: parentOf(run.open.message.get(part), emit, state) })
       else if (other.text !== undefined) other.text += text
       return
     }
     case 'REASONING_MESSAGE_CONTENT': {
-      const owner = run.open['reasoning message'].get(part)
-      return emit({
-        type: 'delta',
-        kind: 'reasoning',
-        part,
-        text: event.delta as string,
-        at,
-        parent: parent(owner),
-      })
+      const parent = parentOf(run.open['reasoning message'].get(part), emit, state)
+      return emit({ type: 'delta', kind: 'reasoning', part, text: event.delta as string, at, parent })
     }
     case 'TEXT_MESSAGE_START':
       if (event.role === 'user') run.others.set(part, { text: part === state.promptId ? undefined : '' })
@@ -111,29 +87,13 @@ function readEvent(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void 
     case 'REASONING_MESSAGE_END':
       return emit({ type: 'text-end', part })
     case 'TOOL_CALL_START':
-      return wasOpen ? undefined : startCall(event, emit, state, run, parent(), at)
-    case 'TOOL_CALL_ARGS': {
-      if (!run.inputs.has(toolCallId)) startCall(event, emit, state, run, parent(), at)
-      const input = run.inputs.get(toolCallId) as InputText
-      if (growInput(input, event.delta as string))
-        emit({ type: 'tool-update', toolCallId, change: { input: parsePartial(input.text) } })
-      return
-    }
-    case 'TOOL_CALL_END': {
-      const text = run.inputs.get(toolCallId)?.text
-      if (text === undefined || !run.inputs.delete(toolCallId)) return
-      // A call that is announced again need not repeat its arguments.
-      const input = text || !state.interrupted.has(toolCallId) ? { input: readArguments(text) } : {}
-      return emit({ type: 'tool-update', toolCallId, change: { ...input, inputStreaming: undefined } })
-    }
-    case 'TOOL_CALL_RESULT': {
-      const { text: output, files = [] } = readContent(event.content)
-      state.unanswered.delete(toolCallId)
-      emit({ type: 'tool-result', toolCallId, output, at, parent: parent() })
-      for (const file of files)
-        emit({ type: 'notice', notice: { type: 'file', ...file }, at, parent: toolCallId })
-      return
-    }
+      return void startCall(event, emit, state, run)
+    case 'TOOL_CALL_ARGS':
+      return addArguments(event, emit, state, run)
+    case 'TOOL_CALL_END':
+      return endArguments(event, emit, run)
+    case 'TOOL_CALL_RESULT':
+      return addResult(event, emit, state)
     case 'STEP_STARTED':
       return emit({ type: 'budget', budget: { steps: ++run.steps, stepName: asText(event.stepName) } })
     case 'STEP_FINISHED':
@@ -141,43 +101,35 @@ function readEvent(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void 
     case 'STATE_SNAPSHOT':
       return emit({ type: 'state', update: () => event.snapshot })
     case 'STATE_DELTA':
-      return patching(emit, () =>
-        emit({ type: 'state', update: (last = {}) => applyPatch(last, event.delta) }),
-      )
+      return emitPatch(emit, { type: 'state', update: (last = {}) => applyPatch(last, event.delta) })
     case 'ACTIVITY_SNAPSHOT': {
-      const notice = activity(event, event.content)
+      const update = (last?: Notice) =>
+        last && event.replace === false ? undefined : activity(event, event.content)
       return emit({
         type: 'notice-update',
         part,
-        update: (last) => (last && event.replace === false ? undefined : notice),
+        update,
         at,
-        parent: parent(),
+        parent: parentOf(event.subagentRunId, emit, state),
       })
     }
     case 'ACTIVITY_DELTA': {
       const update = (last?: Notice) =>
         last?.type === 'data' ? activity(event, applyPatch(last.value, event.patch)) : undefined
-      return patching(emit, () => emit({ type: 'notice-update', part, update }))
+      return emitPatch(emit, { type: 'notice-update', part, update })
     }
     case 'MESSAGES_SNAPSHOT':
-      return emit(readSnapshot(event, (id) => state.parents.get(id)))
+      return emit(readSnapshot(event, state, run))
     case 'SUBAGENT_STARTED':
-      return startSubagent(event, emit, state, run, at)
     case 'SUBAGENT_FINISHED':
-      // Under a call, the result will come again as that call's.
-      if (event.result == null || parent() !== subagentPart(event.subagentRunId ?? '')) return
-      return emit({ type: 'notice', notice: { type: 'result', value: event.result }, at, parent: parent() })
     case 'SUBAGENT_ERROR':
-      return emit({
-        type: 'notice',
-        notice: { type: 'error', message: asText(event.message) },
-        at,
-        parent: parent(),
-      })
+      return readSubagent(event, emit, state)
     case 'RUN_FINISHED':
     case 'RUN_ERROR':
       state.run = undefined
-      state.interrupted = new Set(interruptsOf(event).map((interrupt) => interrupt.toolCallId))
+      state.failed = event.type === 'RUN_ERROR'
+      state.interrupted = new Set(interruptsOf(event).map(({ toolCallId }) => toolCallId))
+      state.goesOn = state.interrupted.size > 0
       return endRun(event, emit, state.unanswered, at)
     default:
       // The rest is for the inspector, the app or the next request.
@@ -185,79 +137,35 @@ function readEvent(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void 
   }
 }
 
-function createRun(): Run {
-  return { open: createOpen(), inputs: new Map(), others: new Map(), subagents: new Set(), steps: 0 }
-}
-
-function startRun(event: AgUiEvent, emit: Emit, state: AgUiDialectState, at?: number): void {
-  if (state.run) return emit(violation('RUN_STARTED is inside a run.'))
-  state.run = createRun()
+function startRun(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void {
+  if (state.run) emit(violation('RUN_STARTED is inside a run.'))
+  // Only in another's log can this mean that the last run was cut off: the kit would have noted that.
+  if (state.run && (state.ownPrompts || state.run.id === event.runId)) return
+  const at = asCount(event.timestamp)
   const { id, role, content } = asFields(asList(asFields(event.input).messages).at(-1))
-  // A log that was not made by the kit has no other trace of its prompts.
-  if (role === 'user' && state.promptId === undefined)
-    emit({ type: 'prompt', messageId: asText(id), ...readContent(content), at })
+  // Such a log has no other trace of its prompts.
+  if (role === 'user' && !state.ownPrompts && id !== state.promptId) {
+    state.promptId = asText(id)
+    state.goesOn = false
+    emit({ type: 'prompt', messageId: state.promptId, ...readContent(content), at })
+  }
+  verify(event, enterRun(state, event.runId))
   emit({ type: 'run-start', at })
 }
 
-function startCall(
-  event: AgUiEvent,
-  emit: Emit,
-  state: AgUiDialectState,
-  run: Run,
-  parent?: string,
-  at?: number,
-): void {
-  const { toolCallId } = event
-  const name = asText(event.toolCallName) ?? state.unanswered.get(toolCallId) ?? ''
-  // Text, tool, text are three items, even under one message id.
-  for (const [part, owner] of run.open.message)
-    if (owner === (event.subagentRunId ?? '')) emit({ type: 'text-end', part })
-  if (!state.interrupted.has(toolCallId) || state.unanswered.get(toolCallId) !== name)
-    emit({ type: 'tool-call', toolCallId, name, input: undefined, at, parent })
-  emit({ type: 'tool-update', toolCallId, change: { inputStreaming: true } })
-  state.unanswered.set(toolCallId, name)
-  run.inputs.set(toolCallId, { text: '', parsedLength: 0 })
-}
-
-function startSubagent(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run, at?: number): void {
-  const id = event.subagentRunId ?? ''
-  const [above, call] = [asText(event.parentSubagentRunId), asText(event.parentToolCallId)]
-  if (run.subagents.has(id)) emit(violation(`The sub-agent ${id} has run already.`))
-  if (above && !run.subagents.has(above)) emit(violation(`The sub-agent ${above} has not started.`))
-  run.subagents.add(id)
-  if (call && state.unanswered.has(call)) return void state.parents.set(id, call)
-  const notice = {
-    type: 'subagent',
-    name: asText(event.name),
-    description: asText(event.description),
-  } as const
-  emit({
-    type: 'notice',
-    part: subagentPart(id),
-    notice,
-    at,
-    parent: above && parentOf(above, emit, state, at),
-  })
-  state.parents.set(id, subagentPart(id))
-}
-
-/** A sub-agent need not be announced. */
-function parentOf(subagentRunId: string, emit: Emit, { parents }: AgUiDialectState, at?: number): string {
-  const known = parents.get(subagentRunId)
-  if (known !== undefined) return known
-  const part = subagentPart(subagentRunId)
-  emit({ type: 'notice-update', part, update: (last) => last ?? { type: 'subagent' }, at })
-  parents.set(subagentRunId, part)
-  return part
+function enterRun(state: AgUiDialectState, id?: unknown): Run {
+  if (!state.goesOn) beginTurn(state)
+  state.goesOn = false
+  return (state.run = createRun(id))
 }
 
 function activity({ activityType }: AgUiEvent, value: unknown): Notice {
   return { type: 'data', name: String(activityType), value }
 }
 
-function patching(emit: Emit, apply: () => void): void {
+function emitPatch(emit: Emit, event: TurnlineEvent): void {
   try {
-    apply()
+    emit(event)
   } catch (error) {
     emit({
       type: 'problem',

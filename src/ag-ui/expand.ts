@@ -1,6 +1,6 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { asCount, asText } from '../core/shape.ts'
-import { type AgUiEvent, badFieldOf, isKnown } from './shapes.ts'
+import { type AgUiEvent, badFieldsOf, isKnown } from './shapes.ts'
 
 /** The chunk stream that each agent has open, as the start event that it stands for. The parent's key is ''. */
 export interface Shorthand {
@@ -40,12 +40,14 @@ export function createShorthand(): Shorthand {
 export function expand(given: RecordObject, state: Shorthand, visit: Visitor): void {
   const record = isKnown(given.type) ? given : fromThinking(given, state)
   if (!record) return visit.unknown(given.type)
-  const event = record as AgUiEvent
+  let event = record as AgUiEvent
   const { type } = event
-  const bad = badFieldOf(event)
-  if (bad) visit.violation(`${type} has no valid "${bad}".`)
-  // However it is spelled, the end of a run must be heard.
-  if (bad && !INCIDENTAL.has(bad) && !type.startsWith('RUN_')) return
+  for (const field of badFieldsOf(record)) {
+    visit.violation(`${type} has no valid "${field}".`)
+    if (INCIDENTAL.has(field)) event = { ...event, [field]: undefined }
+    // However it is spelled, the end of a run must be heard.
+    else if (!type.startsWith('RUN_')) return
+  }
   if (CHUNKS.has(type)) return expandChunk(event, state, visit)
   if (state.lanes.size && !CLOSES_NONE.test(type))
     for (const owner of CLOSES_ALL.test(type) ? [...state.lanes.keys()] : [event.subagentRunId ?? ''])

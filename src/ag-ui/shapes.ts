@@ -1,12 +1,15 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
+import { asFields } from '../core/shape.ts'
 
 const isText = (value: unknown) => typeof value === 'string'
 const TESTS: Readonly<Record<string, (value: unknown) => boolean>> = {
   '': isText,
   list: Array.isArray,
+  messages: (value) => Array.isArray(value) && value.every((message) => isText(asFields(message).id)),
   object: isObject,
   any: (value) => value !== undefined,
+  whole: Number.isInteger,
   flag: (value) => typeof value === 'boolean',
   content: (value) => isText(value) || Array.isArray(value),
   role: (value) => ['developer', 'system', 'assistant', 'user'].some((role) => role === value),
@@ -39,15 +42,17 @@ const FIELDS = {
   REASONING_ENCRYPTED_VALUE: 'subtype:subtype entityId encryptedValue',
   STATE_SNAPSHOT: 'snapshot:any',
   STATE_DELTA: 'delta:list',
-  MESSAGES_SNAPSHOT: 'messages:list',
+  MESSAGES_SNAPSHOT: 'messages:messages',
   ACTIVITY_SNAPSHOT: 'messageId activityType content:object replace?:flag',
   ACTIVITY_DELTA: 'messageId activityType patch:list',
   SUBAGENT_STARTED: 'subagentRunId name description? parentSubagentRunId? parentToolCallId? parentMessageId?',
   SUBAGENT_FINISHED: 'subagentRunId outcome?:object',
   SUBAGENT_ERROR: 'subagentRunId message code?',
   RAW: 'event:any source?',
-  CUSTOM: 'name',
+  CUSTOM: 'name value:any',
 } as const
+
+const COMMON = 'timestamp?:whole metadata?:object subagentRunId?'
 
 export type EventType = keyof typeof FIELDS
 
@@ -65,7 +70,7 @@ const SHAPES = new Map<
 >(
   Object.entries(FIELDS).map(([type, fields]) => [
     type,
-    fields.split(' ').map((field) => {
+    `${fields} ${COMMON}`.split(' ').map((field) => {
       const [name = '', test = ''] = field.split(':')
       return { name: name.replace('?', ''), optional: name.endsWith('?'), test: TESTS[test] ?? isText }
     }),
@@ -76,14 +81,12 @@ export function isKnown(type: unknown): type is EventType {
   return SHAPES.has(type)
 }
 
-/** The first field that is missing or of the wrong kind. Some servers write an absent field as null. */
-export function badFieldOf(record: RecordObject): string | undefined {
+/** The fields that are missing or of the wrong kind. Some servers write an absent field as null. */
+export function badFieldsOf(record: RecordObject): string[] {
+  const bad: string[] = []
   for (const { name, optional, test } of SHAPES.get(record.type) ?? []) {
     const value = record[name]
-    if (!test(value) && !(optional && value == null)) return name
+    if (!(optional && value == null) && !test(value)) bad.push(name)
   }
-  const { timestamp, metadata, subagentRunId } = record
-  if (timestamp != null && !Number.isInteger(timestamp)) return 'timestamp'
-  if (metadata != null && !isObject(metadata)) return 'metadata'
-  return subagentRunId != null && !isText(subagentRunId) ? 'subagentRunId' : undefined
+  return bad
 }

@@ -3,11 +3,12 @@ import { buildTimeline } from '../core/fold.ts'
 import { factOf } from '../core/local.ts'
 import type { Protocol, RunOptions } from '../core/runs/options.ts'
 import { runTransport } from '../core/runs/transport.ts'
-import { asFields, asTime } from '../core/shape.ts'
+import { asFields, asText } from '../core/shape.ts'
 import type { Transport } from '../core/transport.ts'
 import { agUi } from './dialect.ts'
-import { asksForData, interruptsOf } from './ending.ts'
-import { type AgUiMessage, forRequest, messagesOf } from './messages.ts'
+import type { AgUiMessage } from './messageList.ts'
+import { messagesOf } from './messages.ts'
+import { forRequest, resumeOf } from './request.ts'
 
 export type AgUiTransportOptions = RunOptions<AgUiMessage>
 
@@ -26,17 +27,17 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     messagesOf,
     recordsOf: ({ messages, state }, head) => [
       ...(state === undefined ? [] : [stateRecord(state)]),
-      { type: 'MESSAGES_SNAPSHOT', messages, saved: true },
+      { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withId), saved: true },
       head,
     ],
-    bodyOf({ sessionId, runId, records, state = {}, replaced }, extra) {
+    bodyOf({ sessionId, runId, records, state, replaced }, extra) {
       const resume = resumeOf(records)
-      const undone = replaced && asFields(records.at(-2))
       return {
         threadId: sessionId,
         runId,
         protocolVersion: '1.0',
-        state: undone?.saved ? undone.snapshot : state,
+        // The timeline has yet to see what `undo` has added.
+        state: (replaced ? buildTimeline(records, agUi).state : state) ?? {},
         tools,
         context: [],
         forwardedProps: {},
@@ -45,43 +46,31 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
         ...(resume.length > 0 && { resume }),
       }
     },
-    undo(records, messageId) {
-      const index = records.findIndex(
-        (record) => factOf(asFields(record)) === 'prompt' && asFields(record).messageId === messageId,
-      )
-      // Saved messages do not say what the state was at each of them.
-      return index < 0 ? [] : [stateRecord(buildTimeline(records.slice(0, index), agUi).state ?? {})]
-    },
+    undo,
   }
   return runTransport(protocol, options)
+}
+
+/** A store may leave ids out, and a snapshot is void without them. */
+function withId(message: unknown, index: number): RecordObject {
+  const fields = asFields(message)
+  return { ...fields, id: asText(fields.id) ?? `saved-${index}` }
 }
 
 function stateRecord(snapshot: unknown): RecordObject {
   return { type: 'STATE_SNAPSHOT', snapshot, saved: true }
 }
 
-/** The server needs an entry for each interrupt of its last run. One that nobody answered is cancelled. */
-function resumeOf(all: readonly unknown[]): object[] {
-  const records = all.map(asFields)
-  const start = records.findLastIndex(
-    ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR' || type === 'RUN_STARTED',
+/** The state as it was before a prompt. Saved messages do not say what it was at each of them. */
+function undo(records: readonly unknown[], messageId: string): unknown[] {
+  const prompt = buildTimeline(records, agUi).items.findLast((item) => item.messageId === messageId)
+  const index = records.map(asFields).findIndex(
+    (record) =>
+      factOf(record) === 'prompt' &&
+      // A snapshot may have given the prompt another id since.
+      (record.messageId === messageId || (prompt?.at !== undefined && record.at === prompt.at)),
   )
-  const since = records.slice(start + 1)
-  const givenUp = since.some((record) => factOf(record) === 'prompt')
-  const answers = new Map(
-    since.filter((record) => factOf(record) === 'answer').map((answer) => [answer.toolCallId, answer]),
-  )
-  return interruptsOf(records[start] ?? {}).map((interrupt) => {
-    const { id: interruptId, toolCallId, expiresAt, responseSchema } = interrupt
-    const answer = givenUp ? undefined : (answers.get(interruptId) ?? answers.get(toolCallId))
-    const expired = (asTime(expiresAt) ?? Infinity) <= Date.now()
-    if (!answer || expired || (asksForData(interrupt) && !('data' in answer)))
-      return { interruptId, status: 'cancelled' }
-    const {
-      approved,
-      reason,
-      data = asFields(responseSchema).type === 'boolean' ? approved : { approved, reason },
-    } = answer
-    return { interruptId, status: 'resolved', payload: data }
-  })
+  if (index < 0) return []
+  const { state = {} } = buildTimeline(records.slice(0, index), agUi)
+  return [stateRecord(state)]
 }

@@ -2,6 +2,8 @@ import { merge } from '../data.ts'
 import type { EventOf, TurnlineEvent } from '../events.ts'
 import type { Item, Notice } from '../timeline.ts'
 import { retell } from './history.ts'
+import { firstItemOf } from './messages.ts'
+import { countsAfter } from './rebuild.ts'
 import { lastTurn, reduce } from './reduce.ts'
 import {
   type Current,
@@ -50,6 +52,13 @@ function apply(state: State, event: TurnlineEvent): void {
       return
     case 'history':
       return retell(state, event)
+    case 'rewind':
+      reduce(state, event)
+      // A history may have left gaps in the numbering of the turn that is last again.
+      return void Object.assign(
+        state.current.counts,
+        countsAfter(state.items.slice(firstItemOf(state, state.turns.at(-1)?.id ?? ''))),
+      )
     case 'run-end':
       reduce(state, event)
       if (event.questions ?? state.turns.at(-1)?.questions) updateTurn(state, { questions: event.questions })
@@ -91,6 +100,8 @@ function addDelta(state: State, part: string, { kind = 'text', text, at, parent 
     }
     return
   }
+  // Text and reasoning may share a name, and only one item is known by it.
+  closePart(state, current, part)
   const whole = (known?.blank ?? '') + text
   if (!text.trim()) return void parts.set(part, { blank: whole })
   const id = nextItemId(state, turn, kind)
@@ -132,8 +143,9 @@ function putNotice(
   const item = known && state.items[indexOf(state, known)]
   const notice = update(item?.kind === 'notice' ? item.notice : undefined)
   if (!notice) return
-  if (item) return changeItem(state, known, { notice })
   const turn = lastTurn(state)
+  // Only the app's own data lives on from turn to turn.
+  if (item && (notice.type === 'data' || item.turnId === turn.id)) return changeItem(state, known, { notice })
   const id = nextItemId(state, turn, 'notice')
   const ref = place(state, { id, kind: 'notice', turnId: turn.id, messageId: part, at, notice }, parent)
   if (part !== undefined) state.notices.set(part, ref)
@@ -148,6 +160,8 @@ function place(state: State, item: Item, parent: string | undefined): ItemRef {
   const owner = items[index]
   if (owner?.turnId !== item.turnId) return { id: item.id, index: items.push(item) - 1 }
   const depth = (owner.depth ?? 0) + 1
+  // The usual case, which spares a walk over all its siblings.
+  if (items.at(-1)?.parentId === owner.id) index = items.length - 1
   while ((items[++index]?.depth ?? 0) >= depth);
   items.splice(index, 0, merge(item, { parentId: owner.id, depth }))
   return { id: item.id, index }
