@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { expect, it, onTestFinished } from 'vitest'
 
 const pages = [
@@ -37,4 +37,16 @@ it('links only to files that exist', () => {
   )
   expect(links.filter((link) => !existsSync(link))).toEqual([])
   expect(links.length).toBeGreaterThan(5)
+})
+
+it('has every export in the API reference, and every page in the README', async () => {
+  const reference = readFileSync('docs/api.md', 'utf8')
+  const { exports } = JSON.parse(readFileSync('package.json', 'utf8'))
+  const entries = Object.keys(exports).filter((entry) => exports[entry].default)
+  const modules = await Promise.all(entries.map((entry) => import(resolve('src', entry, 'index.ts'))))
+  const names = modules.flatMap((module) => Object.keys(module))
+  expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([])
+  expect(names.length).toBeGreaterThan(100)
+  const readme = readFileSync('README.md', 'utf8')
+  expect(pages.slice(1).filter((page) => !readme.includes(`(${page})`))).toEqual([])
 })

@@ -29,7 +29,7 @@ export function startNahRun(options: NahRunOptions): ScriptedNahRun {
   return launch(options, { meter: new Meter(), messages: [], script: [], held: [], callCount: 0 })
 }
 
-export function nahUsage(tokens: Tokens): ScriptedNahResult['usage'] {
+function nahUsage(tokens: Tokens): ScriptedNahResult['usage'] {
   return {
     inputTokens: allInput(tokens),
     outputTokens: tokens.output,
