@@ -1,13 +1,13 @@
 import type { Emit } from '../core/dialect.ts'
 import { asCount, asText } from '../core/shape.ts'
-import { growInput, parsePartial } from '../core/toolInput.ts'
+import { growInput, type InputText, parsePartial } from '../core/toolInput.ts'
 import { filePart, readArguments, readContent } from './content.ts'
 import type { AgUiEvent } from './shapes.ts'
 import type { AgUiDialectState, Run } from './state.ts'
 import { parentOf } from './subagents.ts'
 
 /** A TOOL_CALL_START, or whatever stands for it when that was missed. */
-export function startCall(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run) {
+export function startCall(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run): InputText {
   const { toolCallId } = event
   const open = run.inputs.get(toolCallId)
   if (open) return open

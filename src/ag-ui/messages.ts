@@ -22,6 +22,7 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
   /** The latest call with each id, until it has a result. */
   const calls = new Map<unknown, Call>()
   const allCalls = new Map<unknown, Call>()
+  const results = new Map<unknown, AgUiMessage>()
   /** Calls that were announced again, whose arguments start over. */
   const repeated = new Set<Call>()
   /** The ids of the messages and calls that are still streaming. */
@@ -33,8 +34,10 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
 
   function push(message: AgUiMessage): AgUiMessage {
     messages.push(message)
-    if (message.role === 'tool') calls.delete(message.toolCallId)
-    else byId.set(message.id, message)
+    if (message.role === 'tool') {
+      calls.delete(message.toolCallId)
+      results.set(message.toolCallId, message)
+    } else byId.set(message.id, message)
     for (const call of message.toolCalls ?? []) track(call)
     return message
   }
@@ -47,7 +50,7 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
 
   function replaceAll(next: readonly AgUiMessage[]): void {
     messages = []
-    for (const map of [byId, calls, allCalls]) map.clear()
+    for (const map of [byId, calls, allCalls, results]) map.clear()
     next.forEach(push)
   }
 
@@ -71,13 +74,12 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
 
   /** Returns the message or the call that the event is about. */
   function apply(event: AgUiEvent): Record<string, unknown> | undefined {
-    const { type, messageId: id, toolCallId } = event
+    const { type } = event
     const owned = event.subagentRunId ? { subagentRunId: event.subagentRunId } : {}
     if (/^(TEXT|REASONING)_MESSAGE_/.test(type)) return readText(event, owned)
     if (/^TOOL_CALL_(START|ARGS|END)/.test(type)) return readCall(event, owned)
     if (type.startsWith('ACTIVITY_')) return readActivity(event, owned)
-    if (type === 'TOOL_CALL_RESULT')
-      return push({ id, role: 'tool', toolCallId, content: event.content, ...owned })
+    if (type === 'TOOL_CALL_RESULT') return readResult(event, owned)
     if (type === 'REASONING_ENCRYPTED_VALUE') {
       const entity = (event.subtype === 'tool-call' ? allCalls : byId).get(event.entityId)
       if (entity) entity.encryptedValue = event.encryptedValue
@@ -107,7 +109,10 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
     // Reasoning and an answer that share an id must not become one message.
     const namesake = byId.get(messageId)
     const id = namesake && (namesake.role === 'reasoning') !== reasons ? `${messageId}-${role}` : messageId
-    if (type.endsWith('END')) return (open.delete(id), byId.get(id))
+    if (type.endsWith('END')) {
+      open.delete(id)
+      return byId.get(id)
+    }
     open.add(id)
     const message = byId.get(id) ?? push({ id, role, content: '', ...(asText(name) && { name }), ...owned })
     if (typeof delta === 'string' && message.role !== 'activity' && id !== promptId)
@@ -130,7 +135,10 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
     open.add(id)
     const name = asText(event.toolCallName) ?? ''
     const known = calls.get(id)
-    if (known?.function.name === name) return (repeated.add(known), known)
+    if (known?.function.name === name) {
+      repeated.add(known)
+      return known
+    }
     const parentId = asText(event.parentMessageId)
     const parent = byId.get(parentId)
     const spare = byId.has(id) ? `${id}-${messages.length}` : id
@@ -141,6 +149,14 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
     const call = track({ id, type: 'function', function: { name, arguments: '' } })
     ;(holder.toolCalls ??= []).push(call)
     return call
+  }
+
+  function readResult({ messageId: id, toolCallId, content }: AgUiEvent, owned: object) {
+    // A snapshot may have told it already.
+    const told = calls.has(toolCallId) ? undefined : results.get(toolCallId)
+    return told?.id === id
+      ? Object.assign(told, { content })
+      : push({ id, role: 'tool', toolCallId, content, ...owned })
   }
 
   function readEvent(event: AgUiEvent): void {

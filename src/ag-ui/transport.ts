@@ -63,14 +63,13 @@ function stateRecord(snapshot: unknown): RecordObject {
 
 /** The state as it was before a prompt. Saved messages do not say what it was at each of them. */
 function undo(records: readonly unknown[], messageId: string): unknown[] {
-  const prompt = buildTimeline(records, agUi).items.findLast((item) => item.messageId === messageId)
-  const index = records.map(asFields).findIndex(
-    (record) =>
-      factOf(record) === 'prompt' &&
-      // A snapshot may have given the prompt another id since.
-      (record.messageId === messageId || (prompt?.at !== undefined && record.at === prompt.at)),
-  )
-  if (index < 0) return []
-  const { state = {} } = buildTimeline(records.slice(0, index), agUi)
+  const prompts = records.map(asFields).filter((record) => factOf(record) === 'prompt')
+  // A snapshot may have given the prompt another id since, but not another time.
+  const at = buildTimeline(records, agUi).items.findLast((item) => item.messageId === messageId)?.at
+  const prompt =
+    prompts.find((record) => record.messageId === messageId) ??
+    prompts.find((record) => at && record.at === at)
+  if (!prompt) return []
+  const { state = {} } = buildTimeline(records.slice(0, records.indexOf(prompt)), agUi)
   return [stateRecord(state)]
 }

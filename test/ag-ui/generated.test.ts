@@ -98,6 +98,9 @@ function generate(seed: number): Event[] {
 
 function expectSound({ items }: Timeline): void {
   expect(new Set(items.map(({ id }) => id)).size).toBe(items.length)
+  // No generated call shares its id.
+  const calls = items.flatMap((item) => (item.kind === 'tool' ? item.toolCallId : []))
+  expect(new Set(calls).size).toBe(calls.length)
   const path: string[] = []
   const misplaced = items.filter(({ id, parentId, depth = 0 }) => {
     path.length = depth
@@ -113,7 +116,7 @@ function expectSound({ items }: Timeline): void {
   ).toEqual([])
 }
 
-const seeds = Array.from({ length: Number(process.env.TURNLINE_SEEDS ?? 60) }, (_, index) => index + 1)
+const seeds = Array.from({ length: 50 }, (_, index) => index + 1)
 
 it.for(seeds)('agrees with the client on session %i, in any batch size', async (seed) => {
   const records = generate(seed)

@@ -70,6 +70,11 @@ it.for([...recordings.map((name) => [name]), ...pairs].map((names) => names.join
     if (names === 'mixed-tools-turn-2.jsonl') wanted.calls.call_Id_2 = ['', undefined, '"Paris: 18C, rainy"']
     expect(client.error).toBeUndefined()
     expect(gist).toEqual(wanted)
+    // This pair uses one id for two tools, which the client merges.
+    const reused = Number(names.startsWith('human-in-loop-turn-1.jsonl '))
+    expect(timeline.items.filter(({ kind }) => kind === 'tool')).toHaveLength(
+      Object.keys(wanted.calls).length + reused,
+    )
     expect(codes(timeline).filter((code) => !code.endsWith('-call'))).toEqual([])
     const html = renderToString(createElement(Timeline, { timeline }))
     expect(html).toContain('tl-')

@@ -94,7 +94,9 @@ export async function askClient(events: readonly unknown[]) {
 /** The text of each message and the story of each call, in a form that messages and items can both take. */
 export function gistOfMessages(messages: readonly AgUiMessage[]) {
   const results = new Map(messages.map(({ toolCallId, content }) => [toolCallId, content]))
-  const texts = messages.filter(({ role, content }) => role === 'assistant' && String(content ?? '').trim())
+  const texts = messages.filter(
+    ({ role, content }) => role === 'assistant' && typeof content === 'string' && content.trim(),
+  )
   const textOf = (content: unknown) =>
     Array.isArray(content)
       ? content.flatMap(({ text }: { text?: string }) => text ?? []).join('\n\n')

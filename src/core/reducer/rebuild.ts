@@ -124,10 +124,9 @@ function reindex(state: State, moved: ReadonlyMap<string, Item>, goesOn: boolean
     const { messageId } = item
     if (item.kind === 'tool') {
       const call = oldCalls.get(item.id)
-      const orphan = call?.orphan && !item.name
       if (isCurrent) current.allCalls.set(item.toolCallId, ref)
-      const waits =
-        item.output === undefined || item.approval?.approved === false ? call || !item.output : orphan
+      // A lone result still waits for its call, and a denied call for the backend's own result.
+      const waits = item.output === undefined || (call && (!item.name || item.approval?.approved === false))
       if (waits)
         (isCurrent ? current.calls : abandonedCalls).set(item.toolCallId, { position, ...call, ...ref })
     } else if (messageId === undefined) return
