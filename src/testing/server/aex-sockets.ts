@@ -9,6 +9,7 @@ import { newId, parseJson, type WireRecord } from './wire.ts'
 
 export interface Sockets {
   mint(session: AexSession, host: string): { wsUrl: string; ticket: string; expiresAtMs: number }
+  forgetTickets(): void
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void
 }
 
@@ -84,11 +85,13 @@ export function createSockets(settings: Settings, network: Network): Sockets {
   return {
     mint(session, host) {
       const ticket = newId('ticket')
-      const expiresAtMs = Date.now() + settings.ticketMs
+      const expiresAtMs = Date.now() + (network.expiredTickets > 0 ? 0 : settings.ticketMs)
+      if (network.expiredTickets > 0) network.expiredTickets--
       const { path, region } = address(session)
       tickets.set(ticket, { session, expiresAtMs })
       return { wsUrl: `ws://${host}${path}?region=${region}`, ticket, expiresAtMs }
     },
+    forgetTickets: () => tickets.clear(),
     upgrade(request, socket, head) {
       const refuse = (status: string) => {
         socket.on('error', () => socket.destroy())

@@ -1,4 +1,5 @@
 import type { MiddlewareHandler } from 'hono'
+import { sleep } from '../../core/retry.ts'
 import { ApiError, type Env, type WireRecord } from './wire.ts'
 
 export interface RequestMatch {
@@ -25,12 +26,19 @@ export interface Faults {
   noDeltas: boolean
   /** Refuses WebSocket handshakes. Tickets and HTTP still work. */
   blockSockets: boolean
+  /** So many of the next socket tickets have expired by the time they arrive. */
+  expiredTickets: number
   /** Cuts every open socket and SSE stream. */
   drop(): void
   /** The open sockets and SSE streams go silent without closing. New ones work. */
   halfOpen(): void
   /** The open sockets and SSE streams carry pongs and keep-alives, but no events. New ones work. */
   pongsOnly(): void
+  /**
+   * Cuts every connection, requests in flight included, and cuts new ones until `back` resolves or so many
+   * milliseconds have passed. Socket tickets are forgotten. Journals and idempotency keys are kept.
+   */
+  restart(back: number | PromiseLike<unknown>): Promise<void>
   /** Once, a socket's first durable frame is a later one than is due. Then the replay follows, or a drop. */
   overtake(options?: { readonly drop?: boolean }): void
   /** Answers the next matching requests with an error, without acting on them. */
@@ -58,18 +66,27 @@ interface Rule extends RequestMatch {
   readonly refusal?: Refusal
 }
 
+interface Host {
+  store(sessionId: string, record: WireRecord): void
+  /** Loses what a process holds only in memory. */
+  crash(): void
+}
+
 /** The switches that tests set, and the side of them that the routes consult. */
 export class Network implements Faults {
   duplicates = false
   noDeltas = false
   blockSockets = false
+  expiredTickets = 0
+  /** The restarts in progress. */
+  outages = 0
   overtaking: { readonly drop?: boolean } | undefined
   readonly connections: Set<Connection> = new Set()
   readonly #rules: Rule[] = []
-  readonly #store: (sessionId: string, record: WireRecord) => void
+  readonly #host: Host
 
-  constructor(store: (sessionId: string, record: WireRecord) => void) {
-    this.#store = store
+  constructor(host: Host) {
+    this.#host = host
   }
 
   drop(): void {
@@ -85,6 +102,17 @@ export class Network implements Faults {
     for (const connection of this.connections) connection.health = 'pongs-only'
   }
 
+  async restart(back: number | PromiseLike<unknown>): Promise<void> {
+    this.outages++
+    this.drop()
+    this.#host.crash()
+    try {
+      await (typeof back === 'number' ? sleep(back) : back)
+    } finally {
+      this.outages--
+    }
+  }
+
   overtake(options: { readonly drop?: boolean } = {}): void {
     this.overtaking = options
   }
@@ -98,7 +126,7 @@ export class Network implements Faults {
   }
 
   inject(sessionId: string, record: WireRecord | string): void {
-    if (typeof record !== 'string') return this.#store(sessionId, record)
+    if (typeof record !== 'string') return this.#host.store(sessionId, record)
     for (const connection of this.connections) {
       if (connection.sessionId !== sessionId) continue
       connection.write(connection.kind === 'socket' ? record : `data: ${record}\n\n`)

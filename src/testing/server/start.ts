@@ -51,10 +51,16 @@ export async function startLocalServer(options: LocalServerOptions = {}): Promis
   const aexSessions = new Map<string, AexSession>()
   const nahSessions = new Map<string, NahSession>()
   const requests: SeenRequest[] = []
-  const network = new Network((sessionId, record) => {
-    const session = find(sessionId)
-    if (session instanceof NahSession) session.append(record)
-    else session.journal.append('runtime', 'CUSTOM', { name: 'aex.notification', value: {} }, record)
+  const network = new Network({
+    store(sessionId, record) {
+      const session = find(sessionId)
+      if (session instanceof NahSession) session.append(record)
+      else session.journal.append('runtime', 'CUSTOM', { name: 'aex.notification', value: {} }, record)
+    },
+    crash() {
+      server.closeAllConnections()
+      sockets.forgetTickets()
+    },
   })
   const sockets = createSockets(settings, network)
 
@@ -92,6 +98,8 @@ export async function startLocalServer(options: LocalServerOptions = {}): Promis
   // By default the adapter would replace the host process's Request and Response.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const server = createServer((request, response) => void listener(request, response))
+  // It goes on listening, since another process could take a port that was let go.
+  server.on('connection', (socket) => network.outages && socket.resetAndDestroy())
   server.on('upgrade', (request, socket, head) => {
     see(request)
     sockets.upgrade(request, socket, head)
