@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts'
 import { type TurnlineEvent, violation } from '../core/events.ts'
 import { factOf } from '../core/local.ts'
 import { reduceParts } from '../core/reducer/parts.ts'
-import { asCount, asFields, asList, asText, toText } from '../core/shape.ts'
+import { asCount, asFields, asList, asText } from '../core/shape.ts'
 import type { Notice } from '../core/timeline.ts'
 import { addArguments, addResult, endArguments, startCall } from './calls.ts'
 import { readContent } from './content.ts'
@@ -33,13 +33,7 @@ export const agUi: Dialect<AgUiDialectState> = {
     state.promptId = asText(record.messageId)
     beginTurn(state)
   },
-  read(record, emit, state) {
-    expand(record, state, {
-      event: (event) => readEvent(event, emit, state),
-      violation: (message) => emit(violation(message)),
-      unknown: (type) => emit({ type: 'unknown', kind: toText(type) }),
-    })
-  },
+  read: (record, emit, state) => expand(record, state, readEvent, emit),
 }
 
 /** Only these begin a run that was never announced. */

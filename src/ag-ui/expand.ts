@@ -1,6 +1,7 @@
-import type { RecordObject } from '../core/dialect.ts'
-import { asCount, asText } from '../core/shape.ts'
-import { type AgUiEvent, badFieldsOf, isKnown } from './shapes.ts'
+import type { Emit, RecordObject } from '../core/dialect.ts'
+import { violation } from '../core/events.ts'
+import { asCount, asText, toText } from '../core/shape.ts'
+import { type AgUiEvent, badFieldsOf, isKnown, isPlainToken } from './shapes.ts'
 
 /** The chunk stream that each agent has open, as the start event that it stands for. The parent's key is ''. */
 export interface Shorthand {
@@ -10,21 +11,43 @@ export interface Shorthand {
   thinking?: string
 }
 
-export interface Visitor {
-  event(event: AgUiEvent): void
-  violation(message: string): void
-  unknown(type: unknown): void
+type Visit<State> = (event: AgUiEvent, emit: Emit, state: State) => void
+
+/** The events that a kind of chunk stands for, and the fields that its first chunk fixes. */
+interface LongForm {
+  readonly opens: AgUiEvent['type']
+  readonly continues: AgUiEvent['type']
+  readonly idField: string
+  readonly fixed: readonly string[]
 }
 
-const CHUNKS = new Map<unknown, { kind: string; id: string; piece: string; fixed: readonly string[] }>([
+const CHUNKS = new Map<unknown, LongForm>([
   [
     'TEXT_MESSAGE_CHUNK',
-    { kind: 'TEXT_MESSAGE', id: 'messageId', piece: 'CONTENT', fixed: ['role', 'name'] },
+    {
+      opens: 'TEXT_MESSAGE_START',
+      continues: 'TEXT_MESSAGE_CONTENT',
+      idField: 'messageId',
+      fixed: ['role', 'name'],
+    },
   ],
-  ['REASONING_MESSAGE_CHUNK', { kind: 'REASONING_MESSAGE', id: 'messageId', piece: 'CONTENT', fixed: [] }],
+  [
+    'REASONING_MESSAGE_CHUNK',
+    {
+      opens: 'REASONING_MESSAGE_START',
+      continues: 'REASONING_MESSAGE_CONTENT',
+      idField: 'messageId',
+      fixed: [],
+    },
+  ],
   [
     'TOOL_CALL_CHUNK',
-    { kind: 'TOOL_CALL', id: 'toolCallId', piece: 'ARGS', fixed: ['toolCallName', 'parentMessageId'] },
+    {
+      opens: 'TOOL_CALL_START',
+      continues: 'TOOL_CALL_ARGS',
+      idField: 'toolCallId',
+      fixed: ['toolCallName', 'parentMessageId'],
+    },
   ],
 ])
 const CLOSES_ALL = /^RUN_|^MESSAGES_SNAPSHOT$/
@@ -37,75 +60,99 @@ export function createShorthand(): Shorthand {
 }
 
 /** Checks a record, and visits it as the events of the long form: chunks and the older THINKING events are spelled out. */
-export function expand(given: RecordObject, state: Shorthand, visit: Visitor): void {
+export function expand<State extends Shorthand>(
+  given: RecordObject,
+  state: State,
+  visit: Visit<State>,
+  emit: Emit,
+): void {
+  // Nearly every record is a plain token.
+  if (!state.lanes.size && isPlainToken(given)) return visit(given, emit, state)
   const record = isKnown(given.type) ? given : fromThinking(given, state)
-  if (!record) return visit.unknown(given.type)
+  if (!record) return emit({ type: 'unknown', kind: toText(given.type) })
   let event = record as AgUiEvent
   const { type } = event
   for (const field of badFieldsOf(record)) {
-    visit.violation(`${type} has no valid "${field}".`)
+    emit(violation(`${type} has no valid "${field}".`))
     if (INCIDENTAL.has(field)) event = { ...event, [field]: undefined }
     // However it is spelled, the end of a run must be heard.
     else if (!type.startsWith('RUN_')) return
   }
-  if (CHUNKS.has(type)) return expandChunk(event, state, visit)
+  const form = CHUNKS.get(type)
+  if (form) return expandChunk(event, form, state, visit, emit)
   if (state.lanes.size && !CLOSES_NONE.test(type))
     for (const owner of CLOSES_ALL.test(type) ? [...state.lanes.keys()] : [event.subagentRunId ?? ''])
-      close(owner, state, visit)
-  visit.event(event)
+      close(owner, state, visit, emit)
+  visit(event, emit, state)
 }
 
-function expandChunk(chunk: AgUiEvent, state: Shorthand, visit: Visitor): void {
-  const { kind = '', id: idField = '', piece, fixed = [] } = CHUNKS.get(chunk.type) ?? {}
+function expandChunk<State extends Shorthand>(
+  chunk: AgUiEvent,
+  form: LongForm,
+  state: State,
+  visit: Visit<State>,
+  emit: Emit,
+): void {
+  const { opens, continues, idField, fixed } = form
   const id = chunk[idField] ?? undefined
   const tag = chunk.subagentRunId ?? undefined
-  const fits = (start: AgUiEvent | undefined) =>
-    start?.type === `${kind}_START` && (id ?? start[idField]) === start[idField]
   let owner = tag ?? ''
-  if (!fits(state.lanes.get(owner)) && (id !== undefined || tag === undefined)) {
-    const holders = [...state.lanes].filter(([, start]) => fits(start))
+  if (!fits(state.lanes.get(owner), form, id) && (id !== undefined || tag === undefined)) {
+    const holders = [...state.lanes].filter(([, start]) => fits(start, form, id))
     if (holders.length > 1)
-      visit.violation(`${chunk.type} does not say which of ${holders.length} open streams it continues.`)
+      emit(violation(`${chunk.type} does not say which of ${holders.length} open streams it continues.`))
     else if (holders[0] && tag !== undefined)
-      visit.violation(`${chunk.type} continues another agent's stream.`)
+      emit(violation(`${chunk.type} continues another agent's stream.`))
     owner = holders[0]?.[0] ?? owner
   }
   let start = state.lanes.get(owner)
-  if (start && fits(start)) {
+  if (start && fits(start, form, id)) {
     const changed = fixed.find((field) => chunk[field] != null && chunk[field] !== start?.[field])
-    if (changed) visit.violation(`${chunk.type} changes the "${changed}" of its stream.`)
+    if (changed) emit(violation(`${chunk.type} changes the "${changed}" of its stream.`))
   } else {
-    close(owner, state, visit)
+    close(owner, state, visit, emit)
     const lacking =
-      id === undefined ? idField : kind === 'TOOL_CALL' && chunk.toolCallName == null && 'toolCallName'
-    if (lacking) visit.violation(`The first ${chunk.type} has no "${lacking}".`)
-    const role = kind === 'TEXT_MESSAGE' ? (chunk.role ?? 'assistant') : undefined
+      id === undefined ? idField : opens === 'TOOL_CALL_START' && chunk.toolCallName == null && 'toolCallName'
+    if (lacking) emit(violation(`The first ${chunk.type} has no "${lacking}".`))
+    const role = opens === 'TEXT_MESSAGE_START' ? (chunk.role ?? 'assistant') : undefined
     start = {
       ...chunk,
-      type: `${kind}_START` as AgUiEvent['type'],
+      type: opens,
       [idField]: id ?? `chunk-${++state.serial}`,
       role,
       delta: undefined,
     } as AgUiEvent
     state.lanes.set(owner, start)
-    visit.event(start)
+    visit(start, emit, state)
   }
   const { delta, timestamp, metadata } = chunk
   const { messageId, toolCallId, subagentRunId } = start
-  const type = `${kind}_${piece}` as AgUiEvent['type']
-  visit.event({ type, messageId, toolCallId, subagentRunId, delta: delta ?? '', timestamp, metadata })
+  visit(
+    { type: continues, messageId, toolCallId, subagentRunId, delta: delta ?? '', timestamp, metadata },
+    emit,
+    state,
+  )
 }
 
-function close(owner: string, { lanes }: Shorthand, visit: Visitor): void {
+function fits(start: AgUiEvent | undefined, { opens, idField }: LongForm, id: unknown): boolean {
+  return start?.type === opens && (id ?? start[idField]) === start[idField]
+}
+
+function close<State extends Shorthand>(owner: string, state: State, visit: Visit<State>, emit: Emit): void {
+  const { lanes } = state
   const start = lanes.get(owner)
   if (!start || !lanes.delete(owner)) return
   const { type, messageId, toolCallId, subagentRunId } = start
-  visit.event({
-    type: type.replace('START', 'END') as AgUiEvent['type'],
-    messageId,
-    toolCallId,
-    subagentRunId,
-  })
+  visit(
+    {
+      type: type.replace('START', 'END') as AgUiEvent['type'],
+      messageId,
+      toolCallId,
+      subagentRunId,
+    },
+    emit,
+    state,
+  )
 }
 
 function fromThinking(record: RecordObject, state: Shorthand): RecordObject | undefined {

@@ -186,10 +186,9 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
     }
   }
 
-  const visit = { event: readEvent, violation() {}, unknown() {} }
   for (const record of records) {
     if (isObject(record) && factOf(record)) readLocal(record)
-    else if (isObject(record)) expand(record, shorthand, visit)
+    else if (isObject(record)) expand(record, shorthand, readEvent, () => {})
   }
   return withResultsBesideCalls(messages)
 }

@@ -90,3 +90,10 @@ export function badFieldsOf(record: RecordObject): string[] {
   }
   return bad
 }
+
+/** A short cut past `badFieldsOf`, whose lookups by name are slow for each token. */
+export function isPlainToken(record: RecordObject): record is AgUiEvent {
+  const { type, messageId, delta, timestamp = 0, metadata, subagentRunId } = record
+  const isPlain = Number.isSafeInteger(timestamp) && metadata === undefined && subagentRunId === undefined
+  return type === 'TEXT_MESSAGE_CONTENT' && isText(messageId) && isText(delta) && isPlain
+}
