@@ -25,8 +25,13 @@ interface LinkInit extends Abortable {
 /** A number in the park generation, text in the run-terminal one. */
 export type PageCursor = string | number
 
-export interface EventPage {
-  readonly events: unknown[]
+interface PageInit extends Abortable {
+  /** The page to start from. Default: the first. */
+  readonly cursor?: PageCursor
+}
+
+export interface Page<Row> {
+  readonly rows: Row[]
   /** The cursor that fetched this page. */
   readonly cursor?: PageCursor
   readonly nextCursor?: PageCursor
@@ -43,9 +48,9 @@ export interface AexApi {
   /** Not repeated after an unclear failure: a second approve could release the next hold. */
   control(id: string, action: Wire.AexControl, options?: Abortable): Promise<Wire.AexSessionRecord>
   remove(id: string, options?: Abortable): Promise<void>
-  /** Every sender's rows, from all pages. Empty where the route is missing. */
-  messages(id: string, options?: Abortable): Promise<Wire.AexMessage[]>
-  eventPages(id: string, options?: Abortable & { readonly cursor?: PageCursor }): AsyncIterable<EventPage>
+  /** Every sender's rows, oldest first. No pages where the route is missing. */
+  messagePages(id: string, options?: PageInit): AsyncIterable<Page<Wire.AexMessage>>
+  eventPages(id: string, options?: PageInit): AsyncIterable<Page<unknown>>
   /** One try only: whoever connects has a backoff of its own. */
   ticket(id: string, options?: Abortable): Promise<Wire.AexTicket>
   outputs(id: string, options?: Abortable): Promise<Wire.AexOutput[]>
@@ -56,7 +61,7 @@ export interface AexApi {
 export function createApi(options: AexApiOptions): AexApi {
   const call = createCall(options)
 
-  async function* pages(id: string, name: string, cursor?: PageCursor, signal?: AbortSignal) {
+  async function* pages(id: string, name: string, { cursor, signal }: PageInit = {}) {
     const asked = new Set<unknown>()
     do {
       asked.add(cursor)
@@ -112,20 +117,19 @@ export function createApi(options: AexApiOptions): AexApi {
     async remove(id, { signal } = {}) {
       await call(session(id), { method: 'DELETE', signal })
     },
-    async messages(id, { signal } = {}) {
-      const found: unknown[][] = []
+    async *messagePages(id, init) {
+      let cursor = init?.cursor
       try {
-        for await (const { rows } of pages(id, 'messages', undefined, signal)) found.push(rows)
+        for await (const page of pages(id, 'messages', init)) {
+          cursor = page.nextCursor
+          yield { ...page, rows: page.rows.filter(hasText<Wire.AexMessage>('text')) }
+        }
       } catch (error) {
-        if (found.length > 0 || !isMissingRoute(error)) throw error
-      }
-      return found.flat().filter(hasText<Wire.AexMessage>('text'))
-    },
-    async *eventPages(id, { cursor, signal } = {}) {
-      for await (const { rows, ...cursors } of pages(id, 'events', cursor, signal)) {
-        yield { events: rows, ...cursors }
+        // A route that has given a cursor is not missing.
+        if (cursor !== undefined || !isMissingRoute(error)) throw error
       }
     },
+    eventPages: (id, init) => pages(id, 'events', init),
     async ticket(id, { signal } = {}) {
       const reply = await call(`${session(id)}/events/ticket`, { method: 'POST', repeat: 'never', signal })
       const { wsUrl, ticket } = reply

@@ -102,7 +102,9 @@ function createSession(api: AexApi, id: string): AexSession {
   const control = (action: Wire.AexControl) => (init?: Abortable) => api.control(id, action, init)
 
   async function list(init?: Abortable): Promise<AssistantTextEntry[]> {
-    const rows = (await api.messages(id, init)).filter((row) => row.sender === 'assistant')
+    const pages: Wire.AexMessage[][] = []
+    for await (const page of api.messagePages(id, { signal: init?.signal })) pages.push(page.rows)
+    const rows = pages.flat().filter((row) => row.sender === 'assistant')
     // Some deployments have no such route.
     return rows.length ? rows : assistantMessages(await listEvents(api, id, init))
   }

@@ -6,11 +6,18 @@ import { openSocket, type Socket } from './socket.ts'
 
 export type FeedState = 'live' | 'reconnecting'
 
+/** A page of the list, and the highest sequence on the pages before it. */
+export interface Bookmark {
+  readonly cursor?: PageCursor
+  readonly after: number
+}
+
 export interface FeedOptions {
   /** The first sequence wanted. Default 0. */
   readonly from?: number
   readonly signal?: AbortSignal
   readonly onState?: (state: FeedState) => void
+  readonly onBookmark?: (bookmark: Bookmark) => void
   /** Start with one batch of everything stored, even if it is empty. */
   readonly history?: boolean
   /** How long the list may lag behind an open socket before its frames are trusted. Default 3,000. */
@@ -34,7 +41,7 @@ export async function* followEvents(
   let polling = !(api.options.WebSocket ?? globalThis.WebSocket)
   let failedReads = 0
   /** The last page that was read, so that later reads skip the pages before it. */
-  let bookmark: { readonly cursor?: PageCursor; readonly after: number } = { after: -1 }
+  let bookmark: Bookmark = { after: -1 }
 
   function report(next: FeedState): void {
     if (state !== next && !signal?.aborted) onState?.((state = next))
@@ -57,10 +64,11 @@ export async function* followEvents(
     let last = start
     for await (const page of api.eventPages(sessionId, { cursor: start.cursor, signal })) {
       last = { cursor: page.cursor, after }
-      for (const event of page.events) after = Math.max(after, durableSequence(event) ?? -1)
-      pages.push(page.events.filter((event) => (sequenceOf(event) ?? Infinity) >= cursor.next))
+      for (const event of page.rows) after = Math.max(after, durableSequence(event) ?? -1)
+      pages.push(page.rows.filter((event) => (sequenceOf(event) ?? Infinity) >= cursor.next))
     }
     bookmark = last
+    options.onBookmark?.(last)
     return pages.flat()
   }
 

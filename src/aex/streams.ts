@@ -29,7 +29,7 @@ export async function listEvents(
   { signal }: Abortable = {},
 ): Promise<AexEventView[]> {
   const pages: unknown[][] = []
-  for await (const { events } of api.eventPages(id, { signal })) pages.push(events)
+  for await (const { rows } of api.eventPages(id, { signal })) pages.push(rows)
   return createViewer()(merge(pages.flat()).filter(createCursor(0).accept))
 }
 
@@ -46,7 +46,7 @@ export async function* pollEvents(
     const parked = isParked(await api.get(id, { signal }))
     for await (const page of api.eventPages(id, { cursor, signal })) {
       cursor = page.cursor
-      yield* view(merge(page.events).filter(accept))
+      yield* view(merge(page.rows).filter(accept))
     }
     if (parked) return
   }

@@ -6,7 +6,7 @@ import type { Answer, Connection, SessionLink, Transport } from '../core/transpo
 import { type AexApi, type AexApiOptions, createApi } from './api.ts'
 import { aex } from './dialect.ts'
 import { readEnding, recordEnding } from './ending.ts'
-import { followEvents } from './feed.ts'
+import { type Bookmark, followEvents } from './feed.ts'
 import { durableSequence, isDelta } from './order.ts'
 import { createPromptReader } from './transportPrompts.ts'
 import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
@@ -42,8 +42,12 @@ export function aexTransport(options: AexTransportOptions): Transport {
       }))
       return { sessions: summaries, nextCursor }
     },
-    firstPrompt: async (sessionId, signal) =>
-      (await api.messages(sessionId, { signal })).find(({ sender }) => sender === 'user')?.text,
+    async firstPrompt(sessionId, signal) {
+      for await (const { rows } of api.messagePages(sessionId, { signal })) {
+        for (const row of rows) if (row.sender === 'user') return row.text
+      }
+      return undefined
+    },
     remove: (sessionId) => api.remove(sessionId),
     archiveLink: (sessionId) => api.archiveLink(sessionId),
     async files(sessionId, signal) {
@@ -62,6 +66,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   /** The sequences of the last stored event, and of the last one that ended a run. */
   let cursor = -1
   let ending: number | undefined
+  let bookmark: Bookmark = { after: -1 }
   // Just after the events that had been seen, and ahead of the next turn's prompt.
   const here = () => cursor + 0.25
   const prompts = createPromptReader(api, link)
@@ -82,7 +87,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     const firstPrompts = prompts.fetch()
     let loaded = false
     const onState = (state: 'live' | 'reconnecting') => (loaded || state !== 'live') && link.setState(state)
-    const feed = { from: cursor + 1, history: true, signal, onState }
+    const onBookmark = (last: Bookmark) => (bookmark = last)
+    const feed = { from: cursor + 1, history: true, signal, onState, onBookmark }
     for await (const batch of followEvents(api, sessionId, feed)) {
       // The history waits for its prompts, so that it appears whole.
       const rows = loaded ? undefined : await firstPrompts
@@ -103,6 +109,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     if (!('approved' in answer))
       throw new TurnlineError('unsupported', 'aex takes only approvals and denials.')
     const [seen, order] = [ending, here()]
+    // Only pages whose events have all been seen may be skipped.
+    const from = bookmark.after < order ? bookmark.cursor : undefined
     let latest: number | undefined
     // The record can say "running" for a moment after the hold.
     let status = 'running'
@@ -110,8 +118,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       await sleep(tries && 250, signal)
       status = (await api.get(sessionId, { signal })).status
     }
-    for await (const { events } of api.eventPages(sessionId, { signal })) {
-      latest = durableSequence(events.findLast(readEnding)) ?? latest
+    for await (const { rows } of api.eventPages(sessionId, { cursor: from, signal })) {
+      latest = durableSequence(rows.findLast(readEnding)) ?? latest
     }
     if (status !== 'awaiting_approval' || (latest ?? 0) > (seen ?? 0)) {
       record.watch()

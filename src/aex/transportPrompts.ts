@@ -6,7 +6,7 @@ import { retry } from '../core/retry.ts'
 import { asCount, asTime } from '../core/shape.ts'
 import { isOpen } from '../core/timeline.ts'
 import type { SessionLink } from '../core/transport.ts'
-import type { AexApi } from './api.ts'
+import type { AexApi, PageCursor } from './api.ts'
 import { canonicalType, readEnding } from './ending.ts'
 import type { AexMessage } from './wire.ts'
 
@@ -30,6 +30,20 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
   let lastLogged = 0
   let lastAsked: string | undefined
   let sends = 0
+  /** The prompts of each page read so far. Only the last page can grow, so a read starts there. */
+  const pages = new Map<PageCursor | undefined, AexMessage[]>()
+  let cursor: PageCursor | undefined
+
+  async function read(): Promise<AexMessage[]> {
+    for await (const page of api.messagePages(sessionId, { cursor, signal })) {
+      cursor = page.cursor
+      pages.set(
+        cursor,
+        page.rows.filter((row) => row.sender === 'user'),
+      )
+    }
+    return [...pages.values()].flat()
+  }
 
   /** For a row that does not name its turn: the first one that had not ended by then. */
   function guessTurn(row: AexMessage, previous: number): number {
@@ -51,7 +65,6 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
     const byTurn = new Map<number, AexMessage[]>()
     let turn = 0
     for (const row of rows) {
-      if (row.sender !== 'user') continue
       turn = asCount(row.turnSeq) ?? guessTurn(row, turn)
       byTurn.set(turn, [...(byTurn.get(turn) ?? []), row])
       lastLogged = Math.max(lastLogged, turn)
@@ -77,15 +90,13 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
     if (sends || !turn || turn.number <= lastLogged || ask === lastAsked) return
     lastAsked = ask
     const patiently = { ...api.options.retry, attempts: Infinity, maxElapsedMs: Infinity }
-    retry(() => api.messages(sessionId, { signal }), patiently, signal).then(log, (error: unknown) =>
-      link.fail(error),
-    )
+    retry(read, patiently, signal).then(log, (error: unknown) => link.fail(error))
   }
 
   return {
     log,
     sync,
-    fetch: () => api.messages(sessionId, { signal }).catch(() => []),
+    fetch: () => read().catch(() => []),
     observe({ type, data, time }, sequence) {
       times.push({ sequence, time })
       const started = canonicalType(type) === 'RUN_STARTED' && isObject(data) && asCount(data.turnSeq)

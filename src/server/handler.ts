@@ -91,18 +91,20 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
         return { session: publicRecord(await api.get(sessionId, { signal })) }
       case 'GET events':
         await may('read')
-        for await (const { events, nextCursor } of api.eventPages(sessionId, { cursor, signal }))
-          return { events, nextCursor }
+        for await (const { rows, nextCursor } of api.eventPages(sessionId, { cursor, signal }))
+          return { events: rows, nextCursor }
         break
       case 'POST events/ticket':
         await may('read')
         return api.ticket(sessionId, { signal })
-      case 'GET messages': {
+      case 'GET messages':
         await may('read')
-        const rows = await api.messages(sessionId, { signal })
-        // A system row would give away the app's instructions.
-        return { messages: rows.filter(({ sender }) => sender === 'user' || sender === 'assistant') }
-      }
+        for await (const { rows, nextCursor } of api.messagePages(sessionId, { cursor, signal })) {
+          // A system row would give away the app's instructions.
+          const messages = rows.filter(({ sender }) => sender === 'user' || sender === 'assistant')
+          return { messages, nextCursor }
+        }
+        return { messages: [] }
       case 'GET outputs':
         await may('read')
         return { outputs: await api.outputs(sessionId, { signal }) }
