@@ -5,6 +5,7 @@ import { join } from 'node:path'
 for (const [part, ...args] of [
   ['size'],
   ['fold'],
+  ['entries'],
   ['interaction'],
   ['inspector'],
   ['streaming', ...process.argv.slice(2)],
