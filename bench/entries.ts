@@ -43,7 +43,7 @@ async function timeRuns(name: string, transport: Transport) {
   let store: SessionStore
   const open = () =>
     until((store = createSessionStore(transport, 'a')), () => store.getState().connection === 'live')
-  await time(`${name}: open saved messages`, open, () => store?.close())
+  await time(`${name}: open a saved session`, open, () => store?.close())
   await time(`${name}: send, read a turn and save`, async () => {
     const { length } = store.getState().timeline.turns
     store.send('And now?')
@@ -95,6 +95,12 @@ for (const size of SIZES) {
       save() {},
       fetch: sse(agUiLog(1000), 'RUN_FINISHED'),
     }),
+  )
+
+  const streamed = { records: aiSdkLog(size * 40) }
+  await timeRuns(
+    'AI SDK, from 40 raw records a turn',
+    aiSdkTransport({ load: () => streamed, save() {}, fetch: sse(aiSdkLog(1000), 'finish') }),
   )
 
   const server = await startLocalServer()

@@ -41,12 +41,15 @@ export function toolMessage(
 export function copyOf(list: unknown): AgUiMessage[] {
   return asList(list)
     .filter(isObject)
-    .map(({ toolCalls, ...message }) => {
-      const calls = asList(toolCalls)
+    .map((message) => {
+      const copy = { ...message }
+      for (const field in copy) if (copy[field] === null) delete copy[field]
+      if (!('toolCalls' in copy)) return copy as AgUiMessage
+      const calls = asList(copy.toolCalls)
         .filter(isObject)
         .map((call) => ({ ...call, function: { name: '', arguments: '', ...asFields(call.function) } }))
-      const present = Object.entries(message).filter(([, value]) => value !== null)
-      return { ...Object.fromEntries(present), ...(calls.length > 0 && { toolCalls: calls }) } as AgUiMessage
+      copy.toolCalls = calls.length ? calls : undefined
+      return copy as AgUiMessage
     })
 }
 
@@ -57,6 +60,7 @@ export function reconcile(
   isOpen: (message: AgUiMessage) => boolean,
 ): AgUiMessage[] {
   const told = copyOf(snapshot.messages)
+  if (!messages.length) return told
   const pairs = new Map<AgUiMessage, AgUiMessage>()
   const firstReplies = new Map([...firstRepliesOf(told), ...firstRepliesOf(messages)])
   pairUp(pairs, told, messages, ({ role, id }) => `${role} ${id}`)

@@ -14,6 +14,8 @@ export function pairUp<New, Old>(
   known: readonly Old[],
   key: Key<New | Old>,
 ): void {
+  // As when saved messages are loaded, or a snapshot only repeats what is known.
+  if (pairs.size === Math.min(told.length, known.length)) return
   const taken = new Set(pairs.values())
   const waiting = groupBy(told, (entry) => (pairs.has(entry) ? undefined : key(entry)))
   if (!waiting.size) return

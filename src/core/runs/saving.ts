@@ -1,4 +1,6 @@
-import { messageOf, TurnlineError } from '../errors.ts'
+import { equal } from '../data.ts'
+import type { RecordObject } from '../dialect.ts'
+import { isObject, messageOf, TurnlineError } from '../errors.ts'
 import { factOf, localRecord } from '../local.ts'
 import { asFields } from '../shape.ts'
 import type { Saved, Session } from './options.ts'
@@ -76,17 +78,22 @@ function isWorthSaving(record: unknown): boolean {
 /** Makes two of each series of deltas, since an item's times are those of its first visible delta and its last. */
 function joinDeltas(records: readonly unknown[]): unknown[] {
   const kept: unknown[] = []
-  let series: string | undefined
-  /** Deltas since the first of the series that is not blank. */
-  let count = 0
-  for (const record of records) {
-    const fields = asFields(record)
-    const { delta } = fields
-    const next = typeof delta === 'string' ? JSON.stringify({ ...fields, delta: 0, timestamp: 0 }) : undefined
-    if (next !== series) count = 0
-    series = next
-    if (typeof delta === 'string' && (count || delta.trim())) count++
-    kept.push(count > 2 ? { ...fields, delta: String(asFields(kept.pop()).delta) + String(delta) } : record)
+  for (let index = 0; index < records.length;) {
+    const first = asFields(records[index])
+    kept.push(records[index++])
+    if (typeof first.delta !== 'string' || !first.delta.trim()) continue
+    const from = index
+    let delta = ''
+    while (continues(records[index], first)) delta += String(asFields(records[index++]).delta)
+    if (index > from) kept.push({ ...asFields(records[index - 1]), delta })
   }
   return kept
+}
+
+function continues(record: unknown, first: RecordObject): boolean {
+  if (!isObject(record) || typeof record.delta !== 'string') return false
+  for (const field in first) if (!(field in record) && field !== 'timestamp') return false
+  for (const field in record)
+    if (field !== 'delta' && field !== 'timestamp' && !equal(record[field], first[field])) return false
+  return true
 }
