@@ -168,8 +168,10 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
   }
 
   function readChunk(chunk: RecordObject): void {
-    const { timestamp: _, messageMetadata, ...part } = chunk
     const type = String(chunk.type)
+    // Nearly every record, and each request reads them all.
+    if (type === 'text-delta') return readText('text', 'delta', chunk)
+    const { timestamp: _, messageMetadata, ...part } = chunk
     if (type.startsWith('tool-input-')) readInput(chunk)
     else if (/^tool-(output-(available|error|denied)|approval-request)$/.test(type)) readOutput(chunk)
     else if (/^(text|reasoning)-(start|delta|end)$/.test(type))
