@@ -1,7 +1,7 @@
-import { isObject, TurnlineError } from '../core/errors.ts'
+import { TurnlineError } from '../core/errors.ts'
 import { segment } from '../core/http.ts'
 import { randomId } from '../core/id.ts'
-import { asCount, asList, asText } from '../core/shape.ts'
+import { asCount, asFields, asText } from '../core/shape.ts'
 import { type CallInit, type CallOptions, createCall } from './call.ts'
 import type { SocketOptions } from './socket.ts'
 import type * as Wire from './wire.ts'
@@ -93,15 +93,13 @@ export function createApi(options: AexApiOptions): AexApi {
     options,
     open: async (body, init) => toRecord(await call('/sessions', keyed(body, init))),
     get: async (id, init) => toRecord(await call(session(id), { signal: init?.signal })),
-    async list({ status, since, limit, cursor } = {}, init) {
-      const page = await call(`/sessions${toSearch({ status, since, limit, cursor })}`, {
-        signal: init?.signal,
-      })
+    async list(query = {}, init) {
+      const page = await call(`/sessions${toSearch(query)}`, { signal: init?.signal })
       return { sessions: listIn(page, 'sessions').map(toRecord), nextCursor: asText(page.nextCursor) }
     },
     async send(id, input, init) {
       const reply = await call(`${session(id)}/messages`, keyed({ input }, init))
-      const turn = [reply.run, reply.turn].find(isObject) ?? {}
+      const turn = asFields(reply.run ?? reply.turn)
       return {
         session: toRecord(reply),
         turnSeq: asCount(turn.turnSeq),
@@ -138,7 +136,7 @@ export function createApi(options: AexApiOptions): AexApi {
     },
     async outputs(id, { signal } = {}) {
       const reply = await either(`${session(id)}/outputs`, `${session(id)}/files`, { signal })
-      return asList(reply.outputs ?? reply.files).filter(hasText<Wire.AexOutput>('id'))
+      return listIn(reply, reply.files ? 'files' : 'outputs').filter(hasText<Wire.AexOutput>('id'))
     },
     async outputLink(id, fileId, init) {
       const file = segment(fileId)
@@ -157,15 +155,15 @@ function session(id: string): string {
   return `/sessions/${segment(id)}`
 }
 
-function toSearch(query: Record<string, string | number | undefined>): string {
+function toSearch(query: object): string {
   const search = new URLSearchParams()
-  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value))
-  return search.size > 0 ? `?${search.toString()}` : ''
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, value)
+  return search.size ? `?${search}` : ''
 }
 
 function toRecord(reply: unknown): Wire.AexSessionRecord {
-  const found = isObject(reply) && isObject(reply.session) ? reply.session : reply
-  const record = isObject(found) && { ...found, id: found.id ?? found.sessionId }
+  const found = asFields(asFields(reply).session ?? reply)
+  const record = { ...found, id: found.id ?? found.sessionId }
   if (hasText<Wire.AexSessionRecord>('id')(record)) return record
   throw invalid('a session')
 }
@@ -178,7 +176,7 @@ function listIn(reply: Record<string, unknown>, name: string): unknown[] {
 
 /** Checks the field that the client relies on; the rest is passed on as it came. */
 function hasText<Row>(field: keyof Row & string) {
-  return (row: unknown): row is Row => isObject(row) && typeof row[field] === 'string'
+  return (row: unknown): row is Row => typeof asFields(row)[field] === 'string'
 }
 
 function isMissingRoute(error: unknown): boolean {

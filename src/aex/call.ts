@@ -1,6 +1,7 @@
-import { isObject, TurnlineError } from '../core/errors.ts'
+import { TurnlineError } from '../core/errors.ts'
 import { type HttpOptions, type HttpRequest, requestJson } from '../core/http.ts'
-import { retry, type RetryOptions } from '../core/retry.ts'
+import { LONGEST_TIMER_MS, retry, type RetryOptions } from '../core/retry.ts'
+import { asFields } from '../core/shape.ts'
 
 export interface CallOptions extends HttpOptions {
   /** Where `/api/sessions` is served. In a browser it may be relative, such as `/agent`. */
@@ -30,7 +31,7 @@ export function createCall(options: CallOptions): Call {
   async function once(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
     const limit = new AbortController()
     const expire = () => limit.abort(new TurnlineError('network', 'The server took too long to answer.'))
-    const timer = setTimeout(expire, requestTimeoutMs)
+    const timer = setTimeout(expire, Math.min(requestTimeoutMs, LONGEST_TIMER_MS))
     try {
       init.signal?.throwIfAborted()
       const body = await requestJson(options, root + path, {
@@ -38,7 +39,7 @@ export function createCall(options: CallOptions): Call {
         headers: apiKey ? { ...init.headers, authorization: `Bearer ${apiKey}` } : init.headers,
         signal: init.signal ? AbortSignal.any([init.signal, limit.signal]) : limit.signal,
       })
-      return isObject(body) ? body : {}
+      return asFields(body)
     } catch (error) {
       throw withoutKey(error, apiKey)
     } finally {

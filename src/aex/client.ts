@@ -1,5 +1,6 @@
 import { TurnlineError } from '../core/errors.ts'
 import { overNetwork, request } from '../core/http.ts'
+import { retry } from '../core/retry.ts'
 import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
 import { toOpenBody } from './config.ts'
 import {
@@ -134,7 +135,9 @@ function createSession(api: AexApi, id: string): AexSession {
       async download({ signal } = {}) {
         const { url } = await api.archiveLink(id, { signal })
         // The link is its own credential, and may be on another host: it gets no key and none of the app's headers.
-        return overNetwork((await request({ fetch: api.options.fetch }, url, { signal })).text(), signal)
+        const read = async () =>
+          overNetwork((await request({ fetch: api.options.fetch }, url, { signal })).text(), signal)
+        return retry(read, api.options.retry, signal)
       },
     }),
     outputs: () => ({

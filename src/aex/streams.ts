@@ -1,5 +1,5 @@
 import { TurnlineError } from '../core/errors.ts'
-import { sleep } from '../core/retry.ts'
+import { LONGEST_TIMER_MS, sleep } from '../core/retry.ts'
 import type { Abortable, AexApi, PageCursor } from './api.ts'
 import { readEnding } from './ending.ts'
 import { followEvents } from './feed.ts'
@@ -88,17 +88,18 @@ export async function* streamEnvelopes(
 ): AsyncGenerator<AexEventView, void> {
   const { settleConsistent, signal } = options
   let turn = Infinity
+  let parks = true
   yield* eventsUntil(api, id, options, (event) => {
-    turn = readEnding(event)?.turn ?? turn
-    if (event.isRunSettled()) return 'now'
+    const ending = readEnding(event)
+    turn = ending?.turn ?? turn
+    parks = event.runId === undefined
+    // A barrier can trail its park, and so be the first event of a resumed stream.
+    if (event.isRunSettled() && (ending || settleConsistent)) return 'now'
     // A failure need not park, and the run-terminal generation never does.
-    return (
-      event.isRunTerminal() &&
-      (settleConsistent && event.runId === undefined ? event.isRunError() && 'soon' : 'now')
-    )
+    return event.isRunTerminal() && (settleConsistent && parks ? event.isRunError() && 'soon' : 'now')
   })
   // The record can still say "running" for a moment after the park.
-  if (settleConsistent)
+  if (settleConsistent && parks)
     await waitFor(
       api,
       id,
@@ -110,13 +111,13 @@ export async function* streamEnvelopes(
 export async function waitFor(
   api: AexApi,
   id: string,
-  { intervalMs = 1000, timeoutMs, signal }: WaitOptions = {},
+  { intervalMs = 1000, timeoutMs = Infinity, signal }: WaitOptions = {},
   isDone: (record: AexSessionRecord) => boolean = isParked,
 ): Promise<AexSessionRecord> {
   const limit = new AbortController()
   const expire = () =>
     limit.abort(new TurnlineError('timeout', `The session did not park within ${timeoutMs} ms.`))
-  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs)
+  const timer = timeoutMs > LONGEST_TIMER_MS ? undefined : setTimeout(expire, timeoutMs)
   const either = signal ? AbortSignal.any([signal, limit.signal]) : limit.signal
   try {
     for (; ; await sleep(intervalMs, either)) {

@@ -4,7 +4,7 @@ import { buildTimeline } from '../core/fold.ts'
 import { randomId } from '../core/id.ts'
 import { isTransient, sleep } from '../core/retry.ts'
 import { asCount, asList, asTime } from '../core/shape.ts'
-import type { Failure } from '../core/timeline.ts'
+import { type Failure, isPaused } from '../core/timeline.ts'
 import type { AexApi, Idempotent } from './api.ts'
 import { aex } from './dialect.ts'
 import { readEnding, recordEnding } from './ending.ts'
@@ -119,11 +119,13 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
       const told = settled ? recordEnding(record) : undefined
       if (record.status === 'awaiting_approval' && unclear) {
         ending = { outcome: 'awaiting-approval' }
-      } else if (
-        told &&
-        (ending.tentative || (told.error && !ending.error?.message && ending.outcome !== 'cancelled'))
-      )
+      } else if (told && ending.tentative) {
         ending = told
+      } else if (told?.error && !ending.error?.message && ending.outcome !== 'cancelled') {
+        ending = { ...told, error: { ...told.error, code: ending.error?.code ?? told.error.code } }
+      } else if (ending.error) {
+        ending = { ...ending, error: { ...ending.error, code: ending.error.code ?? told?.error?.code } }
+      }
       if (settles && settled)
         figures = { costUsd: record.costUsd, providerUsage: record.costTelemetry?.providerUsage }
     }
@@ -162,13 +164,16 @@ async function sendWhenFree(
   options: Idempotent,
 ): Promise<AexAccepted> {
   const { idempotencyKey = randomId(), signal } = options
-  for (const deadline = Date.now() + BUSY_WAIT_MS; ; await sleep(500, signal)) {
+  for (const deadline = Date.now() + BUSY_WAIT_MS; ;) {
     try {
       return await api.send(id, input, { idempotencyKey, signal })
     } catch (error) {
       const { code, details } = toTurnlineError(error)
-      if (code !== 'session_busy' || details?.status !== 'running' || Date.now() > deadline) throw error
+      if (code !== 'session_busy' || details?.status !== 'running' || Date.now() >= deadline) throw error
     }
+    // Sends count against the workspace's rate limit, so it is the record that gets polled.
+    do await sleep(500, signal)
+    while (Date.now() < deadline && (await api.get(id, { signal })).status === 'running')
   }
 }
 
@@ -177,11 +182,19 @@ function findStart(events: readonly AexEventView[], { runId, turnSeq }: AexAccep
   const first = events.find((event) =>
     runId ? event.runId === runId : event.isRunStarted() && event.data.turnSeq === turnSeq,
   )
-  const before = events.findLast((event) => {
+  if (first) return first.sequence
+  // An ending need not name its turn, so turns are counted. One turn can end twice in a row.
+  let [start, ended, worked] = [0, 0, true]
+  for (const event of events) {
     const ending = readEnding(event)
-    return ending && (ending.turn === undefined || ending.turn < (turnSeq ?? Infinity))
-  })
-  return first?.sequence ?? (before ? before.sequence + 1 : 0)
+    worked ||= event.isRunStarted() || event.isTextMessage() || event.isToolCallStart()
+    if (!ending) continue
+    const turn = ending.turn ?? (worked ? ended + 1 : ended)
+    if (turn >= (turnSeq ?? Infinity)) break
+    start = event.sequence + 1
+    if (!ending.tentative && !isPaused(ending.outcome)) [ended, worked] = [turn, false]
+  }
+  return start
 }
 
 export function assistantMessages(events: readonly AexEventView[]): AssistantTextEntry[] {

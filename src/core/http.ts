@@ -1,5 +1,6 @@
-import { isObject, messageOf, TurnlineError } from './errors.ts'
+import { messageOf, TurnlineError } from './errors.ts'
 import { parseJson } from './scan.ts'
+import { asCount, asFields } from './shape.ts'
 
 export interface HttpOptions {
   /** A function is called for each request, so it can hand out a fresh token. */
@@ -66,10 +67,9 @@ export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Pr
 async function refusal(response: Response): Promise<TurnlineError> {
   const { status, headers } = response
   const text = await response.text().catch(() => '')
-  const parsed = parseJson(text) ?? (/^[^<]{1,300}$/.test(text) && { message: text })
-  const body = isObject(parsed) ? parsed : {}
+  const body = asFields(parseJson(text) ?? (/^[^<]{1,300}$/.test(text) && { message: text }))
   // `error` is a code in some services, a sentence or an object in others.
-  const code = [body.code, body.error, isObject(body.error) && body.error.code].find(isCode)
+  const code = [body.code, body.error, asFields(body.error).code].find(isCode)
   const message = messageOf(body) ?? messageOf(body.error) ?? messageOf(body.reason)
   const requestId = messageOf(body.requestId) ?? headers.get('x-request-id') ?? headers.get('request-id')
   return new TurnlineError(
@@ -91,5 +91,5 @@ function isCode(value: unknown): value is string {
 function readRetryAfter(header: string | null): number | undefined {
   if (!header) return undefined
   const ms = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms)
+  return asCount(Math.max(0, ms))
 }

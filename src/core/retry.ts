@@ -13,10 +13,15 @@ export interface RetryOptions {
 
 const TRANSIENT_STATUSES = new Set([429, 500, 502, 503, 504, 529])
 
-/** Whether the same request may work later. */
+/** A timer set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2e9
+
+/** Whether the same request may work later. The handler marks a 503 that waiting cannot cure. */
 export function isTransient(error: unknown): error is TurnlineError {
   return (
-    error instanceof TurnlineError && (error.code === 'network' || TRANSIENT_STATUSES.has(error.status ?? 0))
+    error instanceof TurnlineError &&
+    error.details?.retryable !== false &&
+    (error.code === 'network' || TRANSIENT_STATUSES.has(error.status ?? 0))
   )
 }
 
@@ -56,10 +61,13 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
       clearTimeout(timer)
       reject(signal?.reason)
     }
-    const timer = setTimeout(() => {
-      signal?.removeEventListener('abort', abort)
-      resolve()
-    }, ms)
+    const timer = setTimeout(
+      () => {
+        signal?.removeEventListener('abort', abort)
+        resolve()
+      },
+      Math.min(ms, LONGEST_TIMER_MS),
+    )
     signal?.addEventListener('abort', abort, { once: true })
   })
 }
