@@ -36,6 +36,7 @@ export const aex: Dialect<AexDialectState> = {
       case 'TOOL_CALL_RESULT': {
         const toolCallId = needText(data, 'id')
         const isError = data.isError === true
+        enterRun(record, emit, state)
         return emit({ type: 'tool-result', toolCallId, output: contentText(data.content), isError, at })
       }
       case 'RUN_STARTED':

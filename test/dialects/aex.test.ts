@@ -261,6 +261,18 @@ describe('holds', () => {
     expect(fold([...records, waiting, denied])).toEqual(fold([...records, denied]))
   })
 
+  it.each(['r', 'next'])('streams the answer after an approved call that returns in run %s', (runId) => {
+    const held = inRun('r', started(1), called('t'), finished({ outcome: 'interrupted' }))
+    const timeline = fold([
+      ...envelopes(...held, ...inRun(runId, returned('t'))),
+      liveDelta(runId, 0, 'Done'),
+    ])
+    expect([lines(timeline), outcomes(timeline)]).toEqual([
+      ['bash succeeded: ok', 'text: Done▍'],
+      ['running'],
+    ])
+  })
+
   it('stops a turn whose session has expired', () => {
     const timeline = fold([
       ...envelopes(started(1), called('t')),
