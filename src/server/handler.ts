@@ -34,10 +34,14 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
     fetch: (url, init) => (options.fetch ?? fetch)(url, { ...init, redirect: 'manual' }),
   })
 
+  /** Until a request is let through, an error is the app's own, even if it looks like aex's. */
+  const permitted = new WeakSet<Request>()
+
   async function permit(who: Caller, action: Action): Promise<void> {
     const verdict = await options.authorize({ ...who, ...action })
     if (verdict !== true)
       throw new Refusal(403, 'forbidden', (verdict && verdict.reason) || 'You are not allowed to do this.')
+    permitted.add(who.request)
   }
 
   async function open(who: Caller): Promise<object> {
@@ -149,7 +153,8 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
       if (request.method === 'POST') return reply(await open(who), 201)
       throw noRoute()
     } catch (error) {
-      return replyToError(error, Boolean(id), () => request.signal.aborted || onError(error, request))
+      const aboutCaller = Boolean(id) && permitted.has(request)
+      return replyToError(error, aboutCaller, () => request.signal.aborted || onError(error, request))
     }
   }
 }
