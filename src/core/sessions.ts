@@ -24,6 +24,8 @@ export interface SessionsOptions {
   readonly storage?: DraftStorage | false
 }
 
+const MOST_UNOPENED = 32
+
 export function createSessions(
   transport: Transport,
   { scope = '', storage }: SessionsOptions = {},
@@ -36,6 +38,9 @@ export function createSessions(
   function get(sessionId: string | undefined): SessionStore {
     const known = stores.get(sessionId)
     if (known) return known
+    // A render that React throws away leaves a store that nothing will open, and so nothing will close.
+    const unopened = [...stores.values()].filter((other) => !('steer' in other.getState().can))
+    unopened.at(-MOST_UNOPENED)?.close()
     const source =
       sessionId === undefined
         ? { ...transport, connect: (link: SessionLink) => newChat(link, store) }
