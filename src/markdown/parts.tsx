@@ -12,6 +12,8 @@ export const defaultComponents: Components = {
   input: Checkbox,
   pre: CodeBlock,
   table: Table,
+  td: Cell,
+  th: Cell,
 }
 
 function Link({ node: _, href, ...rest }: Props<'a'>) {
@@ -71,6 +73,12 @@ function takeFocus(image: HTMLImageElement | null): void {
 function Checkbox({ node: _, ...rest }: Props<'input'>) {
   const { labels } = use(SettingsContext)
   return <input aria-label={rest.checked ? labels.taskDone : labels.taskOpen} {...rest} />
+}
+
+/** A strict content security policy refuses a `style` attribute in served HTML, so alignment does without one. */
+function Cell({ node, style: { textAlign, ...style } = {}, ...rest }: Props<'td'>) {
+  const Tag = node?.tagName === 'th' ? 'th' : 'td'
+  return <Tag data-align={textAlign} style={style} {...rest} />
 }
 
 /** A streaming table's columns are fixed from this many rows on, and measured again each time that doubles. */

@@ -19,6 +19,8 @@ const components: Options['components'] = {
   input: 'input',
   pre: 'pre',
   table: 'table',
+  td: 'td',
+  th: 'th',
 }
 
 type Tree = { type: string; value?: string; children?: Tree[] }
