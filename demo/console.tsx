@@ -2,13 +2,20 @@ import { StrictMode, useEffect, useState } from 'react'
 import { createRoot } from 'react-dom/client'
 import { TurnlineProvider } from 'turnline'
 import { aex, aexTransport } from 'turnline/aex'
+import { agUi } from 'turnline/ag-ui'
+import { aiSdk } from 'turnline/ai-sdk'
 import { Console, type ConsoleState } from 'turnline/inspector'
 import { nah } from 'turnline/nah'
 import 'turnline/styles.css'
 import './demo.css'
+import { runTransports } from './run-transports.ts'
 
-const { scripted } = await (await fetch('/settings')).json()
-const transport = aexTransport({ baseUrl: '/admin' })
+const { scripted, model } = await (await fetch('/settings')).json()
+const asked = new URLSearchParams(location.search).get('backend')
+const backend = asked === 'ag-ui' || asked === 'ai-sdk' ? asked : undefined
+const transport = backend ? runTransports({ readOnly: true })[backend] : aexTransport({ baseUrl: '/admin' })
+const isScripted = backend ? backend === 'ag-ui' || !model : scripted
+const dialects = [aex, nah, agUi, aiSdk]
 
 function readState(): ConsoleState {
   const read = (name: string, value: string) =>
@@ -23,7 +30,9 @@ function App() {
   // Browsers limit how often the URL may change, and playing a log changes the state many times a second.
   useEffect(() => {
     const query = new URLSearchParams(
-      Object.entries(state).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+      Object.entries({ ...state, backend }).flatMap(([name, value]) =>
+        value === undefined ? [] : [[name, String(value)]],
+      ),
     )
     const timer = setTimeout(() => history.replaceState(null, '', `?${query}`), 150)
     return () => clearTimeout(timer)
@@ -33,11 +42,11 @@ function App() {
       <div className="app console">
         <header>
           <h1>turnline</h1>
-          <p>{scripted ? 'Console, with a scripted agent' : 'Console'}</p>
-          <a href="/">Chat</a>
+          <p>{isScripted ? 'Console, with a scripted agent' : 'Console'}</p>
+          <a href={backend ? `/?backend=${backend}` : '/'}>Chat</a>
         </header>
         <main>
-          <Console dialects={[aex, nah]} controls state={state} onStateChange={setState} />
+          <Console dialects={dialects} controls={!backend} state={state} onStateChange={setState} />
         </main>
       </div>
     </TurnlineProvider>

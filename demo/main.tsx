@@ -4,19 +4,16 @@ import { Chat, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { aexTransport } from 'turnline/aex'
 import { nahTransport } from 'turnline/nah'
 import 'turnline/styles.css'
+import { Checklist } from './Checklist.tsx'
 import './demo.css'
 import './paper.css'
+import { runTransports } from './run-transports.ts'
 
-const { nahUrl, scripted } = await (await fetch('/settings')).json()
+const { nahUrl, scripted, model } = await (await fetch('/settings')).json()
 
 /** Remembered so that the button can drop a connection to the real service too. */
 let socket: WebSocket | undefined
 const DroppableSocket = new Proxy(WebSocket, { construct: (_, [url]) => (socket = new WebSocket(url)) })
-
-const transports = {
-  aex: aexTransport({ baseUrl: '/agent', WebSocket: DroppableSocket }),
-  nah: nahTransport({ url: nahUrl }),
-}
 
 const suggestions = [
   'Why is the checkout test flaky?',
@@ -24,6 +21,31 @@ const suggestions = [
   'Deploy the fix to staging',
   'Write a report on last week’s errors',
 ]
+
+const showcase = ['Is the release ready?', 'Which time zone am I in?', ...suggestions.slice(0, 3)]
+const runs = runTransports()
+
+/** `real` names what answers, where that is not the script. */
+const backends = [
+  {
+    id: 'aex',
+    name: 'aex',
+    transport: aexTransport({ baseUrl: '/agent', WebSocket: DroppableSocket }),
+    suggestions,
+    real: !scripted && 'aex service',
+  },
+  { id: 'nah', name: 'nah', transport: nahTransport({ url: nahUrl }), suggestions, real: false },
+  { id: 'ag-ui', name: 'AG-UI', transport: runs['ag-ui'], suggestions: showcase, real: false },
+  {
+    id: 'ai-sdk',
+    name: 'AI SDK',
+    transport: runs['ai-sdk'],
+    suggestions: model ? ['What time is it where I am?', 'Save a note to renew the domain'] : showcase,
+    real: model && `Real model: ${model}`,
+  },
+] as const
+
+const data = { checklist: Checklist }
 
 /** Invented, like the scripted agent's token counts. */
 const prices = () => ({ input: 3, cachedInput: 0.3, cacheWrite: 3.75, output: 15 })
@@ -33,12 +55,15 @@ function subscribe(listener: () => void) {
   return () => removeEventListener('popstate', listener)
 }
 
+function toQuery(fields: Record<string, string | undefined>) {
+  return `?${new URLSearchParams(Object.entries(fields).filter((entry): entry is [string, string] => !!entry[1]))}`
+}
+
 function navigate(change: Record<string, string | undefined>) {
-  const query = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...change })
   history.pushState(
     null,
     '',
-    `?${new URLSearchParams(query.filter((entry): entry is [string, string] => !!entry[1]))}`,
+    toQuery({ ...Object.fromEntries(new URLSearchParams(location.search)), ...change }),
   )
   dispatchEvent(new PopStateEvent('popstate'))
 }
@@ -54,26 +79,23 @@ function Sidebar({ selectedId, onSelect }: { selectedId?: string; onSelect: (ses
 
 function App() {
   const query = new URLSearchParams(useSyncExternalStore(subscribe, () => location.search))
-  const backend = query.get('backend') === 'nah' ? 'nah' : 'aex'
+  const backend = backends.find(({ id }) => id === query.get('backend')) ?? backends[0]
   const theme = query.get('theme') ?? ''
   const sessionId = query.get('session') ?? undefined
-  const isScripted = scripted || backend === 'nah'
+  // The console has no list of nah's sessions.
+  const inConsole = backend.id === 'nah' ? {} : { backend: backend.id, session: sessionId }
   const [menuOpen, setMenuOpen] = useState(false)
   const show = (session?: string) => (navigate({ session }), setMenuOpen(false))
   return (
-    <TurnlineProvider transport={transports[backend]}>
+    <TurnlineProvider transport={backend.transport}>
       <div className={`app ${theme === 'paper' ? theme : ''}`} data-menu={menuOpen}>
         <header>
           <button className="menu" aria-expanded={menuOpen} onClick={() => setMenuOpen(!menuOpen)}>
             Menu
           </button>
           <h1>turnline</h1>
-          <p>{isScripted ? 'Scripted agent' : 'aex service'}</p>
-          <a
-            href={`/console.html${backend === 'aex' && sessionId ? `?session=${encodeURIComponent(sessionId)}` : ''}`}
-          >
-            Console
-          </a>
+          <p data-real={Boolean(backend.real)}>{backend.real || `Scripted agent on ${backend.name}`}</p>
+          <a href={`/console.html${toQuery(inConsole)}`}>Console</a>
           <button onClick={drop}>Drop connection</button>
         </header>
         <aside>
@@ -82,11 +104,14 @@ function App() {
             <label>
               Backend
               <select
-                value={backend}
+                value={backend.id}
                 onChange={(event) => navigate({ backend: event.target.value, session: undefined })}
               >
-                <option>aex</option>
-                <option>nah</option>
+                {backends.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
               </select>
             </label>
             <label>
@@ -103,8 +128,9 @@ function App() {
             sessionId={sessionId}
             onSessionOpen={show}
             onNewChat={show}
-            suggestions={suggestions}
-            prices={isScripted ? prices : undefined}
+            suggestions={backend.suggestions}
+            data={data}
+            prices={backend.real ? undefined : prices}
           />
         </main>
       </div>

@@ -1,12 +1,16 @@
-import type { Server } from 'node:http'
+import type { Server, ServerResponse } from 'node:http'
 import { join } from 'node:path'
-import { serve } from '@hono/node-server'
+import { type HttpBindings, serve } from '@hono/node-server'
 import { Hono } from 'hono'
 import { getCookie, setCookie } from 'hono/cookie'
 import { getMimeType } from 'hono/utils/mime'
 import { createAexHandler } from 'turnline/server'
 import { type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
 import { build, type Rolldown } from 'vite'
+import { agUiRoute } from './backends/ag-ui.ts'
+import { aiSdkRoute } from './backends/ai-sdk.ts'
+import type { ModelSettings } from './backends/real-model.ts'
+import { savedRoute } from './backends/saved.ts'
 
 /** The page and its assets, by path. */
 export async function buildPage() {
@@ -33,9 +37,11 @@ interface DemoOptions extends LocalServerOptions {
   readonly files: Map<string, string>
   /** The real service, in place of the local one. */
   readonly live?: { apiKey: string; baseUrl?: string; model: string; providerKey?: string }
+  /** A real model for the AI SDK route, in place of the script. */
+  readonly model?: ModelSettings
 }
 
-export async function startDemo({ port = 0, files, live, ...options }: DemoOptions) {
+export async function startDemo({ port = 0, files, live, model, ...options }: DemoOptions) {
   const local = await startLocalServer(options)
   /** A real app would keep this in its database. */
   const owners = new Map<string, string>()
@@ -66,7 +72,14 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
     listSessions: () => [...owners.keys()].reverse(),
   })
 
-  const app = new Hono()
+  const aiSdk = aiSdkRoute({ ...options, model })
+  const streams = new Set<ServerResponse>()
+  function drop() {
+    local.faults.drop()
+    for (const stream of streams) stream.destroy()
+  }
+
+  const app = new Hono<{ Bindings: HttpBindings }>()
     // Another site could otherwise point a name of its own at this port, and spend a real key.
     .use((c, next) =>
       /^(127\.0\.0\.1|localhost)$/.test(new URL(c.req.url).hostname)
@@ -75,8 +88,21 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
     )
     .all('/agent/*', (c) => agent(c.req.raw))
     .all('/admin/*', (c) => admin(c.req.raw))
-    .get('/settings', (c) => c.json({ nahUrl: `${local.url}/nah`, scripted: !live }))
-    .post('/drop', (c) => (local.faults.drop(), c.body(null, 204)))
+    // The handlers above check this for themselves. Another port on this machine is another site too.
+    .use(async (c, next) => {
+      const { origin } = new URL(c.req.url)
+      return (c.req.header('origin') ?? origin) === origin ? next() : c.text('', 403)
+    })
+    .use(({ req, env: { outgoing } }, next) => {
+      if (req.header('accept') === 'text/event-stream')
+        streams.add(outgoing.on('close', () => streams.delete(outgoing)))
+      return next()
+    })
+    .route('/ag-ui', agUiRoute(options))
+    .route('/ai-sdk', aiSdk.app)
+    .route('/saved', savedRoute())
+    .get('/settings', (c) => c.json({ nahUrl: `${local.url}/nah`, scripted: !live, model: model?.name }))
+    .post('/drop', (c) => (drop(), c.body(null, 204)))
     .get('*', (c) => {
       const path = c.req.path === '/' ? '/index.html' : c.req.path
       const file = files.get(path)
@@ -96,6 +122,7 @@ export async function startDemo({ port = 0, files, live, ...options }: DemoOptio
 
   async function close() {
     server.close().closeAllConnections()
+    aiSdk.close()
     await local.close()
   }
 

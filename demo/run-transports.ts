@@ -1,0 +1,62 @@
+// The transports for the two backends that keep nothing, with the demo's server as their storage.
+import { agUi, agUiTransport } from 'turnline/ag-ui'
+import { aiSdk, aiSdkTransport } from 'turnline/ai-sdk'
+import {
+  buildTimeline,
+  type Conversation,
+  type Dialect,
+  isOpen,
+  request,
+  type RunOptions,
+  type SessionSummary,
+  type Transport,
+} from 'turnline/core'
+import { browserTools } from './browser-tools.ts'
+
+function summarize({ sessionId: id, records }: Conversation, dialect: Dialect): SessionSummary {
+  const { items, turns, usage } = buildTimeline(records, dialect)
+  const first = items.find((item) => item.kind === 'user')
+  const outcome = turns.at(-1)?.outcome
+  return {
+    id,
+    title: first?.text || first?.files?.[0]?.name,
+    status: isOpen(outcome) ? (outcome as SessionSummary['status']) : 'idle',
+    failed: outcome === 'failed' || outcome === 'timed-out' || outcome === 'limit-reached',
+    model: usage.models?.[0]?.model,
+    createdAt: first?.at,
+    updatedAt: Date.now(),
+  }
+}
+
+/** With `readOnly`, nothing is saved. */
+export function runTransports({ readOnly = false } = {}) {
+  function stored(dialect: Dialect, create: (options: RunOptions) => Transport): Transport {
+    const shelf = `/saved/${dialect.name}`
+    const urlOf = (id: string) => `${shelf}/${encodeURIComponent(id)}`
+    let saving: Promise<unknown> | undefined
+    function save(conversation: Conversation) {
+      const body = { records: conversation.records, summary: summarize(conversation, dialect) }
+      return (saving = request({}, urlOf(conversation.sessionId), { method: 'PUT', body }))
+    }
+    return {
+      ...create({
+        url: `/${dialect.name}`,
+        tools: browserTools,
+        load: async (id, signal) => (await request({}, urlOf(id), { signal })).json(),
+        save: readOnly ? undefined : save,
+      }),
+      async list({ signal }) {
+        // The list is asked for as a turn begins or ends, which is also when it is being saved.
+        await saving?.catch(() => {})
+        return (await request({}, shelf, { signal })).json()
+      },
+      async remove(id) {
+        await request({}, urlOf(id), { method: 'DELETE' })
+      },
+    }
+  }
+  return {
+    'ag-ui': stored(agUi, agUiTransport),
+    'ai-sdk': stored(aiSdk, (options) => aiSdkTransport({ ...options, resume: true })),
+  }
+}
