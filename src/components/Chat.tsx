@@ -1,7 +1,6 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
-import type { Attachment } from '../core/timeline.ts'
 import { useDraft } from '../react/useDraft.ts'
 import { useOutputs } from '../react/useOutputs.ts'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
@@ -13,6 +12,7 @@ import { EmptyState } from './EmptyState.tsx'
 import { isTouchScreen } from './layout.ts'
 import type { Prices } from './prices.ts'
 import { Timeline, type TimelineProps } from './Timeline.tsx'
+import { useAttached } from './useAttached.ts'
 import { LabelsContext, useLabels } from './useLabels.ts'
 
 export interface ChatProps extends ComponentProps<'div'> {
@@ -82,10 +82,7 @@ export function Chat(props: ChatProps): ReactElement {
       empty: !turns.length && !pending.length,
     }),
   })
-  // Too large to store, so they wait here, each with its session.
-  const [attached, setAttached] = useState<ReadonlyMap<string | undefined, readonly Attachment[]>>(new Map())
-  const attach = (next: readonly Attachment[], to = id) => setAttached((last) => new Map(last).set(to, next))
-  const draftFiles = attached.get(id) ?? []
+  const [draftFiles, attach] = useAttached(id)
   const turn = useTurn(id, {
     onSessionOpen(opened) {
       attach([])

@@ -68,6 +68,11 @@ export function Files({ files, onRemove, labels: overrides, className, ...rest }
   )
 }
 
-function decode(base64: string): Uint8Array<ArrayBuffer> {
-  return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))
+/** What only claims to be base64 is saved as it came. */
+function decode(base64: string): BlobPart {
+  try {
+    return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))
+  } catch {
+    return base64
+  }
 }
