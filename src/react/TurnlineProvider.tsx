@@ -32,8 +32,16 @@ interface Turnline {
   readonly queryKey: readonly string[]
 }
 
-/** Whatever the app's own defaults: the transport does the retrying, and a command sent late could hit the wrong turn. */
-export const OWN_DEFAULTS = { networkMode: 'always', retry: false, throwOnError: false } as const
+/**
+ * Whatever the app's own defaults: the transport does the retrying, and a command sent late could hit the wrong turn.
+ * What is unused goes soon, since a command holds its whole session and a list of files holds signed links.
+ */
+export const OWN_DEFAULTS = {
+  networkMode: 'always',
+  retry: false,
+  throwOnError: false,
+  gcTime: 1000,
+} as const
 
 const TurnlineContext = createContext<Turnline | undefined>(undefined)
 

@@ -17,6 +17,8 @@ export interface SessionsResult {
 }
 
 const REFRESH_MS = { busy: 3000, idle: 30_000 }
+/** A list that is closed and opened again would otherwise ask for each title anew. */
+const LIST_DEFAULTS = { ...OWN_DEFAULTS, gcTime: 5 * 60_000 }
 
 /** The user's sessions, a page at a time. One that the app gave no title is titled by its first prompt. */
 export function useSessions(): SessionsResult {
@@ -24,7 +26,7 @@ export function useSessions(): SessionsResult {
   const { list, remove, firstPrompt } = transport
   const client = useQueryClient()
   const pages = useInfiniteQuery({
-    ...OWN_DEFAULTS,
+    ...LIST_DEFAULTS,
     queryKey: [...queryKey, 'sessions'],
     queryFn: list ? ({ pageParam, signal }) => list({ cursor: pageParam, signal }) : skipToken,
     initialPageParam: undefined as string | undefined,
@@ -40,7 +42,7 @@ export function useSessions(): SessionsResult {
   ].filter(({ status }) => status !== 'deleted')
   const titles = useQueries({
     queries: rows.map(({ id, title }) => ({
-      ...OWN_DEFAULTS,
+      ...LIST_DEFAULTS,
       queryKey: [...queryKey, 'title', id],
       queryFn:
         firstPrompt && !title
