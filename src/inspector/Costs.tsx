@@ -6,6 +6,7 @@ import { useLabels } from '../components/useLabels.ts'
 import type { Timeline, Tokens, ToolItem, Usage } from '../core/timeline.ts'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
+import { styled } from './styled.ts'
 import { durationOf } from './trace.ts'
 
 const PAGE = 25
@@ -110,7 +111,7 @@ function Stack({ tokens = {}, most }: { tokens?: Tokens; most: number }) {
   return (
     <span className="tl-stack" aria-hidden>
       {parts.map(([name, count]) => (
-        <i key={name} title={name} style={{ inlineSize: `${(100 * count) / most}%` }} />
+        <i key={name} title={name} ref={styled({ inlineSize: `${(100 * count) / most}%` })} />
       ))}
     </span>
   )

@@ -1,5 +1,5 @@
 'use client'
-import { type CSSProperties, type ReactElement, useMemo } from 'react'
+import { type ReactElement, useMemo } from 'react'
 import { Icon } from '../components/Icon.tsx'
 import { STATUS_ICONS } from '../components/ToolCall.tsx'
 import { tellingArgument } from '../components/toolSummary.ts'
@@ -9,6 +9,7 @@ import { type Bar, fitAxis, layOut } from './bars.ts'
 import { Grid } from './Grid.tsx'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
+import { styled } from './styled.ts'
 import { useClock } from './time.ts'
 
 /** Turns, steps and calls on a time axis, which zooms to the rows in view. */
@@ -46,16 +47,17 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
 
   function render(first: number, end: number) {
     const { scale, gaps, ...axis } = fitAxis(bars.slice(first, end), timed)
-    const place = (from: number, to = from): CSSProperties => ({
-      insetInlineStart: `${100 * scale(from)}%`,
-      inlineSize: `${100 * (scale(to) - scale(from))}%`,
-    })
+    const place = (from: number, to = from) =>
+      styled({
+        insetInlineStart: `${100 * scale(from)}%`,
+        inlineSize: `${100 * (scale(to) - scale(from))}%`,
+      })
     const edge = (at: number) => (timed ? clock.time(at) : labels.recordNumber(format.count(at + 1)))
     const breaks = gaps.map(({ from, to }) => (
       <i
         key={from}
         className="tl-gap"
-        style={place(from, to)}
+        ref={place(from, to)}
         title={labels.idleGap(format.duration(to - from))}
       />
     ))
@@ -77,7 +79,7 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
             <i
               className="tl-bar"
               data-kind={call ? 'call' : 'turn'}
-              style={place(from, to ?? (status === 'running' ? axis.to : from))}
+              ref={place(from, to ?? (status === 'running' ? axis.to : from))}
             />
           </span>
         )
