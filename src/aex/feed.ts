@@ -49,11 +49,7 @@ export async function* followEvents(
 
   function throwIfFinal(error: unknown): void {
     signal?.throwIfAborted()
-    const failure = toTurnlineError(error)
-    const { status = 0, details } = failure
-    const mayPass = isTransient(error) || status >= 500 || status === 408
-    // The handler answers 503 for a revoked key too, and marks it so.
-    if (!mayPass || details?.retryable === false) throw failure
+    if (!mayPass(error)) throw toTurnlineError(error)
   }
 
   /** The stored events, from the last page that holds nothing new before it. */
@@ -180,6 +176,13 @@ export async function* followEvents(
     if (polling) yield* pollUntil(Date.now() + delay)
     else await sleep(delay, signal)
   }
+}
+
+/** Whether a failed read is worth trying again. Every reader of a session must agree, since one that gives up ends it. */
+export function mayPass(error: unknown): boolean {
+  const { status = 0, details } = toTurnlineError(error)
+  // The handler answers 503 for a revoked key too, and marks it so.
+  return (isTransient(error) || status >= 500 || status === 408) && details?.retryable !== false
 }
 
 /** Why `frames` may have skipped a durable event at or after `next`. */

@@ -1,6 +1,7 @@
-import { isTransient, sleep } from '../core/retry.ts'
+import { sleep } from '../core/retry.ts'
 import { asTime } from '../core/shape.ts'
 import type { AexApi } from './api.ts'
+import { mayPass } from './feed.ts'
 import type { AexSessionRecord } from './wire.ts'
 
 const PARKED = new Set([
@@ -57,7 +58,7 @@ export async function awaitSettled(
     try {
       record = await api.get(sessionId, { signal })
     } catch (error) {
-      if (!isTransient(error)) throw error
+      if (!mayPass(error)) throw error
     }
   }
 }

@@ -1,6 +1,7 @@
 import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
 import { localRecord } from '../core/local.ts'
-import { sleep } from '../core/retry.ts'
+import { isUnclear } from '../core/outbox.ts'
+import { retry, sleep } from '../core/retry.ts'
 import { asTime } from '../core/shape.ts'
 import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
 import { type AexApi, type AexApiOptions, createApi } from './api.ts'
@@ -69,6 +70,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   let bookmark: Bookmark = { after: -1 }
   // Just after the events that had been seen, and ahead of the next turn's prompt.
   const here = () => cursor + 0.25
+  const oneTry = createApi({ ...options, retry: { attempts: 1 } })
   const prompts = createPromptReader(api, link)
   const record = createRecordWatcher(api, link, here, options)
 
@@ -140,11 +142,14 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   return {
     send: ({ id, text }) =>
       prompts.whileSending(async () => {
+        let unclear: TurnlineError | undefined
         try {
-          const { turnSeq: turn, eventCursor } = await api.send(sessionId, text, {
-            idempotencyKey: id,
+          const { turnSeq: turn, eventCursor } = await retry(
+            () => oneTry.send(sessionId, text, { idempotencyKey: id, signal }),
+            options.retry,
             signal,
-          })
+            (error) => (isUnclear(error) && (unclear = error), true),
+          )
           // Its turn's number places it anyway. The order only keeps an earlier turn's late events ahead of it.
           const order = eventCursor !== undefined && eventCursor > cursor ? eventCursor - 0.5 : undefined
           link.append([localRecord('prompt', { text, turn, pendingId: id, order })])
@@ -152,7 +157,9 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
           const { code, status, details } = toTurnlineError(thrown)
           const state = String(details?.status)
           if (status === 409 && state !== 'running') record.watch()
-          if (code !== 'session_busy' || !['expired', 'deleted', 'deleting'].includes(state)) throw thrown
+          // A try that got no clear answer may have arrived, however the later ones were refused.
+          if (code !== 'session_busy') throw unclear ?? thrown
+          if (!['expired', 'deleted', 'deleting'].includes(state)) throw thrown
           throw new TurnlineError('session_closed', `The session is ${state}.`, { status })
         }
       }),

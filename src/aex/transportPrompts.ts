@@ -2,12 +2,13 @@ import { bisect } from '../core/data.ts'
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import { localRecord } from '../core/local.ts'
-import { retry } from '../core/retry.ts'
+import { backoff, sleep } from '../core/retry.ts'
 import { asCount, asTime } from '../core/shape.ts'
 import { isOpen } from '../core/timeline.ts'
 import type { SessionLink } from '../core/transport.ts'
 import type { AexApi, PageCursor } from './api.ts'
 import { canonicalType, readEnding } from './ending.ts'
+import { mayPass } from './feed.ts'
 import type { AexMessage } from './wire.ts'
 
 /** No event carries a prompt. This reads them from `/messages` and logs each at the head of its turn. */
@@ -73,12 +74,15 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
       [...byTurn].map(([turn, parts]) => {
         const text = parts.map((part) => part.text).join('\n\n')
         const key = `prompt:${turn}:${parts.length}`
+        // A row can be ahead of the socket, and the earlier turn's last events must still come before it.
+        const sequence = parts[0]?.sequence ?? -1
+        const ahead = sequence > (times.at(-1)?.sequence ?? Infinity) ? sequence - 0.5 : undefined
         return localRecord('prompt', {
           text,
           turn,
           at: asTime(parts[0]?.timestamp),
           key,
-          order: orders.get(turn),
+          order: orders.get(turn) ?? ahead,
         })
       }),
     )
@@ -89,8 +93,15 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
     const ask = turn && `${turn.number} ${isOpen(turn.outcome)}`
     if (sends || !turn || turn.number <= lastLogged || ask === lastAsked) return
     lastAsked = ask
-    const patiently = { ...api.options.retry, attempts: Infinity, maxElapsedMs: Infinity }
-    retry(read, patiently, signal).then(log, (error: unknown) => link.fail(error))
+    readPatiently().then(log, (error: unknown) => link.fail(error))
+  }
+
+  function readPatiently(attempt = 0): Promise<AexMessage[]> {
+    return read().catch(async (error: unknown) => {
+      if (!mayPass(error)) throw error
+      await sleep(backoff(attempt, api.options.retry, error), signal)
+      return readPatiently(attempt + 1)
+    })
   }
 
   return {

@@ -1,12 +1,13 @@
 import { equal } from '../core/data.ts'
 import type { SessionSnapshot } from '../core/events.ts'
 import { localRecord } from '../core/local.ts'
-import { isTransient, sleep } from '../core/retry.ts'
+import { sleep } from '../core/retry.ts'
 import { asCount } from '../core/shape.ts'
 import { isPaused, type SessionStatus } from '../core/timeline.ts'
 import type { SessionLink } from '../core/transport.ts'
 import type { AexApi } from './api.ts'
 import { recordEnding } from './ending.ts'
+import { mayPass } from './feed.ts'
 import { awaitSettled, isParked } from './settle.ts'
 import { readProviderUsage } from './usage.ts'
 import type { AexSessionRecord } from './wire.ts'
@@ -98,7 +99,7 @@ export function createRecordWatcher(
     const { signal } = (current = new AbortController())
     follow(justEnded, signal).catch(async (error: unknown) => {
       if (signal.aborted) return
-      if (!isTransient(error)) return link.fail(error)
+      if (!mayPass(error)) return link.fail(error)
       await sleep(intervalMs * 4, signal).then(
         () => watch(),
         () => {},

@@ -61,8 +61,6 @@ const MOST_REFUSALS = 40
 export function createOutbox(host: Host): OutboxControls {
   /** Given to a running turn, which has yet to echo them. */
   const handedOver = new Set<string>()
-  /** These may have started the very turn that they would wait for. Their keys make it safe to ask at once. */
-  const unsure = new Set<string>()
   /** The last turn that had ended when the user chose to send. Its outcome holds nothing back. */
   let excusedTurn: string | undefined
   let delivering = false
@@ -71,12 +69,14 @@ export function createOutbox(host: Host): OutboxControls {
 
   const find = (id: string) => host.note().pending.find((message) => message.id === id)
   const isWaiting = (message: PendingMessage) => message.phase === 'queued' && !message.accepted
+  /** It may have started the very turn that it would wait for. Its key makes it safe to ask at once. */
+  const isUnsure = (message: PendingMessage) => host.idempotent && message.possiblyDelivered
 
   function mark(
-    { id, text, files, replaces, delivery }: PendingMessage,
+    { id, text, files, replaces, delivery, possiblyDelivered }: PendingMessage,
     change: Pick<PendingMessage, 'phase'> & Partial<PendingMessage>,
   ) {
-    const message = { id, text, files, replaces, delivery, ...change }
+    const message = { id, text, files, replaces, delivery, possiblyDelivered, ...change }
     host.note(localRecord('pending', { message }))
     return message
   }
@@ -85,8 +85,8 @@ export function createOutbox(host: Host): OutboxControls {
     // Its echo can outrun a response that gets lost.
     if (host.signal.aborted || find(message.id)?.phase !== 'sending') return
     const error = toTurnlineError(thrown)
-    const unclear = error.code === 'network' || ((error.status ?? 0) >= 500 && error.status !== 503)
-    const possiblyDelivered = (sent && unclear) || undefined
+    // A refusal of this try says nothing of an earlier one.
+    const possiblyDelivered = (sent && isUnclear(error)) || message.possiblyDelivered
     mark(message, { phase: 'failed', error: { code: error.code, message: error.message }, possiblyDelivered })
     host.onError(error)
   }
@@ -129,7 +129,7 @@ export function createOutbox(host: Host): OutboxControls {
     }
     const next = host.note().pending.find(isWaiting)
     if (!next || delivering) return
-    if (unsure.has(next.id)) return void deliver(next)
+    if (isUnsure(next)) return void deliver(next)
     if (isOccupied(timeline)) return
     if (turn && !isOpen(turn.outcome) && turn.outcome !== 'succeeded' && turn.id !== excusedTurn) halt()
     else void deliver(next)
@@ -144,13 +144,15 @@ export function createOutbox(host: Host): OutboxControls {
     try {
       await host.loaded()
       const timeline = host.note()
-      if (halts === haltsBefore && (unsure.delete(message.id) || !isOccupied(timeline))) {
+      if (halts === haltsBefore && (isUnsure(message) || !isOccupied(timeline))) {
         if (!isOccupied(timeline)) excusedTurn = timeline.turns.at(-1)?.id
         sent = true
         await host.connect().send(message)
         refusals = 0
       } else wait()
     } catch (error) {
+      // A key that had been taken would have got its first answer again.
+      if (isBusy(error) && host.idempotent) message = { ...message, possiblyDelivered: undefined }
       if (isBusy(error) && ++refusals % MOST_REFUSALS) {
         wait()
         await sleep(
@@ -170,24 +172,18 @@ export function createOutbox(host: Host): OutboxControls {
 
   function halt(): void {
     halts++
-    for (const message of host.note().pending.filter(isWaiting)) {
-      mark(message, { phase: 'undelivered', possiblyDelivered: unsure.delete(message.id) || undefined })
-    }
+    for (const message of host.note().pending.filter(isWaiting)) mark(message, { phase: 'undelivered' })
   }
 
   async function restore(messages: readonly PendingMessage[]): Promise<void> {
     if (!messages.length) return
     for (const message of messages.filter(({ accepted }) => !accepted)) {
-      const { id, phase } = message
-      if (phase === 'sending' && host.idempotent) unsure.add(id)
+      const { phase } = message
+      const possiblyDelivered = phase === 'sending' || message.possiblyDelivered
       // Without keys, a copy of this tab could send the same message.
       if (phase === 'failed' || phase === 'undelivered') mark(message, message)
-      else if (host.idempotent) mark(message, { phase: 'queued' })
-      else
-        mark(
-          message,
-          phase === 'queued' ? { phase: 'undelivered' } : { phase: 'failed', possiblyDelivered: true },
-        )
+      else if (host.idempotent) mark(message, { phase: 'queued', possiblyDelivered })
+      else mark(message, { phase: phase === 'queued' ? 'undelivered' : 'failed', possiblyDelivered })
     }
     // What they were waiting for is known only once the history is in.
     delivering = true
@@ -223,7 +219,6 @@ export function createOutbox(host: Host): OutboxControls {
     retry(id) {
       const message = find(id)
       if (message?.phase !== 'undelivered' && message?.phase !== 'failed') return
-      if (message.possiblyDelivered && host.idempotent) unsure.add(id)
       if (message.accepted) remove(message)
       submit(message.accepted ? { ...message, id: randomId() } : message)
     },
@@ -240,6 +235,11 @@ export function createOutbox(host: Host): OutboxControls {
 function isOccupied({ turns, status }: Timeline): boolean {
   const outcome = turns.at(-1)?.outcome
   return isOpen(outcome) && !(outcome === 'suspended' && status === 'idle')
+}
+
+/** Whether a request that failed so may have taken effect all the same. */
+export function isUnclear({ code, status = 0 }: TurnlineError): boolean {
+  return code === 'network' || (status >= 500 && status !== 503)
 }
 
 function isBusy(error: unknown): boolean {

@@ -161,7 +161,8 @@ export function createSessionStore(
         if (signal.aborted) return
         const error = toTurnlineError(thrown)
         if ((error.status === 404 || error.status === 410) && fold.timeline().turns.length) markDeleted()
-        controller.abort()
+        // A send that this cuts short may have arrived.
+        controller.abort(new TurnlineError('network', error.message))
         hasHistory = false
         flush({ connection: 'failed', error })
       },

@@ -78,7 +78,7 @@ export function createLine({ server, sessionId, random, note, isRestarting }: Su
   return {
     fetch: laggingFetch,
     WebSocket: WatchedSocket,
-    setOffline(value: boolean) {
+    setOffline: (value: boolean) => {
       offline = value
       if (offline) for (const cut of cuts) cut()
     },

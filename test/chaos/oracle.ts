@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util'
 import type { Item, SessionStore, Timeline } from 'turnline/core'
 import type { WireRecord } from 'turnline/testing/server'
 
@@ -59,30 +58,35 @@ function lineOf(item: Item): string {
 
 /** How a list differs from what it should be: by what is missing, by what is over, or else by its order. */
 function compare(what: string, found: readonly unknown[], wanted: readonly unknown[]): string[] {
+  if (found.length === wanted.length && found.every((entry, index) => entry === wanted[index])) return []
   const over = [...found]
   const lost = wanted.filter((entry) => !over.includes(entry) || !over.splice(over.indexOf(entry), 1))
   const problems = [
     ...lost.map((entry) => `${what} lost: ${String(entry)}`),
     ...over.map((entry) => `${what} ${wanted.includes(entry) ? 'doubled' : 'made up'}: ${String(entry)}`),
   ]
-  if (problems.length || isDeepStrictEqual(found, wanted)) return problems
-  return [`${what} out of order: ${found.join(' | ')}`]
+  return problems.length ? problems : [`${what} out of order: ${found.join(' | ')}`]
 }
 
 /** What must hold in every frame, in the midst of any fault. */
 export function checkFrame(
   { items, pending }: Timeline,
   typed: readonly string[],
-  loaded: boolean,
-): string[] {
+  received: readonly string[],
+) {
   const said = items.flatMap((item) => (item.kind === 'text' ? (item.text.match(/t\d+w\d+/g) ?? []) : []))
   const prompts = items.flatMap((item) => (item.kind === 'user' ? item.text : []))
   const calls = items.flatMap((item) => (item.kind === 'tool' ? item.toolCallId : []))
   const shown = [...said, ...prompts, ...calls, ...items.map(({ id }) => id)]
-  const kept = [...prompts, ...pending.map(({ text }) => text)]
+  const kept = [...received, ...pending.map(({ text }) => text)]
+  // Told so, the user would write it again.
+  const disowned = pending.filter(({ phase, possiblyDelivered }) => phase !== 'sending' && !possiblyDelivered)
   return [
     ...compare('on screen', shown, [...new Set(shown)]),
-    ...typed.filter((text) => loaded && !kept.includes(text)).map((text) => `message off screen: ${text}`),
+    ...typed.filter((text) => !kept.includes(text)).map((text) => `message lost: ${text}`),
+    ...disowned.flatMap(({ text, phase }) =>
+      received.includes(text) ? `delivered, yet shown as ${phase}: ${text}` : [],
+    ),
   ]
 }
 
@@ -94,6 +98,7 @@ export function checkTab(store: SessionStore, truth: Truth): string[] {
     (record) => 'specversion' in record && !(record.data as WireRecord).delta,
   )
   const idsOf = (records: readonly WireRecord[]) => records.map(({ id }) => id)
+  const reached = truth.journal.findLastIndex(({ id }) => idsOf(logged).includes(id)) + 1
   const numbered = (outcome: string, index: number) => `turn ${index + 1} ${outcome}`
   const spinning = [
     connection !== 'live' && `the connection is ${connection} ${error?.code ?? ''}`,
@@ -106,14 +111,15 @@ export function checkTab(store: SessionStore, truth: Truth): string[] {
     ...timeline.pending.map(({ text, phase }) => `${text} ${phase}`),
   ]
   return [
-    ...compare('event', idsOf(logged), idsOf(truth.journal)),
+    ...spinning.filter(Boolean).map((what) => `spinning: ${what}`),
+    ...compare('event', idsOf(logged), idsOf(truth.journal.slice(0, reached))),
+    ...idsOf(truth.journal.slice(reached)).map((id) => `event never came: ${String(id)}`),
     ...compare('item', timeline.items.map(lineOf), lines),
     ...compare(
       'outcome',
       timeline.turns.map(({ outcome }, index) => numbered(outcome, index)),
       outcomes.map(numbered),
     ),
-    ...spinning.filter(Boolean).map((what) => `spinning: ${what}`),
   ]
 }
 

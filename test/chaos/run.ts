@@ -4,12 +4,13 @@ import { installFrames } from './tab.ts'
 export interface RunOptions extends SessionOptions {
   readonly first?: number
   readonly sessions: number
-  readonly concurrency?: number
   readonly onResult?: (result: Result) => void
 }
 
-/** Runs the seeds from `first` on, so many at a time. */
-export async function runChaos({ first = 1, sessions, concurrency = 24, onResult, ...options }: RunOptions) {
+const AT_ONCE = 24
+
+/** Runs the seeds from `first` on. */
+export async function runChaos({ first = 1, sessions, onResult, ...options }: RunOptions) {
   const results: Result[] = []
   const removeFrames = installFrames()
   let next = first
@@ -20,6 +21,10 @@ export async function runChaos({ first = 1, sessions, concurrency = 24, onResult
       onResult?.(result)
     }
   }
-  await Promise.all(Array.from({ length: concurrency }, work)).finally(removeFrames)
+  await Promise.all(Array.from({ length: AT_ONCE }, work)).finally(removeFrames)
   return results
+}
+
+export function problemsOf(results: readonly Result[]): string[] {
+  return results.flatMap(({ seed, problems }) => problems.map((problem) => `seed ${seed}: ${problem}`))
 }

@@ -3,7 +3,7 @@ import { aexTransport, type AexTransportOptions, createApi } from 'turnline/aex'
 import type { SessionStore, Transport } from 'turnline/core'
 import { type LocalServer, type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
 import { createAgent } from './agent.ts'
-import { createLine } from './line.ts'
+import { createLine, type Line } from './line.ts'
 import { checkAgreement, checkFrame, checkMessages, checkTab } from './oracle.ts'
 import { createRandom, type Random } from './random.ts'
 import { answer, retry, send, STEPS, type Seat, type World } from './steps.ts'
@@ -13,26 +13,25 @@ import type { Note, Tally } from './tally.ts'
 export interface SessionOptions {
   /** Stands in for `aexTransport`, to break it. */
   readonly transport?: (
-    options: AexTransportOptions,
+    options: Omit<AexTransportOptions, 'WebSocket'> & Pick<Line, 'fetch' | 'WebSocket'>,
     journal: () => ReturnType<LocalServer['journal']>,
   ) => Transport
   /** How many looks, with no news from the server, the tabs get to come right. Looks slow down with the machine. */
   readonly patience?: number
-  readonly trace?: (line: string) => void
 }
 
 export type Result = Awaited<ReturnType<typeof runSession>>
 
-const LOOK_MS = 25
+const LOOK_MS = 50
 const GENERATIONS = ['park', 'park-renamed', 'run-terminal'] as const
-/** The kit's own timers, some fifty times faster. */
+/** The kit's own timers, many times faster. */
 const QUICK = {
   retry: { baseDelayMs: 10, maxDelayMs: 100 },
   pingIntervalMs: 200,
   idleTimeoutMs: 700,
   quietRecheckMs: 1400,
-  pollIntervalMs: 30,
-  settleIntervalMs: 25,
+  pollIntervalMs: 80,
+  settleIntervalMs: 50,
 }
 
 function serverOptions(seed: number, { int, pick, chance }: Random): LocalServerOptions {
@@ -52,7 +51,10 @@ function serverOptions(seed: number, { int, pick, chance }: Random): LocalServer
 
 /** One session on a server of its own, since a fault strikes a whole server. */
 export async function runSession(seed: number, options: SessionOptions = {}) {
-  const { transport = aexTransport, patience = 400, trace } = options
+  const { transport = aexTransport, patience = 160 } = options
+  const began = Date.now()
+  const story: string[] = []
+  const trace = (line: string) => story.push(`${Date.now() - began} ms  ${line}`)
   const random = createRandom(seed)
   const settings = serverOptions(seed, random)
   const server = await startLocalServer(settings)
@@ -63,7 +65,7 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
   const note: Note = (sight, times = 1) => {
     if (!times) return
     tally.set(sight, (tally.get(sight) ?? 0) + times)
-    trace?.(`  ${sight}`)
+    trace(`  ${sight}`)
   }
   const problems = new Set<string>()
   const spells: Promise<unknown>[] = []
@@ -82,7 +84,12 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
     const typed: string[] = []
     const watch = (store: SessionStore) => {
       const { timeline, connection } = store.getState()
-      for (const problem of checkFrame(timeline, typed, connection === 'live'))
+      // While it connects, a reloaded tab is still bringing its messages back.
+      for (const problem of checkFrame(
+        timeline,
+        connection === 'connecting' ? [] : typed,
+        server.prompts(sessionId),
+      ))
         problems.add(`${problem} (tab ${number})`)
     }
     const create = () =>
@@ -128,17 +135,19 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
   ]
 
   try {
-    trace?.(JSON.stringify(settings))
+    trace(JSON.stringify(settings))
     send(world.seats[0])
     for (let left = random.int(12, 24); left > 0; left--) {
       await sleep(random.int(0, 90))
+      // Faults in a row would leave few sockets to strike.
+      for (let looks = random.pick([0, 6]); looks > 0 && !server.openSockets(); looks--) await sleep(LOOK_MS)
       const [name, step] = random.pick(STEPS)
       const seat = random.pick(world.seats)
-      trace?.(`${name} (tab ${seat.number})`)
+      trace(`${name} (tab ${seat.number})`)
       step(world, seat, random)
     }
     await Promise.all(spells)
-    trace?.('no more faults')
+    trace('no more faults')
 
     // The user does only what the screen asks for: no reload and no reconnect, which would hide a stuck tab.
     let found = await settle(() => {
@@ -155,7 +164,7 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
     }
     if (found.length)
       for (const { tab, number } of seats)
-        for (const record of tab.store.records()) trace?.(`tab ${number} ${JSON.stringify(record)}`)
+        for (const record of tab.store.records()) trace(`tab ${number} ${JSON.stringify(record)}`)
     for (const { tab } of seats) tab.close()
     found.push(...(await settle(() => (server.openSockets() ? ['spinning: a socket outlives its tab'] : []))))
     const { journal, prompts } = truth()
@@ -163,6 +172,7 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
       seed,
       problems: [...problems, ...found],
       tally,
+      story,
       events: journal.length,
       messages: prompts.length,
     }

@@ -65,7 +65,7 @@ function reload({ note }: World, seat: Seat): void {
   seat.tab.reload()
 }
 
-const ROUTES = ['', '/messages', '/events', '/ticket', /sessions\/[^/]+$/] as const
+const ROUTES: [string, ...(string | RegExp)[]] = ['', '/messages', '/events', '/ticket', /sessions\/[^/]+$/]
 
 const steps: Record<string, Step> = {
   send: (_, seat) => send(seat),
@@ -98,7 +98,7 @@ const steps: Record<string, Step> = {
     server.faults.pongsOnly()
   },
   duplicates: ({ server, spell }, _, { int }) =>
-    spell(int(200, 900), (on) => (server.faults.duplicates = on)),
+    spell(int(500, 1500), (on) => (server.faults.duplicates = on)),
   overtake(world, _, { chance }) {
     world.server.faults.overtake({ drop: chance(0.5) })
     drop(world)

@@ -11,7 +11,7 @@ export function installFrames(): () => void {
   const timers = new Map<number, NodeJS.Timeout | undefined>()
   let count = 0
   globalThis.requestAnimationFrame = (callback) => {
-    timers.set(++count, paints() ? setTimeout(callback, 16) : undefined)
+    timers.set(++count, paints() ? setTimeout(() => callback(performance.now()), 16) : undefined)
     return count
   }
   globalThis.cancelAnimationFrame = (frame) => {
@@ -59,12 +59,16 @@ export function openTab(
     // A page that is gone writes nothing more, not even as it closes.
     const storage: DraftStorage = {
       getItem: (name) => entries.get(name) ?? null,
-      setItem: (name, value) => void (alive && entries.set(name, value)),
-      removeItem: (name) => void (alive && entries.delete(name)),
+      setItem: (name, value) => alive && entries.set(name, value),
+      removeItem: (name) => alive && entries.delete(name),
     }
     const transport = createTransport()
     const connect: Transport['connect'] = (link) =>
-      transport.connect({ ...link, append: framed(link.append), remember: framed(link.remember) })
+      transport.connect({
+        ...link,
+        append: framed((records) => link.append(records)),
+        remember: framed((record) => link.remember(record)),
+      })
     const store = createSessions({ ...transport, connect }, { storage }).get(sessionId)
     store.subscribe(() => alive && onChange(store))
     return {

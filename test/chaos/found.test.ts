@@ -1,0 +1,100 @@
+import { aexTransport } from 'turnline/aex'
+import { createSessions, type DraftStorage } from 'turnline/core'
+import { createGate, say, tools } from 'turnline/testing/server'
+import { expect, it, onTestFinished } from 'vitest'
+import { openTab, serveAex } from '../support/live.ts'
+
+// Faults that the chaos run found, each in its smallest form.
+
+const agent = (prompt: string) => [say(prompt.toUpperCase())]
+const SEND = { method: 'POST', path: '/messages' }
+
+it.each([
+  ['the session record', /sessions\/[^/]+$/],
+  ['the prompts', '/messages'],
+])("outlasts a gateway's own 5xx on %s", async (_, path) => {
+  const { server, api, id, tab } = await serveAex({ agent })
+  await api.send(id, 'go')
+  server.faults.refuse({ status: 520, code: 'unknown_error', method: 'GET', path, times: 3 })
+  const view = tab()
+  await expect
+    .poll(() => [view.connection(), view.timeline().cost.status, view.lines()])
+    .toEqual(['live', 'settled', ['user: go', 'text: GO']])
+})
+
+it('says that a message may have arrived, though the later tries were refused', async () => {
+  const { server, id, tab } = await serveAex({ agent })
+  server.faults.loseResponse(SEND)
+  server.faults.refuse({ ...SEND, status: 429, code: 'rate_limited', times: 7 })
+  const view = tab()
+  const chip = () => view.timeline().pending[0]
+  view.send('once')
+  await expect.poll(chip).toMatchObject({ phase: 'failed', possiblyDelivered: true })
+  view.retry(chip()!.id)
+  await expect
+    .poll(chip)
+    .toMatchObject({ phase: 'failed', possiblyDelivered: true, error: { code: 'rate_limited' } })
+  expect(server.prompts(id)).toEqual(['once'])
+})
+
+it('still knows that a message may have arrived after two reloads', async () => {
+  const { server, transport, id } = await serveAex({ agent: () => [say('Wait', createGate())] })
+  const entries = new Map<string, string>()
+  const storage: DraftStorage = {
+    getItem: (name) => entries.get(name) ?? null,
+    setItem: (name, value) => void entries.set(name, value),
+    removeItem: (name) => void entries.delete(name),
+  }
+  function load() {
+    const store = createSessions(transport, { storage }).get(id)
+    store.subscribe(() => {})
+    onTestFinished(store.close)
+    return store
+  }
+  server.faults.loseResponse({ ...SEND, times: 4 })
+  const first = load()
+  first.send('once')
+  await expect.poll(() => first.getState().timeline.pending[0]?.phase).toBe('failed')
+  first.retry(first.getState().timeline.pending[0]!.id)
+  first.close()
+  load().close()
+  // It started the turn that is still running, so it must not wait for that turn.
+  const last = load()
+  await expect
+    .poll(() => [last.getState().connection, last.getState().timeline.pending])
+    .toEqual(['live', []])
+  expect(server.prompts(id)).toEqual(['once'])
+})
+
+it('keeps a denied turn cancelled when the next prompt is read ahead of the socket', async () => {
+  const held = tools({ name: 'deploy', needsApproval: true })
+  const { server, api, id } = await serveAex({
+    generation: 'run-terminal',
+    agent: (prompt, { turn }) => (turn > 1 ? agent(prompt) : [held]),
+  })
+  await api.send(id, 'first')
+  // The first read fails, and the second is held back until there is a second prompt.
+  const gate = createGate()
+  let reads = 0
+  const slow = aexTransport({
+    ...api.options,
+    settleIntervalMs: 10,
+    async fetch(url, init) {
+      if (new Request(url).url.endsWith('/messages')) {
+        if (!reads++) return new Response('', { status: 520 })
+        await gate.pass()
+      }
+      return fetch(url, init)
+    },
+  })
+  const view = openTab(slow, id)
+  await expect.poll(() => [view.outcomes(), server.openSockets()]).toEqual([['awaiting-approval'], 1])
+  server.faults.halfOpen()
+  await api.control(id, 'deny')
+  await expect.poll(view.outcomes).toEqual(['cancelled'])
+  await api.send(id, 'second')
+  gate.open()
+  await expect.poll(view.lines).toContain('user: second')
+  server.faults.drop()
+  await expect.poll(view.outcomes).toEqual(['cancelled', 'succeeded'])
+})
