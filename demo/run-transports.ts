@@ -8,6 +8,7 @@ import {
   isOpen,
   request,
   type RunOptions,
+  type SessionPage,
   type SessionSummary,
   type Transport,
 } from 'turnline/core'
@@ -34,7 +35,9 @@ export function runTransports({ readOnly = false } = {}) {
     const shelf = `/saved/${dialect.name}`
     const urlOf = (id: string) => `${shelf}/${encodeURIComponent(id)}`
     let saving: Promise<unknown> | undefined
+    const savedHere = new Set<string>()
     function save(conversation: Conversation) {
+      savedHere.add(conversation.sessionId)
       const body = { records: conversation.records, summary: summarize(conversation, dialect) }
       return (saving = request({}, urlOf(conversation.sessionId), { method: 'PUT', body }))
     }
@@ -48,7 +51,10 @@ export function runTransports({ readOnly = false } = {}) {
       async list({ signal }) {
         // The list is asked for as a turn begins or ends, which is also when it is being saved.
         await saving?.catch(() => {})
-        return (await request({}, shelf, { signal })).json()
+        const { sessions }: SessionPage = await (await request({}, shelf, { signal })).json()
+        // A tab that was closed in mid-run never saved the ending.
+        const isStale = ({ id, status }: SessionSummary) => status === 'running' && !savedHere.has(id)
+        return { sessions: sessions.map((row) => (isStale(row) ? { ...row, status: 'idle' } : row)) }
       },
       async remove(id) {
         await request({}, urlOf(id), { method: 'DELETE' })

@@ -17,7 +17,8 @@ export function agUiRoute(options: ScriptOptions) {
     c.header('content-type', encoder.getContentType())
     return stream(c, async (body) => {
       let written: Promise<unknown> | undefined
-      const emit: Emit = (event) => void (written = body.write(encoder.encode(event)))
+      const emit: Emit = (event) =>
+        void (written = body.write(encoder.encode({ ...event, timestamp: Date.now() })))
       emit({ type: EventType.RUN_STARTED, threadId, runId })
       try {
         const ending = await runAgent(input, options, emit, c.req.raw.signal)

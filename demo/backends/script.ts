@@ -57,7 +57,8 @@ export function nextRound(rounds: readonly Round[], { calls: made }: TurnSoFar):
 /** Invented, as on the local server. */
 export function usageOf(history: unknown, round: Round) {
   const meter = new Meter()
-  meter.read(history)
+  // A model does not read an attachment as text.
+  meter.read(JSON.stringify(history).replace(/[\w+/]+/g, (word) => word.slice(0, 2000)))
   meter.write([round.steps, round.calls.map(({ name, input }) => [name, input])])
   const tokens = meter.bill()
   return { input: allInput(tokens), cached: tokens.cacheRead, output: tokens.output }

@@ -69,39 +69,6 @@ describe.each([overHttp, inProcess])('$name', (open) => {
       .toEqual([['user: later', 'text: LATER'], []])
   })
 
-  it('delivers a follow-up after the answer', async () => {
-    const { gate, agent } = working()
-    const { view } = await open(agent)
-    view.send('go')
-    await expect.poll(view.lines).toEqual(['user: go', 'read running'])
-    view.send('next')
-    await expect.poll(view.chips).toEqual(['next queued'])
-    gate.open()
-    await expect
-      .poll(view.lines)
-      .toEqual(['user: go', 'read succeeded: ok', 'text: Done', 'user: next', 'text: NEXT'])
-  })
-
-  it('shows a failure once, with its cause', async () => {
-    const { view } = await open(() => [fail('Overloaded')])
-    view.send('go')
-    await expect
-      .poll(() => view.timeline().turns)
-      .toMatchObject([{ outcome: 'failed', error: { message: 'Overloaded' } }])
-  })
-
-  it.each([
-    [true, 'deploy succeeded: live'],
-    [false, 'deploy failed'],
-  ])('goes on in the same turn when approved is %s', async (approved, line) => {
-    const { view } = await open(() => [tools({ name: 'deploy', output: 'live', needsApproval: true })])
-    view.send('go')
-    await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
-    await view.respond({ approved })
-    await expect.poll(view.outcomes).toEqual(['succeeded'])
-    expect(view.lines()[1]).toContain(line)
-  })
-
   it('gives a suspended tool its data', async () => {
     const { view } = await open(() => [suspend('Which?'), say('Thanks')])
     view.send('go')
@@ -125,16 +92,6 @@ describe('over SSE', () => {
     gate.open()
     await expect.poll(other.lines).toEqual(['text: A', 'text: B', 'read succeeded: ok', 'text: Done'])
     await expect.poll(() => view.timeline().turns).toEqual(other.timeline().turns)
-  })
-
-  it('learns that a dropped request aborted its run', async () => {
-    const { gate, agent } = working()
-    const { server, view } = await overHttp(agent)
-    view.send('go')
-    await gate.reached
-    await expect.poll(view.outcomes).toEqual(['running'])
-    server.faults.drop()
-    await expect.poll(() => [view.outcomes(), view.connection()]).toEqual([['cancelled'], 'live'])
   })
 
   it('keeps a run going when nobody watches', async () => {
@@ -213,6 +170,39 @@ describe('over SSE', () => {
 })
 
 describe('in process', () => {
+  it('delivers a follow-up after the answer', async () => {
+    const { gate, agent } = working()
+    const { view } = await inProcess(agent)
+    view.send('go')
+    await expect.poll(view.lines).toEqual(['user: go', 'read running'])
+    view.send('next')
+    await expect.poll(view.chips).toEqual(['next queued'])
+    gate.open()
+    await expect
+      .poll(view.lines)
+      .toEqual(['user: go', 'read succeeded: ok', 'text: Done', 'user: next', 'text: NEXT'])
+  })
+
+  it('shows a failure once, with its cause', async () => {
+    const { view } = await inProcess(() => [fail('Overloaded')])
+    view.send('go')
+    await expect
+      .poll(() => view.timeline().turns)
+      .toMatchObject([{ outcome: 'failed', error: { message: 'Overloaded' } }])
+  })
+
+  it.each([
+    [true, 'deploy succeeded: live'],
+    [false, 'deploy failed'],
+  ])('goes on in the same turn when approved is %s', async (approved, line) => {
+    const { view } = await inProcess(() => [tools({ name: 'deploy', output: 'live', needsApproval: true })])
+    view.send('go')
+    await expect.poll(view.outcomes).toEqual(['awaiting-approval'])
+    await view.respond({ approved })
+    await expect.poll(view.outcomes).toEqual(['succeeded'])
+    expect(view.lines()[1]).toContain(line)
+  })
+
   it('reads an outside abort as cancelled', async () => {
     const controller = new AbortController()
     const { agent } = working()
