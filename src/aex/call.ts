@@ -25,8 +25,6 @@ export function createCall(options: CallOptions): Call {
   const { requestTimeoutMs = 30_000 } = options
   const root = `${options.baseUrl.replace(/\/+$/, '')}/api`
   const apiKey = options.apiKey?.trim()
-  // `Headers` would refuse such a key too, but quotes it in the error.
-  if (apiKey && /[^ -~]/.test(apiKey)) throw new TypeError('apiKey has a character that no header can carry.')
 
   async function once(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
     const limit = new AbortController()
@@ -40,8 +38,6 @@ export function createCall(options: CallOptions): Call {
         signal: init.signal ? AbortSignal.any([init.signal, limit.signal]) : limit.signal,
       })
       return asFields(body)
-    } catch (error) {
-      throw withoutKey(error, apiKey)
     } finally {
       clearTimeout(timer)
     }
@@ -53,14 +49,4 @@ export function createCall(options: CallOptions): Call {
       repeat === 'if-transient' || (repeat === 'if-refused' && error.status === 429)
     return retry(() => once(path, init), options.retry, init.signal, repeats)
   }
-}
-
-/** A gateway may quote the credential that it refused, and errors end up in logs. */
-function withoutKey(error: unknown, apiKey = ''): unknown {
-  if (apiKey.length < 8 || !(error instanceof TurnlineError)) return error
-  const { code, message, status, requestId, retryAfterMs, details, cause } = error
-  if (!JSON.stringify([message, details, cause instanceof Error && cause.message]).includes(apiKey))
-    return error
-  const hide = (text: string) => text.replaceAll(apiKey, 'redacted')
-  return new TurnlineError(hide(code), hide(message), { status, requestId, retryAfterMs })
 }

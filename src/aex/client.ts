@@ -1,4 +1,4 @@
-import { TurnlineError } from '../core/errors.ts'
+import { toTurnlineError, TurnlineError } from '../core/errors.ts'
 import { overNetwork, request } from '../core/http.ts'
 import { retry } from '../core/retry.ts'
 import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
@@ -137,7 +137,13 @@ function createSession(api: AexApi, id: string): AexSession {
         // The link is its own credential, and may be on another host: it gets no key and none of the app's headers.
         const read = async () =>
           overNetwork((await request({ fetch: api.options.fetch }, url, { signal })).text(), signal)
-        return retry(read, api.options.retry, signal)
+        return retry(read, api.options.retry, signal).catch((thrown: unknown) => {
+          signal?.throwIfAborted()
+          // The host's own words, and the cause, may quote the link.
+          const { status } = toTurnlineError(thrown)
+          const code = status ? `http_${status}` : 'network'
+          throw new TurnlineError(code, 'The archive could not be downloaded.', { status })
+        })
       },
     }),
     outputs: () => ({

@@ -22,13 +22,36 @@ export interface HttpRequest {
 export async function request(http: HttpOptions, url: string, init: HttpRequest = {}): Promise<Response> {
   const { body, signal, method = body === undefined ? 'GET' : 'POST' } = init
   const { fetch: send = fetch, credentials } = http
-  const headers = new Headers(typeof http.headers === 'function' ? await http.headers() : http.headers)
-  for (const [name, value] of Object.entries(init.headers ?? {})) headers.set(name, value)
+  const headers = toHeaders(typeof http.headers === 'function' ? await http.headers() : http.headers)
+  for (const [name, value] of toHeaders(init.headers)) headers.set(name, value)
   if (body !== undefined) headers.set('content-type', 'application/json')
-  const sent = send(url, { method, headers, credentials, signal, body: JSON.stringify(body) })
-  const response = await overNetwork(sent, signal)
-  if (!response.ok) throw await refusal(response)
-  return response
+  try {
+    const sent = send(url, { method, headers, credentials, signal, body: JSON.stringify(body) })
+    const response = await overNetwork(sent, signal)
+    if (!response.ok) throw await refusal(response)
+    return response
+  } catch (error) {
+    throw [...headers].reduce(withoutSecret, error)
+  }
+}
+
+function toHeaders(init?: HeadersInit): Headers {
+  try {
+    return new Headers(init)
+  } catch {
+    // No cause, since the thrown error quotes the value.
+    throw new TypeError('A header has a character that no header can carry.')
+  }
+}
+
+/** A gateway may quote the credential that it refused, and errors end up in logs. */
+function withoutSecret(error: unknown, [name, value]: [string, string]): unknown {
+  const secret = /auth|api-?key|token|secret/.test(name) && /\S{8,}$/.exec(value)?.[0]
+  if (!secret || !(error instanceof TurnlineError)) return error
+  const { code, message, status, requestId, retryAfterMs, details, cause } = error
+  if (!JSON.stringify([message, details, messageOf(cause)]).includes(secret)) return error
+  const hide = (text: string) => text.replaceAll(secret, 'redacted')
+  return new TurnlineError(hide(code), hide(message), { status, requestId, retryAfterMs })
 }
 
 /** `request`, then its JSON body. An empty body gives `undefined`. */
