@@ -1,6 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
+import { useTurnline } from '../react/TurnlineProvider.tsx'
 import { useDraft } from '../react/useDraft.ts'
 import { useOutputs } from '../react/useOutputs.ts'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
@@ -82,7 +83,7 @@ export function Chat(props: ChatProps): ReactElement {
       empty: !turns.length && !pending.length,
     }),
   })
-  const [draftFiles, attach] = useAttached(id)
+  const [draftFiles, attach] = useAttached(id, useTurnline().sessions)
   const turn = useTurn(id, {
     onSessionOpen(opened) {
       attach([])

@@ -1,7 +1,6 @@
 'use client'
 import { useState } from 'react'
 import type { Attachment } from '../core/timeline.ts'
-import { useTurnline } from '../react/TurnlineProvider.tsx'
 
 type Id = string | undefined
 type Files = readonly Attachment[]
@@ -9,9 +8,11 @@ type Files = readonly Attachment[]
 /** Each may hold tens of megabytes. The user still has the files of one that is dropped. */
 const MOST_SESSIONS = 5
 
-/** Unsent attachments, by session. They are too large to store, and they go when the user or the backend changes. */
-export function useAttached(id: Id): readonly [files: Files, attach: (files: Files, to?: Id) => void] {
-  const { sessions } = useTurnline()
+/** Unsent attachments, by session. They are too large to store, and they go when `sessions` changes, as it does with the user. */
+export function useAttached(
+  id: Id,
+  sessions: object,
+): readonly [files: Files, attach: (files: Files, to?: Id) => void] {
   const [owner, setOwner] = useState(sessions)
   const [kept, setKept] = useState<readonly { id: Id; files: Files; owner: unknown }[]>([])
   if (owner !== sessions) {
