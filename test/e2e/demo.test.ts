@@ -4,7 +4,7 @@ import { readLog } from 'turnline/core'
 import { createGate, say, scenario, tools, user, wait } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { dataFolder, readData, realSessions, withoutData } from '../support/data.ts'
-import { conversation, submit, prepareDemo } from '../support/demo.ts'
+import { conversation, savedLog, submit, prepareDemo } from '../support/demo.ts'
 
 const openDemo = prepareDemo()
 
@@ -195,6 +195,74 @@ it('steers on nah, and shows the same prompts and chips after a reload', async (
   await page.getByRole('button', { name: 'Discard' }).click()
   await page.reload()
   await expect.poll(conversation(page)).toMatch(/^one.*Stopped\s*$/s)
+})
+
+it('holds a whole conversation on the AI SDK route, and has it after a reload', async () => {
+  const demo = await openDemo()
+  const page = await demo.tab(`${demo.url}/?backend=ai-sdk`)
+  const button = (name: string) => page.getByRole('button', { name, exact: true }).last()
+  const ended = (turns: number) =>
+    expect.poll(() => page.locator('[data-outcome="succeeded"]').count()).toBe(turns)
+  await submit(page, 'Deploy the fix')
+  await button('Approve').click()
+  await ended(1)
+  expect(await conversation(page)()).toMatch(/2 tool calls.*needs your approval.*is live on/s)
+
+  await submit(page, 'Which time zone am I in?')
+  await ended(2)
+  const zone = await page.evaluate(() => Intl.DateTimeFormat().resolvedOptions().timeZone)
+  expect(await conversation(page)()).toContain(`Your browser is set to ${zone}.`)
+
+  const file = { name: 'invoice.pdf', mimeType: 'application/pdf', buffer: Buffer.from('%PDF-1.4') }
+  await page.locator('input[type="file"]').setInputFiles(file)
+  await page.getByText(file.name).waitFor()
+  await submit(page, 'Read this')
+  await ended(3)
+  const regenerated = page.waitForResponse(`${demo.url}/ai-sdk`)
+  await button('Regenerate').click()
+  expect((await regenerated).request().postDataJSON()).toMatchObject({ trigger: 'regenerate-message' })
+  await (await regenerated).finished()
+  await ended(3)
+  expect((await conversation(page)()).match(/I received invoice\.pdf/g)).toHaveLength(1)
+
+  await page.getByRole('button', { name: 'Edit this message' }).nth(1).click()
+  await page.getByRole('textbox', { name: 'Edit this message' }).fill('Is the release ready?')
+  await page.keyboard.press('Enter')
+  await page.getByRole('link', { name: /CREATE INDEX/ }).waitFor()
+  await ended(2)
+  const live = await conversation(page)()
+  expect(live).toMatch(/is live on.*Is the release ready\?.*3 of 3.*2\.4 is ready/s)
+  expect(live).not.toMatch(/time zone|invoice/)
+
+  await expect.poll(() => savedLog(page)).toMatch(/CREATE INDEX.*"finish"/)
+  await page.reload()
+  await expect.poll(conversation(page)).toBe(live)
+  await page.locator('aside').getByText('Deploy the fix').waitFor()
+})
+
+it('names a real model in the header, at any width', async () => {
+  const demo = await openDemo({ model: { baseUrl: 'never-called', name: 'tiny' } })
+  const page = await demo.tab(`${demo.url}/?backend=ai-sdk`)
+  await page.setViewportSize({ width: 390, height: 700 })
+  await expect.poll(() => page.locator('header').innerText()).toContain('Real model: tiny')
+})
+
+it('nests a sub-agent on AG-UI, and opens the log in the console', async () => {
+  const demo = await openDemo()
+  const page = await demo.tab(`${demo.url}/?backend=ag-ui`)
+  await page.getByRole('button', { name: 'Is the release ready?' }).click()
+  await page.locator('[data-outcome="succeeded"]').waitFor()
+  expect(await conversation(page)()).toMatch(/3 of 3.*2\.4 is ready/s)
+  await expect.poll(() => savedLog(page)).toContain('RUN_FINISHED')
+  const buffer = Buffer.from(await savedLog(page))
+
+  await page.getByRole('link', { name: 'Console' }).click()
+  await page.getByText('There is one migration').first().waitFor()
+  await page.goto(`${demo.url}/console.html?logs=true`)
+  await page
+    .locator('input[type="file"]')
+    .setInputFiles({ name: 'log.json', mimeType: 'application/json', buffer })
+  await page.getByText('There is one migration').first().waitFor()
 })
 
 it(

@@ -41,3 +41,10 @@ export async function submit(page: Page, text: string) {
 }
 
 export const conversation = (page: Page) => () => page.locator('.tl-rows').innerText()
+
+/** The records that the demo's server has of the page's AG-UI or AI SDK session, as JSON. */
+export async function savedLog(page: Page) {
+  const { origin, searchParams: query } = new URL(page.url())
+  const response = await page.request.get(`${origin}/saved/${query.get('backend')}/${query.get('session')}`)
+  return JSON.stringify((await response.json()).records ?? [])
+}
