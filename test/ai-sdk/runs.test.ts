@@ -369,6 +369,19 @@ describe('resume', () => {
 })
 
 describe('cancel', () => {
+  it('tells the server through the app, ahead of the next message', async () => {
+    const told = deferred<void>()
+    const cancel = vi.fn(() => told.promise)
+    const { live, last, requests } = await begun({ cancel })
+    await last().write(start())
+    void live.cancel()
+    await live.say('Again')
+    expect([cancel.mock.calls, requests.length]).toEqual([[['s']], 1])
+    told.resolve()
+    await pass()
+    expect(requests).toHaveLength(2)
+  })
+
   it('before the server has answered', async () => {
     const { live, last } = await begun()
     await live.stop()

@@ -15,6 +15,8 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
   readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
   /** Called as each run begins and ends, one call at a time. A failure shows in the timeline. */
   readonly save?: (conversation: Conversation<Message>) => unknown
+  /** Called at Stop, to tell a server that goes on without its request, as one that can resume does. */
+  readonly cancel?: (sessionId: string) => unknown
   /** By name. */
   readonly tools?: Readonly<Record<string, BrowserTool>>
   /** Default: up to 5 pictures or PDFs of 5 MB each. */

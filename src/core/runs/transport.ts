@@ -115,6 +115,8 @@ function connect<Message>(session: Session<Message>, fresh: boolean): Connection
     async cancel() {
       cancels++
       runner.cancel()
+      // The next run waits for it, or it could stop that one instead.
+      if (options.cancel) await runner.enqueue(async () => void (await options.cancel?.(link.sessionId)))
     },
   }
 }
