@@ -1,5 +1,6 @@
 import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
-import { backoff, isTransient, sleep } from '../core/retry.ts'
+import { mayPass } from '../core/mayPass.ts'
+import { backoff, sleep } from '../core/retry.ts'
 import type { AexApi, PageCursor } from './api.ts'
 import { createCursor, durableSequence, merge, sequenceOf } from './order.ts'
 import { openSocket, type Socket } from './socket.ts'
@@ -176,13 +177,6 @@ export async function* followEvents(
     if (polling) yield* pollUntil(Date.now() + delay)
     else await sleep(delay, signal)
   }
-}
-
-/** Whether a failed read is worth trying again. Every reader of a session must agree, since one that gives up ends it. */
-export function mayPass(error: unknown): boolean {
-  const { status = 0, details } = toTurnlineError(error)
-  // The handler answers 503 for a revoked key too, and marks it so.
-  return (isTransient(error) || status >= 500 || status === 408) && details?.retryable !== false
 }
 
 /** Why `frames` may have skipped a durable event at or after `next`. */

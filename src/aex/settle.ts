@@ -1,7 +1,7 @@
+import { mayPass } from '../core/mayPass.ts'
 import { sleep } from '../core/retry.ts'
 import { asTime } from '../core/shape.ts'
 import type { AexApi } from './api.ts'
-import { mayPass } from './feed.ts'
 import type { AexSessionRecord } from './wire.ts'
 
 const PARKED = new Set([

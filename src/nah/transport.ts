@@ -1,7 +1,8 @@
 import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
 import { type HttpOptions, request, requestJson } from '../core/http.ts'
 import { localRecord } from '../core/local.ts'
-import { backoff, isTransient, type RetryOptions, sleep } from '../core/retry.ts'
+import { mayPass } from '../core/mayPass.ts'
+import { backoff, type RetryOptions, sleep } from '../core/retry.ts'
 import { asCount } from '../core/shape.ts'
 import { readSse } from '../core/sse.ts'
 import { isPaused, undecidedCalls } from '../core/timeline.ts'
@@ -72,7 +73,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
           more = await readAfterCursor()
           failures = 0
         } catch (error) {
-          if (!isTransient(error)) throw error
+          if (!mayPass(error)) throw error
           link.setState('reconnecting')
           await sleep(backoff(failures++, options.retry, error), signal)
         }
@@ -128,13 +129,20 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   }
 
   async function respond(answer: Answer): Promise<void> {
-    // Another tab may have answered, and nah would record a stale answer as a failed turn.
-    await Promise.race([catchUp(), sleep(2 * CAUGHT_UP_MS)])
+    const seen = undecidedCalls(link.timeline()).map(({ id }) => id)
+    const deadline = Date.now() + silenceMs
+    // The hold may be an old one, or answered in another tab, and nah would record a stale answer as a failed turn.
+    for (void catchUp(); replaying && isPaused(outcome()); await sleep(20, signal)) {
+      if (Date.now() > deadline) throw new TurnlineError('network', 'The server could not be reached.')
+    }
+    signal.throwIfAborted()
     if (!isPaused(outcome())) throw stale()
     if ('data' in answer) return post({ resumeData: { [answer.toolCallId]: answer.data } })
     const { approved, reason } = answer
     const held = undecidedCalls(link.timeline())
-    const chosen = held.filter(({ toolCallId }) => (answer.toolCallId ?? toolCallId) === toolCallId)
+    const chosen = held.filter(
+      ({ id, toolCallId }) => seen.includes(id) && (answer.toolCallId ?? toolCallId) === toolCallId,
+    )
     if (!chosen.length) throw stale()
     for (const call of chosen)
       answers.set(call.approval?.id ?? call.toolCallId, encodeApproval({ approved, reason }))

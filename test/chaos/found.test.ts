@@ -1,8 +1,9 @@
 import { aexTransport } from 'turnline/aex'
 import { createSessions, type DraftStorage } from 'turnline/core'
+import { nahTransport } from 'turnline/nah'
 import { createGate, say, tools } from 'turnline/testing/server'
 import { expect, it, onTestFinished } from 'vitest'
-import { openTab, serveAex } from '../support/live.ts'
+import { openTab, quickRetry, serve, serveAex } from '../support/live.ts'
 
 // Faults that the chaos run found, each in its smallest form.
 
@@ -20,6 +21,29 @@ it.each([
   await expect
     .poll(() => [view.connection(), view.timeline().cost.status, view.lines()])
     .toEqual(['live', 'settled', ['user: go', 'text: GO']])
+})
+
+it("outlasts a gateway's own 5xx on nah's history", async () => {
+  const server = await serve()
+  server.faults.refuse({ status: 520, code: 'unknown_error' })
+  const view = openTab(nahTransport({ url: `${server.url}/nah`, retry: quickRetry }), 'chat')
+  await expect.poll(view.connection).toBe('live')
+})
+
+it('does not answer a nah hold while the rest of the history is still to come', async () => {
+  const server = await serve({ agent: () => [tools({ name: 'deploy', needsApproval: true })] })
+  const transport = nahTransport({ url: `${server.url}/nah`, retry: quickRetry })
+  const first = openTab(transport, 'chat')
+  first.send('go')
+  await expect.poll(first.outcomes).toEqual(['awaiting-approval'])
+  const late = openTab(transport, 'chat')
+  await expect.poll(() => [late.connection(), late.outcomes()]).toEqual(['live', ['awaiting-approval']])
+  await first.respond({ approved: true })
+  await expect.poll(first.outcomes).toEqual(['succeeded'])
+  const journal = server.journal('chat')
+  server.faults.refuse({ status: 429, code: 'rate_limited', method: 'GET', retryAfterSeconds: 0.7 })
+  await expect(late.respond({ approved: true })).rejects.toMatchObject({ code: 'stale_hold' })
+  expect(server.journal('chat')).toEqual(journal)
 })
 
 it('says that a message may have arrived, though the later tries were refused', async () => {

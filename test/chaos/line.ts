@@ -1,21 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { LocalServer } from 'turnline/testing/server'
 import { WebSocket } from 'ws'
+import type { Truth } from './backend.ts'
 import type { Random } from './random.ts'
 import type { Note } from './tally.ts'
 
 export type Line = ReturnType<typeof createLine>
 
 interface Surroundings {
-  readonly server: LocalServer
-  readonly sessionId: string
+  readonly truth: () => Truth
   readonly random: Random
   readonly note: Note
   readonly isRestarting: () => boolean
 }
 
 /** One tab's network: real requests and sockets, which are delayed, cut when offline, and watched for faults. */
-export function createLine({ server, sessionId, random, note, isRestarting }: Surroundings) {
+export function createLine({ truth, random, note, isRestarting }: Surroundings) {
   const cuts = new Set<() => void>()
   let offline = false
   const lag = () => (random.chance(0.2) ? sleep(random.int(1, 80)) : undefined)
@@ -33,16 +32,44 @@ export function createLine({ server, sessionId, random, note, isRestarting }: Su
       const { body, signal } = init
       if (signal?.aborted) throw error
       if (isRestarting()) note('request cut by a restart')
-      if (typeof body === 'string' && server.prompts(sessionId).some((text) => body.includes(`"${text}"`)))
+      if (typeof body === 'string' && truth().prompts.some((text) => body.includes(`"${text}"`)))
         note('response lost to an accepted send')
       throw error
     })
     await lag()
+    if (offline) await response.body?.cancel()
     needNetwork()
     if (response.status === 429) note('429 received')
     if (response.status >= 500) note('5xx received')
     if (response.status === 409) note('send refused as busy')
-    return response
+    return response.headers.get('content-type') === 'text/event-stream' ? watchStream(response) : response
+  }
+
+  function watchStream(response: Response): Response {
+    const seen = new Set<string>()
+    let cut: () => void
+    const watcher = new TransformStream<Uint8Array, Uint8Array>({
+      start(controller) {
+        cut = () => {
+          note('request or connection lost offline')
+          cuts.delete(cut)
+          controller.error(new TypeError('Network error'))
+        }
+        cuts.add(cut)
+      },
+      transform(chunk, controller) {
+        for (const id of Buffer.from(chunk)
+          .toString()
+          .match(/^id: \d+\n/gm) ?? []) {
+          if (seen.has(id)) note('duplicate frame received')
+          seen.add(id)
+        }
+        controller.enqueue(chunk)
+      },
+    })
+    const forget = () => cuts.delete(cut)
+    void response.body?.pipeTo(watcher.writable).then(forget, forget)
+    return new Response(watcher.readable, response)
   }
 
   class WatchedSocket extends WebSocket {
@@ -69,7 +96,7 @@ export function createLine({ server, sessionId, random, note, isRestarting }: Su
         last = text
         if (hasDurable || text.includes('"delta":true')) return
         hasDurable = true
-        const due = server.journal(sessionId).find(({ sequence }) => Number(sequence) >= from)
+        const due = truth().journal.find(({ sequence }) => Number(sequence) >= from)
         if (!text.includes(`"id":"${String(due?.id)}"`)) note('frame ahead of the replay')
       })
     }

@@ -8,7 +8,9 @@ import type { Result } from './session.ts'
 import { SIGHTS } from './tally.ts'
 
 const text = { type: 'string' } as const
-const { values } = parseArgs({ options: { seed: text, first: text, sessions: text } })
+const { values } = parseArgs({
+  options: { seed: text, first: text, sessions: text, nah: { type: 'boolean' } },
+})
 const first = count(values.seed ?? values.first ?? '1')
 const sessions = values.seed ? 1 : count(values.sessions ?? '1000')
 const results: Result[] = []
@@ -34,7 +36,9 @@ const share = Math.ceil(sessions / Math.min(4, availableParallelism()))
 const exits = await Promise.all(
   Array.from({ length: Math.ceil(sessions / share) }, (_, index) => {
     const range = [first + index * share, Math.min(share, sessions - index * share)].map(String)
-    const worker = fork(new URL('worker.ts', import.meta.url), range, { serialization: 'advanced' })
+    const worker = fork(new URL('worker.ts', import.meta.url), [values.nah ? 'nah' : 'aex', ...range], {
+      serialization: 'advanced',
+    })
     return once(worker.on('message', take), 'close')
   }),
 )
@@ -51,5 +55,6 @@ console.table(Object.fromEntries(rows))
 console.log(
   `${results.length} sessions, ${messages} messages, ${events} events, ${seconds} s: ${failed.length} failed`,
 )
-if (failed[0]) console.log(`To rerun one: npm run chaos -- --seed ${failed[0].seed}`)
+if (failed[0])
+  console.log(`To rerun one: npm run chaos -- ${values.nah ? '--nah ' : ''}--seed ${failed[0].seed}`)
 process.exitCode = failed.length || results.length < sessions || exits.some(([code]) => code !== 0) ? 1 : 0

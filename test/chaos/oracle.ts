@@ -1,54 +1,6 @@
 import type { Item, SessionStore, Timeline } from 'turnline/core'
 import type { WireRecord } from 'turnline/testing/server'
-
-/** What the server says happened. Nothing here uses the kit's dialect or reducer. */
-export interface Truth {
-  readonly journal: readonly WireRecord[]
-  readonly prompts: readonly string[]
-}
-
-interface Envelope {
-  readonly type: string
-  readonly data: {
-    readonly turnSeq?: number
-    readonly text?: string
-    readonly id?: string
-    readonly arguments?: unknown
-    readonly content?: readonly { readonly text: string }[]
-    readonly isError?: boolean
-    readonly name?: string
-    readonly outcome?: string
-    readonly failureClass?: string
-    readonly value?: { readonly reason?: string }
-  }
-}
-
-/** The conversation that the journal holds, a line for each item, and each turn's outcome. */
-function readJournal({ journal, prompts }: Truth) {
-  const envelopes = journal as readonly unknown[] as readonly Envelope[]
-  const lines: string[] = []
-  const outcomes: string[] = []
-  const end = (outcome: string) => outcomes.splice(-1, 1, outcome.replace('_', '-'))
-  for (const { type, data } of envelopes) {
-    if (type.endsWith('_STARTED')) {
-      if (data.turnSeq === outcomes.length) end('running')
-      else lines.push(`user ${prompts[outcomes.push('running') - 1]}`)
-    } else if (type === 'TEXT_MESSAGE_CONTENT') lines.push(`text ${data.text}`)
-    else if (type === 'TOOL_CALL_START') {
-      const result = envelopes.find((it) => it.type === 'TOOL_CALL_RESULT' && it.data.id === data.id)?.data
-      const status = result ? (result.isError ? 'failed' : 'succeeded') : 'interrupted'
-      lines.push(`tool ${data.id} ${JSON.stringify(data.arguments)} ${status} ${result?.content?.[0]?.text}`)
-    } else if (type.endsWith('_ERROR'))
-      end(data.failureClass === 'step_budget_exceeded' ? 'limit-reached' : 'failed')
-    else if (type.endsWith('_FINISHED')) end(String(data.outcome))
-    else if (type === 'CUSTOM') {
-      const park = String(data.name).replace('aex.session.', '')
-      if (park === 'idle') end(data.value?.reason === 'cancel_requested' ? 'cancelled' : 'succeeded')
-      else if (park !== 'settled' && outcomes.at(-1) !== 'limit-reached') end(park)
-    }
-  }
-  return { lines, outcomes }
-}
+import type { Backend, Truth } from './backend.ts'
 
 function lineOf(item: Item): string {
   if (item.kind === 'notice') return `notice ${item.notice.type}`
@@ -91,14 +43,20 @@ export function checkFrame(
 }
 
 /** What must hold of a tab once the faults are over. */
-export function checkTab(store: SessionStore, truth: Truth): string[] {
+export function checkTab(
+  store: SessionStore,
+  backend: Backend,
+  truth: Truth,
+  mayLack: readonly string[],
+): string[] {
   const { timeline, connection, error } = store.getState()
-  const { lines, outcomes } = readJournal(truth)
-  const logged = (store.records() as WireRecord[]).filter(
-    (record) => 'specversion' in record && !(record.data as WireRecord).delta,
-  )
-  const idsOf = (records: readonly WireRecord[]) => records.map(({ id }) => id)
-  const reached = truth.journal.findLastIndex(({ id }) => idsOf(logged).includes(id)) + 1
+  const { lines, outcomes } = backend.read(truth)
+  const idsOf = (records: readonly unknown[]) =>
+    records.flatMap((record) => backend.idOf(record as WireRecord) ?? [])
+  const [logged, stored] = [idsOf(store.records()), idsOf(truth.journal)]
+  const reached = stored.findLastIndex((id) => logged.includes(id)) + 1
+  const shown = timeline.items.map(lineOf)
+  const excused = mayLack.map((text) => `user ${text}`).filter((line) => !shown.includes(line))
   const numbered = (outcome: string, index: number) => `turn ${index + 1} ${outcome}`
   const spinning = [
     connection !== 'live' && `the connection is ${connection} ${error?.code ?? ''}`,
@@ -112,9 +70,13 @@ export function checkTab(store: SessionStore, truth: Truth): string[] {
   ]
   return [
     ...spinning.filter(Boolean).map((what) => `spinning: ${what}`),
-    ...compare('event', idsOf(logged), idsOf(truth.journal.slice(0, reached))),
-    ...idsOf(truth.journal.slice(reached)).map((id) => `event never came: ${String(id)}`),
-    ...compare('item', timeline.items.map(lineOf), lines),
+    ...compare('event', logged, stored.slice(0, reached)),
+    ...stored.slice(reached).map((id) => `event never came: ${JSON.stringify(id)}`),
+    ...compare(
+      'item',
+      shown,
+      lines.filter((line) => !excused.includes(line)),
+    ),
     ...compare(
       'outcome',
       timeline.turns.map(({ outcome }, index) => numbered(outcome, index)),
@@ -128,10 +90,10 @@ export function checkMessages(typed: readonly string[], { prompts }: Truth): str
 }
 
 /** A tab that lived through the faults shows what one that opens now shows. */
-export function checkAgreement(timeline: Timeline, fresh: Timeline): string[] {
+export function checkAgreement(timeline: Timeline, fresh: Timeline, { keepsPrompts }: Backend): string[] {
   const parts = (it: Timeline) =>
     [
-      ...it.items,
+      ...it.items.filter(({ kind }) => keepsPrompts || kind !== 'user'),
       ...it.turns,
       it.usage,
       it.cost,

@@ -1,8 +1,9 @@
 import { aexTransport } from 'turnline/aex'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import type { Cursor } from '../../src/aex/order.ts'
+import { aex, clientOf } from './aex.ts'
+import type { Backend } from './backend.ts'
 import { problemsOf, runChaos } from './run.ts'
-import type { SessionOptions } from './session.ts'
 
 const feed = vi.hoisted(() => ({ dedupes: true }))
 
@@ -19,22 +20,22 @@ vi.mock(import('../../src/aex/order.ts'), async (original) => {
 
 vi.setConfig({ testTimeout: 180_000 })
 
-type Sabotage = NonNullable<SessionOptions['transport']>
+type Sabotage = Backend['transport']
 
 /** The second layer: the log takes each of the dialect's keys once. */
-const withoutKeys: Sabotage = (options) => {
-  const transport = aexTransport(options)
+const withoutKeys: Sabotage = (...surroundings) => {
+  const transport = aex.transport(...surroundings)
   return { ...transport, dialect: { ...transport.dialect, key: undefined } }
 }
 
 /** Goes on from the newest event after a break. The list is how the feed would mend that, so it skips them too. */
-const withoutResume: Sabotage = (options, journal) => {
+const withoutResume: Sabotage = (server, line, sessionId) => {
   const skipped = new Set<unknown>()
   let sockets = 0
-  class Socket extends options.WebSocket {
+  class Socket extends line.WebSocket {
     constructor(url: string) {
       super(url)
-      if (sockets++) for (const { id } of journal()) skipped.add(id)
+      if (sockets++) for (const { id } of server.journal(sessionId)) skipped.add(id)
     }
 
     override emit(type: string, ...values: unknown[]): boolean {
@@ -45,16 +46,16 @@ const withoutResume: Sabotage = (options, journal) => {
     }
   }
   const forgetful: typeof fetch = async (url, init) => {
-    const response = await options.fetch(url, init)
+    const response = await line.fetch(url, init)
     const body: { events?: { id: string }[] } = await response.json()
     return Response.json({ ...body, events: body.events?.filter(({ id }) => !skipped.has(id)) }, response)
   }
-  return aexTransport({ ...options, WebSocket: Socket, fetch: forgetful })
+  return aexTransport({ ...clientOf(server), WebSocket: Socket, fetch: forgetful })
 }
 
 /** Little patience will do: these look for a double or a hole, and slowness makes neither. */
 async function problemsWith(transport: Sabotage): Promise<string[]> {
-  return problemsOf(await runChaos({ sessions: 6, patience: 10, transport }))
+  return problemsOf(await runChaos({ sessions: 6, patience: 10, backend: { ...aex, transport } }))
 }
 
 it('fails without deduplication', async () => {

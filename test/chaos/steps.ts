@@ -11,12 +11,17 @@ export interface Seat {
   readonly line: Line
   /** What the user has sent from this tab. */
   readonly typed: string[]
+  /** Those that the user dropped, on seeing that they had arrived after all. */
+  readonly discarded: string[]
 }
 
 export interface World {
   readonly server: LocalServer
-  readonly seats: readonly [Seat, Seat]
+  readonly seats: readonly [Seat, ...Seat[]]
   readonly note: Note
+  readonly connections: () => number
+  /** Where a send has no key, the user must look whether a doubtful one arrived. */
+  readonly hasArrived: (text: string) => boolean
   /** Turns something on, and off again after a while. */
   readonly spell: (ms: number, set: (on: boolean) => void) => void
   readonly restart: (ms: number) => void
@@ -36,11 +41,16 @@ export function send({ tab, typed, number }: Seat): void {
   typed.push(text)
 }
 
-export function retry({ note }: World, seat: Seat): void {
-  for (const { id, phase } of timelineOf(seat).pending) {
+export function retry({ note, hasArrived }: World, seat: Seat): void {
+  for (const { id, text, phase, possiblyDelivered } of timelineOf(seat).pending) {
     if (phase !== 'failed' && phase !== 'undelivered') continue
-    note('message retried by the user')
-    seat.tab.store.retry(id)
+    if (possiblyDelivered && hasArrived(text)) {
+      seat.discarded.push(text)
+      seat.tab.store.discard(id)
+    } else {
+      note('message retried by the user')
+      seat.tab.store.retry(id)
+    }
   }
 }
 
@@ -54,8 +64,15 @@ export function answer({ note }: World, seat: Seat, approved: boolean): void {
     .finally(() => answering.delete(store))
 }
 
-function drop({ server, note }: World): void {
-  note('connection dropped', server.openSockets())
+/** Does what it takes to have a turn running. */
+export function goOn(world: World, seat: Seat): void {
+  retry(world, seat)
+  answer(world, seat, true)
+  if (!timelineOf(seat).pending.length) send(seat)
+}
+
+function drop({ server, note, connections }: World): void {
+  note('connection dropped', connections())
   server.faults.drop()
 }
 
@@ -65,7 +82,13 @@ function reload({ note }: World, seat: Seat): void {
   seat.tab.reload()
 }
 
-const ROUTES: [string, ...(string | RegExp)[]] = ['', '/messages', '/events', '/ticket', /sessions\/[^/]+$/]
+const ROUTES: [string, ...(string | RegExp)[]] = [
+  '',
+  /messages$|nah$/,
+  '/events',
+  '/ticket',
+  /sessions\/[^/]+$/,
+]
 
 const steps: Record<string, Step> = {
   send: (_, seat) => send(seat),
@@ -75,7 +98,7 @@ const steps: Record<string, Step> = {
   },
   'send, and lose the response'({ server }, seat, { pick }) {
     // Four outlast the client's own retries.
-    server.faults.loseResponse({ method: 'POST', path: '/messages', times: pick([1, 1, 4]) })
+    server.faults.loseResponse({ method: 'POST', path: /messages$|nah$/, times: pick([1, 1, 4]) })
     send(seat)
   },
   'lose any response': ({ server }, _, { int, pick }) =>
@@ -89,12 +112,12 @@ const steps: Record<string, Step> = {
   },
   reload,
   drop,
-  'half-open'({ server, note }) {
-    note('connection half-open', server.openSockets())
+  'half-open'({ server, note, connections }) {
+    note('connection half-open', connections())
     server.faults.halfOpen()
   },
-  'pongs only'({ server, note }) {
-    note('connection with pongs only', server.openSockets())
+  'pongs only'({ server, note, connections }) {
+    note('connection with pongs only', connections())
     server.faults.pongsOnly()
   },
   duplicates: ({ server, spell }, _, { int }) =>

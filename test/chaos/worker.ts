@@ -1,8 +1,16 @@
+import { aex } from './aex.ts'
+import { nah } from './nah.ts'
 import { runChaos } from './run.ts'
 
-const [first, sessions = 0] = process.argv.slice(2).map(Number)
+const [name, first, sessions] = process.argv.slice(2)
+const backend = name === 'nah' ? nah : aex
+await runChaos({
+  backend,
+  first: Number(first),
+  sessions: Number(sessions),
+  onResult: (result) => process.send?.(result),
+})
 // Once the channel has nothing left to send, only a timer or a socket that a session left behind keeps this alive.
-await runChaos({ first, sessions, onResult: (result) => process.send?.(result) })
 setTimeout(() => {
   throw new Error(`Still at work with every tab closed: ${process.getActiveResourcesInfo().join(', ')}`)
 }, 20_000).unref()

@@ -1,0 +1,22 @@
+import type { Transport } from 'turnline/core'
+import type { LocalServer, LocalServerOptions, WireRecord } from 'turnline/testing/server'
+import type { Line } from './line.ts'
+
+/** What the server says happened. */
+export interface Truth {
+  readonly journal: readonly WireRecord[]
+  readonly prompts: readonly string[]
+}
+
+export interface Backend {
+  /** Whether its history holds the prompts and its sends have keys. If not, one tab sends, and only it shows them. */
+  readonly keepsPrompts: boolean
+  /** The steps that do not apply. */
+  readonly without?: RegExp
+  open(server: LocalServer, settings: LocalServerOptions): Promise<string>
+  readonly transport: (server: LocalServer, line: Line, sessionId: string) => Transport
+  /** Names a record that the server stores, and no other. */
+  idOf(record: WireRecord): unknown
+  /** A line for each item, and each turn's outcome. It must not use the kit's dialect or reducer. */
+  read(truth: Truth): { readonly lines: string[]; readonly outcomes: string[] }
+}
