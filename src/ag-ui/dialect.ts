@@ -9,6 +9,7 @@ import { addArguments, addResult, endArguments, startCall } from './calls.ts'
 import { readContent } from './content.ts'
 import { endRun, interruptsOf } from './ending.ts'
 import { expand } from './expand.ts'
+import { withinLimits } from './extent.ts'
 import { applyPatch } from './patch.ts'
 import { type AgUiEvent, isKnown } from './shapes.ts'
 import { readSnapshot } from './snapshot.ts'
@@ -93,12 +94,12 @@ function show(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run): 
     case 'STEP_FINISHED':
       return emit({ type: 'budget', budget: { stepName: undefined } })
     case 'STATE_SNAPSHOT':
-      return emit({ type: 'state', update: () => event.snapshot })
+      return emit({ type: 'state', update: () => withinLimits(event.snapshot) })
     case 'STATE_DELTA':
       return emitPatch(emit, { type: 'state', update: (last = {}) => applyPatch(last, event.delta) })
     case 'ACTIVITY_SNAPSHOT': {
       const update = (last?: Notice) =>
-        last && event.replace === false ? undefined : activity(event, event.content)
+        last && event.replace === false ? undefined : activity(event, withinLimits(event.content))
       return emit({
         type: 'notice-update',
         part,

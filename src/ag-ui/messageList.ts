@@ -2,7 +2,7 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import { pairUp } from '../core/reducer/match.ts'
-import { asFields, asList } from '../core/shape.ts'
+import { asFields, asList, toText } from '../core/shape.ts'
 import { readContent } from './content.ts'
 import { sparedBy } from './snapshot.ts'
 
@@ -29,7 +29,7 @@ export function toolMessage(
   serial: number,
 ): AgUiMessage {
   return {
-    id: `${String(toolCallId)}-result-${serial}`,
+    id: `${toText(toolCallId)}-result-${serial}`,
     role: 'tool',
     toolCallId,
     content,
@@ -42,7 +42,7 @@ export function copyOf(list: unknown): AgUiMessage[] {
   return asList(list)
     .filter(isObject)
     .map((message) => {
-      const copy = { ...message }
+      const copy: Record<string, unknown> = { ...message, id: toText(message.id), role: toText(message.role) }
       for (const field in copy) if (copy[field] === null) delete copy[field]
       if (!('toolCalls' in copy)) return copy as AgUiMessage
       const calls = asList(copy.toolCalls)

@@ -1,7 +1,7 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import { factOf, readFiles } from '../core/local.ts'
-import { asFields, asText } from '../core/shape.ts'
+import { asFields, asText, toText } from '../core/shape.ts'
 import { toContent } from './content.ts'
 import { createShorthand, expand } from './expand.ts'
 import {
@@ -127,7 +127,7 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
       const call = allCalls.get(id)
       if (call && type === 'TOOL_CALL_ARGS' && event.delta)
         call.function.arguments =
-          (repeated.delete(call) ? '' : call.function.arguments) + (event.delta as string)
+          (repeated.delete(call) ? '' : toText(call.function.arguments)) + (event.delta as string)
       return call
     }
     // A second start of a call that is still streaming changes nothing.

@@ -1,12 +1,15 @@
 import { immutableJSONPatch, type JSONPatchOperation, parseJSONPointer } from 'immutable-json-patch'
+import { withinLimits } from './extent.ts'
 
 /** Applies all of a JSON Patch to a copy, or throws. */
 export function applyPatch(document: unknown, patch: unknown): unknown {
-  return immutableJSONPatch(document, patch as JSONPatchOperation[], { before: check })
+  return withinLimits(immutableJSONPatch(document, patch as JSONPatchOperation[], { before: check }))
 }
 
 /** The library skips a missing target where RFC 6902 fails, and would follow a path into a prototype. */
 function check(document: unknown, operation: JSONPatchOperation): object {
+  // A `test` reads all of its target, which the operations before it may have blown up.
+  if (operation.op === 'test') withinLimits(document)
   const adds = operation.op === 'add' || operation.op === 'copy' || operation.op === 'move'
   if ('from' in operation && adds) walk(document, operation.from, false)
   walk(document, operation.path, adds)

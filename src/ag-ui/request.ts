@@ -1,4 +1,5 @@
 // The parts of a RunAgentInput that take some working out.
+import { unlessTooDeep } from '../core/limits.ts'
 import { factOf } from '../core/local.ts'
 import { parseJson } from '../core/scan.ts'
 import { asFields, asTime } from '../core/shape.ts'
@@ -31,7 +32,7 @@ export function forRequest(messages: readonly AgUiMessage[]): AgUiMessage[] {
 
 function withValidArguments(call: Call): Call {
   const text = call.function.arguments
-  const whole = parseJson(text) === undefined ? JSON.stringify(parsePartial(text) ?? {}) : text
+  const whole = parseJson(text) === undefined ? JSON.stringify(unlessTooDeep(parsePartial(text)) ?? {}) : text
   return { ...call, function: { ...call.function, arguments: whole } }
 }
 

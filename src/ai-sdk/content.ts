@@ -1,7 +1,7 @@
 // What a chunk of a stream and a part of a saved message have in common.
 import type { Emit, RecordObject } from '../core/dialect.ts'
 import type { Ending } from '../core/events.ts'
-import { asText, needText } from '../core/shape.ts'
+import { asText, needText, toText } from '../core/shape.ts'
 import type { Notice } from '../core/timeline.ts'
 
 export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
@@ -41,11 +41,11 @@ function noticeOf(type: string, part: RecordObject): Notice | undefined {
 }
 
 export function isToolPart({ type }: RecordObject): boolean {
-  return type === 'dynamic-tool' || String(type).startsWith('tool-')
+  return type === 'dynamic-tool' || toText(type).startsWith('tool-')
 }
 
 export function toolNameOf(part: RecordObject): string {
   return part.type === 'dynamic-tool'
     ? (asText(part.toolName) ?? '')
-    : String(part.type).slice('tool-'.length)
+    : toText(part.type).slice('tool-'.length)
 }

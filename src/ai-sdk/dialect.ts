@@ -43,7 +43,7 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
   return {
     name: 'ai-sdk',
     recognizes: (record) =>
-      OWN_TYPES.test(String(record.type)) ||
+      OWN_TYPES.test(toText(record.type)) ||
       (record.type === 'text-delta' && 'delta' in record) ||
       isMessage(record),
     start: () => ({ serial: 0, reply: 0 }),

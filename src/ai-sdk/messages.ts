@@ -1,9 +1,10 @@
 import type { RecordObject } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
+import { unlessTooDeep } from '../core/limits.ts'
 import { factOf, readFiles } from '../core/local.ts'
 import { SAVED_RUN } from '../core/runs/saving.ts'
 import { parseJson } from '../core/scan.ts'
-import { asFields, asList, asText } from '../core/shape.ts'
+import { asFields, asList, asText, toText } from '../core/shape.ts'
 import { parsePartial } from '../core/toolInput.ts'
 import { CANCELLED, INTERRUPTED, isMessage, isToolPart } from './content.ts'
 
@@ -42,7 +43,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
     for (const map of [named, texts, earlyResults]) map.clear()
     for (const part of message.parts) {
       if (isToolPart(part)) track(part)
-      else if (String(part.type).startsWith('data-')) named.set(dataKey(part), part)
+      else if (toText(part.type).startsWith('data-')) named.set(dataKey(part), part)
     }
     return message
   }
@@ -98,7 +99,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
         if (record.isError) return change(call, { state: 'output-error', errorText: output })
         return change(call, {
           state: 'output-available',
-          output: record.json ? parseJson(String(output)) : output,
+          output: record.json ? parseJson(toText(output)) : output,
         })
       default:
         return
@@ -106,12 +107,12 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
   }
 
   function readText(kind: string, phase: string, { id, delta, providerMetadata }: RecordObject): void {
-    const key = `${kind} ${String(id)}`
+    const key = `${kind} ${toText(id)}`
     const known = phase === 'start' ? undefined : texts.get(key)
     if (!known && phase === 'end') return
     const part =
       known ?? add({ type: kind, ...(kind === 'reasoning' && { id }), text: '', state: 'streaming' })
-    if (typeof delta === 'string') part.text = String(part.text) + delta
+    if (typeof delta === 'string') part.text = toText(part.text) + delta
     if (providerMetadata) part.providerMetadata = providerMetadata
     if (phase === 'end') part.state = 'done'
     if (phase === 'end') texts.delete(key)
@@ -164,11 +165,11 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
       })
     }
     copyExtras(call, chunk, 'resultProviderMetadata')
-    change(call, { state: String(type).slice('tool-'.length), output, errorText, preliminary })
+    change(call, { state: toText(type).slice('tool-'.length), output, errorText, preliminary })
   }
 
   function readChunk(chunk: RecordObject): void {
-    const type = String(chunk.type)
+    const type = toText(chunk.type)
     // Nearly every record, and each request reads them all.
     if (type === 'text-delta') return readText('text', 'delta', chunk)
     const { timestamp: _, messageMetadata, ...part } = chunk
@@ -203,7 +204,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
   }
   for (const call of messages.flatMap(({ parts }) => parts)) {
     const text = call.state === 'input-streaming' && asText(call.rawInput)
-    if (text) call.input = call.inputEncoding === 'text' ? text : parsePartial(text)
+    if (text) call.input = call.inputEncoding === 'text' ? text : unlessTooDeep(parsePartial(text))
   }
   return messages.filter(({ parts }) => parts.length)
 }
@@ -233,7 +234,7 @@ function interrupt(part: Part, reason: string): void {
 }
 
 function hasEnded({ state, preliminary }: Part): boolean {
-  return String(state).startsWith('output-') && !preliminary
+  return toText(state).startsWith('output-') && !preliminary
 }
 
 function change(part: Part | undefined, fields: Part): void {
@@ -247,11 +248,11 @@ function copyExtras(call: Part, chunk: RecordObject, metadataField: string): voi
 }
 
 function callKey({ toolCallId }: RecordObject): string {
-  return `call ${String(toolCallId)}`
+  return `call ${toText(toolCallId)}`
 }
 
 function dataKey({ type, id }: RecordObject): string {
-  return `${String(type)} ${String(id)}`
+  return `${toText(type)} ${toText(id)}`
 }
 
 function mergeDeep(base: unknown, more: unknown): unknown {

@@ -105,7 +105,7 @@ function colour(text: string, from: number, to: number, anser: typeof Anser | un
   // A progress bar redraws its line, and only its last state is left on a screen.
   const lines = text
     .slice(from, to)
-    .split(/\r*\n/)
+    .split(/(?<!\r)\r*\n/)
     .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1))
   if (!anser) return lines.join('\n').replace(ESCAPES, '')
   return anser

@@ -1,6 +1,8 @@
 import type { Dialect, Emit } from './dialect.ts'
 import { isObject, messageOf } from './errors.ts'
 import { equal } from './data.ts'
+import type { TurnlineEvent } from './events.ts'
+import { isTooDeep, MAX_DEPTH } from './limits.ts'
 import { isLocal, readLocal } from './local.ts'
 import { createLog } from './log.ts'
 import { reduce } from './reducer/reduce.ts'
@@ -38,7 +40,7 @@ export function createFold(dialect: Dialect): Fold {
   let checkpoints: Checkpoint[] = []
   let rewound = false
   let last = view(state)
-  const emit: Emit = (event) => (dialect.reduce ?? reduce)(state, event)
+  const emit: Emit = (event) => foldEvent(event, dialect, state)
 
   function settle(): void {
     const changed = log.settle()
@@ -95,6 +97,12 @@ export function foldRecord(
   } catch (error) {
     report(state, { code: 'malformed-record', message: `Malformed record. ${messageOf(error) ?? ''}` })
   }
+}
+
+/** Not every record has been through `parseJson`. The margin is for the event's own fields. */
+export function foldEvent(event: TurnlineEvent, dialect: Dialect, state: State): void {
+  if (event.type !== 'delta' && isTooDeep(event, MAX_DEPTH + 5)) throw new TypeError('It is too deep.')
+  ;(dialect.reduce ?? reduce)(state, event)
 }
 
 /** The timeline of a state, sharing with `last` what has not changed. */

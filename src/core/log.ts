@@ -19,7 +19,7 @@ export function createLog(dialect: Dialect): Log {
   const orders: number[] = []
   // A live frame can overtake the replay, so a lower order may still be new: a high-water mark will not do.
   const keys = new Set<string | number>()
-  const runs = new Set<unknown>()
+  const runHeads = new Map<unknown, unknown>()
   let highest = -Infinity
   let unsortedFrom = Infinity
   let changedFrom = Infinity
@@ -30,8 +30,9 @@ export function createLog(dialect: Dialect): Log {
       const local = isLocal(record)
       const key = local ? asText(record.key) && `turnline:${String(record.key)}` : dialect.key?.(record)
       if (key !== undefined && keys.size === keys.add(key).size) return
-      if (local && record.type === 'turnline.run' && runs.size === runs.add(record.runId).size) {
-        return voidRun(record.runId)
+      if (local && record.type === 'turnline.run') {
+        if (runHeads.has(record.runId)) return voidRun(runHeads.get(record.runId))
+        runHeads.set(record.runId, record)
       }
       order = local ? (typeof record.order === 'number' ? record.order : undefined) : dialect.order?.(record)
     }
@@ -43,36 +44,37 @@ export function createLog(dialect: Dialect): Log {
     orders.push(order ?? highest)
   }
 
-  function rewriteFrom(start: number, arrange: (tail: Entry[]) => Entry[]): void {
-    const tailOrders = orders.splice(start)
-    const tail = records.splice(start).map((record, index) => ({ record, order: tailOrders[index] ?? 0 }))
-    for (const { record, order } of arrange(tail)) {
+  function sort(): void {
+    if (unsortedFrom === Infinity) return
+    const tailOrders = orders.splice(unsortedFrom)
+    const tail = records
+      .splice(unsortedFrom)
+      .map((record, index) => ({ record, order: tailOrders[index] ?? 0 }))
+    for (const { record, order } of tail.sort((a, b) => a.order - b.order || 0)) {
       records.push(record)
       orders.push(order)
     }
-    changedFrom = Math.min(changedFrom, start)
-  }
-
-  function sort(): void {
-    if (unsortedFrom < Infinity)
-      rewriteFrom(unsortedFrom, (tail) => tail.sort((a, b) => a.order - b.order || 0))
+    changedFrom = Math.min(changedFrom, unsortedFrom)
     unsortedFrom = Infinity
   }
 
   /** Drops what the backend sent for a run, and the note that it broke off. What the user did stays. */
-  function voidRun(runId: unknown): void {
+  function voidRun(head: unknown): void {
     sort()
-    const start = records.findLastIndex((record) => isRunHead(record) && record.runId === runId) + 1
-    let inRun = true
-    rewriteFrom(start, (tail) =>
-      tail.filter(({ record }) => {
-        inRun &&= !isRunHead(record)
-        if (!inRun || !isObject(record)) return !inRun
-        if (isLocal(record)) return record.type !== 'turnline.broken'
-        keys.delete(dialect.key?.(record) ?? '')
-        return false
-      }),
-    )
+    let kept = records.lastIndexOf(head) + 1
+    let end = kept
+    changedFrom = Math.min(changedFrom, kept)
+    for (; end < records.length; end++) {
+      const record = records[end]
+      if (!isObject(record)) continue
+      if (record.type === 'turnline.run') break
+      if (!isLocal(record)) keys.delete(dialect.key?.(record) ?? '')
+      else if (record.type !== 'turnline.broken') {
+        records[kept] = record
+        orders[kept++] = orders[end] ?? 0
+      }
+    }
+    for (const list of [records, orders]) list.splice(kept, end - kept)
   }
 
   function settle(): number {
@@ -83,13 +85,4 @@ export function createLog(dialect: Dialect): Log {
   }
 
   return { records, add, settle }
-}
-
-interface Entry {
-  readonly record: unknown
-  readonly order: number
-}
-
-function isRunHead(record: unknown): record is { runId: unknown } {
-  return isObject(record) && record.type === 'turnline.run'
 }

@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser'
 import { isObject } from './errors.ts'
+import { MAX_DEPTH, MAX_RECORD_LENGTH } from './limits.ts'
 import { parseJson, scanObject } from './scan.ts'
 
 export interface LogProblem {
@@ -32,6 +33,7 @@ export function readLog(text: string): LogContents {
 const SSE_LINE = /^(?:data|event|id|retry)?:/
 const ARRAY_START = /\[\s*(?:[{\]]|$)/y
 const LIST_JUNK = /[^{\]\n]*/y
+const MAX_PROBLEMS = 10_000
 
 export function createLogReader(): LogReader {
   const records: unknown[] = []
@@ -45,20 +47,32 @@ export function createLogReader(): LogReader {
   let inside: 'array' | 'page' | 'page-tail' | undefined
   /** An unfinished value is scanned again only once the text has doubled, which keeps reading linear. */
   let wanted = 0
+  /** How much text may yet be searched again after broken records. Reading on earns more, which keeps it linear. */
+  let credit = 100_000
   let sawBanner = false
   let sseLine = 0
   const sse = createParser({
     onEvent({ data }) {
-      if (data !== '[DONE]' && data) accept(parseJson(data), sseLine)
+      if (data !== '[DONE]' && data) parse(data, sseLine)
     },
   })
 
   function complain(message: string, where = line): void {
-    if (problems.at(-1)?.line !== where) problems.push({ line: where, message })
+    if (problems.at(-1)?.line === where || problems.length > MAX_PROBLEMS) return
+    const isLast = problems.length === MAX_PROBLEMS
+    problems.push({ line: where, message: isLast ? 'Further problems are not listed.' : message })
   }
 
-  function accept(value: unknown, where = line): void {
-    if (!isObject(value)) return complain('This is not a valid JSON object.', where)
+  function parse(json: string, where = line): void {
+    if (json.length > MAX_RECORD_LENGTH)
+      return complain(`This record is over ${MAX_RECORD_LENGTH / 1e6} million characters long.`, where)
+    const value = parseJson(json)
+    if (isObject(value)) return accept(value)
+    const orDeep = json.length > 2 * MAX_DEPTH ? `, or is nested over ${MAX_DEPTH} deep` : ''
+    complain(`This is not a valid JSON object${orDeep}.`, where)
+  }
+
+  function accept(value: Record<string, unknown>): void {
     if (!Array.isArray(value.events) || inside) records.push(value)
     else for (const record of value.events) records.push(record)
   }
@@ -80,9 +94,9 @@ export function createLogReader(): LogReader {
   /** Each of these returns false when it needs more text. */
   function readObject(final: boolean): boolean {
     const tail = inside === 'page-tail'
-    if (at === lineStart && lineEnd < Infinity && !inside) {
+    if (at === lineStart && lineEnd - at <= MAX_RECORD_LENGTH && !inside) {
       const whole = text[at + 1] === '"' && parseJson(text.slice(at, lineEnd))
-      if (whole) {
+      if (isObject(whole)) {
         accept(whole)
         advance(lineEnd + 1)
         return true
@@ -97,9 +111,11 @@ export function createLogReader(): LogReader {
     if (!scan) return false
     if (tail) inside = undefined
     else if (scan.found === 'page') inside = 'page'
-    else if (scan.found === 'object') accept(parseJson(text.slice(at, scan.end)))
+    else if (scan.found === 'object') parse(text.slice(at, scan.end))
     else complain('This record is cut off.')
-    advance(scan.end)
+    const { end, reach = end } = scan
+    credit = Math.max(0, credit + 20 * (end - at) - Math.max(0, reach - end))
+    advance(credit ? end : reach)
     return true
   }
 

@@ -1,8 +1,7 @@
 import { firstChange } from './data.ts'
 import type { Dialect } from './dialect.ts'
 import type { TurnlineEvent } from './events.ts'
-import { foldRecord, view } from './fold.ts'
-import { reduce as reduceBasics } from './reducer/reduce.ts'
+import { foldEvent, foldRecord, view } from './fold.ts'
 import { copyState, createState, type State } from './reducer/state.ts'
 import { findCall } from './reducer/tools.ts'
 import { turnFrom } from './reducer/turns.ts'
@@ -45,7 +44,6 @@ const RECORDS_PER_CHECKPOINT = 1000
 const CHUNK = 512
 
 export function createReplay(dialect: Dialect): Replay {
-  const { reduce = reduceBasics } = dialect
   const marks: Mark[] = []
   const start = freeze({ state: createState(), dialectState: dialect.start() })
   const checkpoints = [start]
@@ -58,7 +56,7 @@ export function createReplay(dialect: Dialect): Replay {
   function advance(limit: number): boolean {
     const { state, dialectState } = head
     let mark: Mark
-    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark, reduce)
+    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark, dialect)
     for (const end = Math.min(records.length, state.position + limit); state.position < end;) {
       marks.push(
         (mark = { event: undefined, turnId: undefined, itemId: undefined, at: undefined, step: undefined }),
@@ -90,7 +88,7 @@ export function createReplay(dialect: Dialect): Replay {
       const position = visitor?.state.position ?? -1
       if (!visitor || position > count || position < checkpoint.state.position) visitor = thaw(checkpoint)
       const { state, dialectState } = visitor
-      const emit = (event: TurnlineEvent) => reduce(state, event)
+      const emit = (event: TurnlineEvent) => foldEvent(event, dialect, state)
       for (; state.position < count; state.position++)
         foldRecord(records[state.position], dialect, state, dialectState, emit)
       return (last = view(state, last, true))
@@ -105,11 +103,11 @@ export function timeAt(marks: readonly Mark[], count: number): number | undefine
   return marks[index]?.at
 }
 
-function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark, reduce: typeof reduceBasics): void {
+function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark, dialect: Dialect): void {
   const callId = 'toolCallId' in event ? event.toolCallId : undefined
   const openCall = () => (callId === undefined ? undefined : findCall(state, callId)?.id)
   const waiting = openCall()
-  reduce(state, event)
+  foldEvent(event, dialect, state)
   const { items, turns } = state
   mark.at ??= event.at
   switch (event.type) {

@@ -1,6 +1,11 @@
+import { MAX_DEPTH, unlessTooDeep } from './limits.ts'
+
+/** `undefined` for what is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text)
+    const value: unknown = JSON.parse(text)
+    // A token's record is too short to need the walk.
+    return text.length > 2 * MAX_DEPTH ? unlessTooDeep(value) : value
   } catch {
     return undefined
   }
@@ -21,9 +26,13 @@ interface Scan {
   readonly found: 'object' | 'page' | 'broken'
   /** Where to read on. */
   readonly end: number
+  /** How far the search for a broken object's end went. */
+  readonly reach?: number
 }
 
-const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"(\s*:\s*\[)?|["{}[\]]|\n([ \t]*)(?=\{)/g
+const TOKEN = /"events"\s*:\s*\[|["{}[\]]|\n([ \t]*)(?=\{)/g
+/** In stretches, since millions of escapes in one match overflow the stack. */
+const STRETCH = /[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}/y
 const LINE = /\n([ \t]*)(?=[^\s}])/g
 
 /** Finds where a JSON object ends, without parsing it. `undefined` means that more text is needed. */
@@ -31,23 +40,34 @@ export function scanObject(text: string, start: number, options: ScanOptions): S
   let depth = options.open ? 1 : 0
   TOKEN.lastIndex = start
   for (let match; (match = TOKEN.exec(text));) {
-    const [token, opensList, indent] = match
-    if (opensList && options.findPage && depth === 1 && token.startsWith('"events"')) {
+    const [token, indent] = match
+    const opensList = token.startsWith('"events"')
+    const close = token === '"' ? endOfString(text, TOKEN.lastIndex) : -1
+    if (opensList && options.findPage && depth === 1) {
       return { found: 'page', end: TOKEN.lastIndex }
     }
-    if (opensList || token === '{' || token === '[') depth++
+    if (text[close] === '"') TOKEN.lastIndex = close + 1
+    else if (opensList || token === '{' || token === '[') depth++
     else if (token === '}' || token === ']') depth--
     else if (token === '"' && !options.final && !text.includes('\n', TOKEN.lastIndex)) return undefined
     // A string that never closes, or a line that starts the next record.
     else if (token === '"' || (indent !== undefined && indent.length <= options.indent)) break
     if (depth === 0) return { found: 'object', end: TOKEN.lastIndex }
   }
+  const reach = TOKEN.lastIndex || text.length
   LINE.lastIndex = start
   for (let match; (match = LINE.exec(text));) {
     const isNextRecord = (match[1]?.length ?? 0) <= options.indent
     // Text that merely ran out is not broken yet.
     if (isNextRecord && (options.final || TOKEN.lastIndex > 0))
-      return { found: 'broken', end: match.index + 1 }
+      return { found: 'broken', end: match.index + 1, reach }
   }
   return options.final ? { found: 'broken', end: text.length } : undefined
+}
+
+/** The place of the closing quote, or of whatever cuts the string off. */
+function endOfString(text: string, start: number): number {
+  let at = (STRETCH.lastIndex = start)
+  while (STRETCH.test(text) && STRETCH.lastIndex > at) at = STRETCH.lastIndex
+  return at
 }

@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser'
 import { TurnlineError } from './errors.ts'
 import { overNetwork } from './http.ts'
+import { MAX_RECORD_LENGTH } from './limits.ts'
 import { parseJson } from './scan.ts'
 
 export interface SseOptions {
@@ -28,7 +29,17 @@ async function* readBatches(
   options: SseOptions,
 ): AsyncGenerator<unknown[]> {
   const batch: unknown[] = []
-  const parser = createParser({ onEvent: ({ data }) => batch.push(parseJson(data) ?? data) })
+  const parser = createParser({
+    maxBufferSize: MAX_RECORD_LENGTH,
+    onEvent: ({ data }) => batch.push(parseJson(data) ?? data),
+    onError({ type }) {
+      if (type === 'max-buffer-size-exceeded')
+        throw new TurnlineError(
+          'invalid_response',
+          `An event is over ${MAX_RECORD_LENGTH / 1e6} million characters long.`,
+        )
+    },
+  })
   const reader = body.pipeThrough(new TextDecoderStream(), { signal: options.signal }).getReader()
   const stop = () => void reader.cancel().catch(() => {})
   let silent = false

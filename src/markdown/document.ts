@@ -2,7 +2,7 @@ import type { Root as Hast, RootContent } from 'hast'
 import type { Nodes } from 'mdast'
 import { type Extend, findExtension } from './extend.ts'
 import { createMark, fill, type Hole, MARK_START, solve } from './holes.ts'
-import type { Pipeline } from './pipeline.ts'
+import { type Pipeline, rawBlock } from './pipeline.ts'
 import { repair } from './repair.ts'
 import { countFinished, type Cut, findCut } from './splitter.ts'
 
@@ -19,12 +19,30 @@ interface Elision extends Hole {
 const CUTS_PER_READ = 3
 /** So much text may go unparsed, which bounds the cost of the parse that catches up. */
 const MOST_UNPARSED = 1000
+/** A longer working source is parsed again only for each 5% that it grows, so that all the parsing stays linear. */
+const LONG_SOURCE = 20_000
+
+/** A text that is past a limit shows as it was typed. */
+export function createDocument(pipeline: Pipeline): ReadDocument {
+  let read = createReader(pipeline)
+  let refused: string | undefined
+  return (text, streaming) => {
+    try {
+      if (refused === undefined || !text.startsWith(refused)) return read(text, streaming)
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error
+      refused = text
+      read = createReader(pipeline)
+    }
+    return { type: 'root', children: [rawBlock(text)] }
+  }
+}
 
 /**
  * Keeps a short working source: the text with each finished stretch swapped for a one-line stand-in. Only that
  * is parsed. The stretch's nodes are kept, and put back where the stand-in renders.
  */
-export function createDocument(pipeline: Pipeline): ReadDocument {
+function createReader(pipeline: Pipeline): ReadDocument {
   const holes = new Map<string, Elision>()
   let seen = ''
   let source = ''
@@ -37,6 +55,8 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
   let retryAt = 0
   /** The last parsed tree, if text can be added to it as it is, and the length of the text that it shows. */
   let tip: { readonly extend: Extend; readonly root: Hast; readonly length: number } | undefined
+  /** The last parsed tree, while the source is long, and the length at which the next parse is due. */
+  let held: { readonly root: Hast; readonly until: number } | undefined
 
   function restart(): void {
     source = seen
@@ -137,10 +157,13 @@ export function createDocument(pipeline: Pipeline): ReadDocument {
     const forged = (grew ? added : text).includes(MARK_START)
     const extended = unparsed && unparsed.length < MOST_UNPARSED && !forged && tip?.extend(tip.root, unparsed)
     if (extended) return extended
+    if (held && grew && streaming && !forged && source.length < held.until) return held.root
     tip = undefined
     if (forged || !grew) retryAt = forged ? Infinity : 0
     if (forged || !grew || (!streaming && (risky || pipeline.custom))) restart()
-    return read(streaming)
+    const root = read(streaming)
+    held = !tip && source.length > LONG_SOURCE ? { root, until: source.length * 1.05 } : undefined
+    return root
   }
 }
 

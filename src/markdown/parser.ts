@@ -11,6 +11,7 @@ import { gfmStrikethrough } from 'micromark-extension-gfm-strikethrough'
 import { gfmTable } from 'micromark-extension-gfm-table'
 import { gfmTaskListItem } from 'micromark-extension-gfm-task-list-item'
 import type { Processor } from 'unified'
+import { checkDepth, limits, LONG_WORD } from './limits.ts'
 
 /** The parts of remark-gfm, each with what a text must hold for that part to matter. */
 const GFM = [
@@ -25,6 +26,8 @@ const GFM = [
   { sign: /\[[\sx]/i, syntax: gfmTaskListItem(), tree: gfmTaskListItemFromMarkdown() },
 ]
 
+const ADDRESS = /@|www\.|:\/\//i
+
 interface PluginData {
   readonly micromarkExtensions?: NonNullable<Options['extensions']>
   readonly fromMarkdownExtensions?: NonNullable<Options['mdastExtensions']>
@@ -35,20 +38,27 @@ export function remarkParseGfm(this: Processor): void {
   const parse = (source: string, parts: typeof GFM): Root => {
     const { micromarkExtensions = [], fromMarkdownExtensions = [] } = this.data() as PluginData
     return fromMarkdown(source, {
-      extensions: [...parts.map((part) => part.syntax), ...micromarkExtensions],
-      mdastExtensions: [...parts.map((part) => part.tree), ...fromMarkdownExtensions],
+      // The last extension is tried first.
+      extensions: [...parts.map((part) => part.syntax), ...micromarkExtensions, limits],
+      mdastExtensions: [
+        { transforms: [(tree) => checkDepth(tree)] },
+        ...parts.map((part) => part.tree),
+        ...fromMarkdownExtensions,
+      ],
     })
   }
   this.parser = (source) => {
-    const parts = GFM.filter(({ sign }) => sign.test(source))
+    const needed = GFM.filter(({ sign }) => sign.test(source))
+    const parts = needed[0] === GFM[0] && LONG_WORD.test(source) ? needed.slice(1) : needed
     const tree = parse(source, parts)
     // An address can also hide behind an escape, or in what only looked like a link.
-    return parts[0] !== GFM[0] && hasAddress(tree) ? parse(source, GFM) : tree
+    const missesLinks = parts[0] !== GFM[0] && hasText(tree, ADDRESS) && !hasText(tree, LONG_WORD)
+    return missesLinks ? parse(source, GFM) : tree
   }
 }
 
-function hasAddress(node: Nodes): boolean {
+function hasText(node: Nodes, pattern: RegExp): boolean {
   return 'children' in node
-    ? node.children.some(hasAddress)
-    : node.type === 'text' && /@|www\.|:\/\//i.test(node.value)
+    ? node.children.some((child) => hasText(child, pattern))
+    : node.type === 'text' && pattern.test(node.value)
 }

@@ -1,4 +1,4 @@
-import type { Root as Hast, Nodes as HastNode } from 'hast'
+import type { Element, Root as Hast, Nodes as HastNode } from 'hast'
 import { urlAttributes } from 'html-url-attributes'
 import type { Root as Mdast, Nodes as MdastNode } from 'mdast'
 import { defaultUrlTransform } from 'react-markdown'
@@ -50,6 +50,15 @@ export function createPipeline(options: PipelineOptions): Pipeline {
   }
 }
 
+export function rawBlock(value: string): Element {
+  return {
+    type: 'element',
+    tagName: 'div',
+    properties: { className: ['tl-raw'] },
+    children: [{ type: 'text', value }],
+  }
+}
+
 /** Raw HTML becomes text, and URLs with unsafe schemes are emptied. */
 function defuse(node: HastNode, idPrefix: string, parent?: HastNode): void {
   if (node.type === 'raw') {
@@ -58,13 +67,7 @@ function defuse(node: HastNode, idPrefix: string, parent?: HastNode): void {
       parent?.type !== 'element' ||
       parent.tagName === 'blockquote' ||
       (parent.tagName === 'li' && node.value.includes('\n'))
-    const block = {
-      type: 'element',
-      tagName: 'div',
-      properties: { className: ['tl-raw'] },
-      children: [{ type: 'text', value: node.value }],
-    }
-    Object.assign(node, isBlock ? block : { type: 'text' })
+    Object.assign(node, isBlock ? rawBlock(node.value) : { type: 'text' })
   }
   if (node.type === 'element') {
     const { properties } = node

@@ -47,7 +47,7 @@ export function repair(tree: Root, source: string): string {
 /** Closes the emphasis and code spans that are open at the end of `text`. */
 function close(text: string): string {
   // Delimiters at the very end are half typed: those that belong there are put back below.
-  const stem = text.replace(/(?<!\\)[*_~`]+$/, '').trimEnd()
+  const stem = text.replace(/(?<=^|[^\\*_~`]|\\[*_~`])[*_~`]+$/, '').trimEnd()
   const open: string[] = []
   for (const { 0: run, index } of stem.matchAll(DELIMITERS)) {
     const [before, after] = [stem[index - 1] ?? ' ', stem[index + run.length] ?? ' ']

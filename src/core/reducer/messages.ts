@@ -48,10 +48,9 @@ export function deliverMessage(state: State, turn: Turn, echo: Echo): void {
 
 /** A backend's queue does not outlive its run. */
 export function strandQueued(state: State): void {
-  for (const message of state.pending) {
-    if (message.accepted && message.phase === 'queued')
-      setPending(state, { ...message, phase: 'undelivered' })
-  }
+  state.pending = state.pending.map((message) =>
+    message.accepted && message.phase === 'queued' ? { ...message, phase: 'undelivered' } : message,
+  )
 }
 
 /** Puts a prompt at the head of its turn, however late it comes. */
