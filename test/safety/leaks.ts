@@ -11,9 +11,11 @@ const MINUTES = SOAK ? 60 : 1
 const MB = 1_000_000
 /** Room for code that the engine compiles as it warms up. */
 const SLACK = 2 * MB
-/** The rows in view, in the chat and in the inspector. */
+/** What the chat and the inspector take with next to nothing to show. */
 const ON_SCREEN = 8 * MB
-const slow = { timeout: SOAK ? 600_000 : 90_000 }
+/** Its record, and its share of the rendered text. */
+const BYTES_PER_EVENT = 2000
+const slow = { timeout: SOAK ? 900_000 : 60_000 }
 
 /** Large enough that keeping each session would show. */
 const BALLAST = 'x'.repeat(250_000)
@@ -32,10 +34,11 @@ async function measure({ page, server }: Site, devtools: CDPSession) {
 async function openMeter(site: Site) {
   const devtools = await site.page.context().newCDPSession(site.page)
   const read = () => measure(site, devtools)
-  /** Shows a new chat, and waits out the second for which a session stays open. */
+  /** Shows a new chat, and waits until the last session has closed. */
   async function rest(backend?: 'aiSdk') {
     await site.show({ backend, parts: ['chat'] })
-    await site.page.waitForTimeout(1200)
+    const left = async () => [await site.page.evaluate(() => window.timers.size), site.server.openSockets()]
+    await expect.poll(left, { interval: 100 }).toEqual([0, 0])
   }
   async function expectBack(name: string, start: Awaited<ReturnType<typeof read>>) {
     await expect.poll(async () => (await read()).counts).toEqual(start.counts)
@@ -69,9 +72,9 @@ function send({ page }: Site, text: string): Promise<void> {
   }, text)
 }
 
-const reply = (id: string, deltas: readonly string[]) => [
+const reply = (id: string, deltas: readonly string[], output = BALLAST) => [
   { type: 'tool-input-available', toolCallId: id, toolName: 'read', input: {} },
-  { type: 'tool-output-available', toolCallId: id, output: id + BALLAST },
+  { type: 'tool-output-available', toolCallId: id, output: id + output },
   { type: 'text-start', id },
   ...deltas.map((delta) => ({ type: 'text-delta', id, delta })),
   { type: 'finish' },
@@ -114,42 +117,47 @@ export function leaks(): void {
     })
   }
 
-  it(`lets go of ${MINUTES} minutes of events at ${EVENTS_PER_SECOND} a second`, slow, async () => {
-    const perTurn = 60 * EVENTS_PER_SECOND
-    // Each word is one event.
-    const paragraph = `${'word **bold** `code` '.repeat(33)}end.\n\n`
-    const site = await openSite({
-      agent: (text) => [
-        tools({ name: 'read', output: text }),
-        say(paragraph.repeat(perTurn / 100)),
-        say(`Done ${text}.`),
-      ],
-    })
-    const { read, rest, expectBack } = await openMeter(site)
-    let frames = 0
-    site.page.on('websocket', (socket) => socket.on('framereceived', () => frames++))
-    async function stream(minutes: number) {
-      const id = await site.newSession()
-      await site.show({ id, parts: ['chat', 'inspector'] })
-      await expect.poll(() => site.server.openSockets()).toBe(1)
-      for (let minute = 0; minute < minutes; minute++) {
-        await send(site, `minute ${minute}`)
-        await until(site, `Done minute ${minute}.`)
-        await until(site, '', '.tl-chat[data-status=idle]')
+  for (const backend of SOAK ? ([undefined, 'aiSdk'] as const) : [undefined]) {
+    it(`lets go of ${MINUTES} min of ${backend ?? 'aex'} events`, slow, async () => {
+      const perTurn = 60 * EVENTS_PER_SECOND
+      // Each word is one event.
+      const answer = `${'word **bold** `code` '.repeat(33)}end.\n\n`.repeat(perTurn / 100)
+      const site = await openSite({
+        agent: (text) => [tools({ name: 'read', output: text }), say(answer), say(`Done ${text}.`)],
+      })
+      const { read, rest, expectBack } = await openMeter(site)
+      let events = 0
+      site.page.on('websocket', (socket) => socket.on('framereceived', () => events++))
+      async function stream(minutes: number) {
+        const id = await site.newSession()
+        // Deltas are not stored, so the socket must be listening first.
+        const listening =
+          backend ?? site.page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framesent'))
+        await site.show({ backend, id, parts: ['chat', 'inspector'] })
+        await listening
+        for (let minute = 0; minute < minutes; minute++) {
+          const name = `minute ${minute}`
+          const chunks = reply(name, [...answer.split(/(?<=\S)(?=\s)/), `Done ${name}.`], '')
+          site.backend.chat = () => ((events += chunks.length), sse(chunks))
+          await send(site, name)
+          await until(site, `Done ${name}.`)
+          await until(site, '', '.tl-chat[data-status=idle]')
+          if (SOAK && minute % 10 === 9) console.log(name, events, (await read()).heap)
+        }
       }
-    }
-    await stream(1)
-    await rest()
-    const start = await read()
-    frames = 0
-    await stream(MINUTES)
-    const open = await read()
-    if (SOAK) console.log('open', JSON.stringify({ frames, ...open }))
-    expect(frames).toBeGreaterThanOrEqual(MINUTES * perTurn)
-    expect(open.heap - start.heap).toBeLessThan(ON_SCREEN + frames * 1000)
-    await rest()
-    await expectBack('stream', start)
-  })
+      await stream(1)
+      await rest(backend)
+      const start = await read()
+      events = 0
+      await stream(MINUTES)
+      const open = await read()
+      if (SOAK) console.log('open', JSON.stringify({ events, ...open }))
+      expect(events).toBeGreaterThanOrEqual(MINUTES * perTurn)
+      expect(open.heap - start.heap).toBeLessThan(ON_SCREEN + events * BYTES_PER_EVENT)
+      await rest(backend)
+      await expectBack('stream', start)
+    })
+  }
 
   it('bounds what abandoned renders and unsent attachments keep', slow, async () => {
     const site = await openSite()

@@ -4,6 +4,8 @@ import { content } from './content.ts'
 import { leaks } from './leaks.ts'
 import { secrets } from './secrets.ts'
 
-describe('untrusted content', content)
-describe('secrets', secrets)
-describe('leaks', leaks)
+const slow = { timeout: 60_000 }
+
+describe('untrusted content', slow, content)
+describe('secrets', slow, secrets)
+describe('leaks', slow, leaks)
