@@ -37,16 +37,30 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   /** Every frame up to this one has been seen. */
   let cursor = link.records().reduce(advance, 0)
   let replaying = false
+  /** A read that began before the last call to `catchUp` may lack what that call was for. */
+  let askedAgain = false
   let posts = 0
+
+  /** A connection can go silent before its headers, too. */
+  async function openStream(address: string, body?: object): Promise<Response> {
+    const limit = new AbortController()
+    const timer = setTimeout(() => limit.abort(tooSlow()), silenceMs)
+    try {
+      return await request(options, address, {
+        body,
+        headers,
+        signal: AbortSignal.any([signal, limit.signal]),
+      })
+    } finally {
+      clearTimeout(timer)
+    }
+  }
 
   /** Reads one turn's missed frames, or follows the run in progress. Says whether to ask again. */
   async function readAfterCursor(): Promise<boolean> {
     const after = cursor
     const query = new URLSearchParams({ sessionId, after: String(after) })
-    const response = await request(options, `${url}${url.includes('?') ? '&' : '?'}${query}`, {
-      headers,
-      signal,
-    })
+    const response = await openStream(`${url}${url.includes('?') ? '&' : '?'}${query}`)
     const live = () => link.setState('live')
     let caughtUp = setTimeout(live, 10 * CAUGHT_UP_MS)
     try {
@@ -65,12 +79,14 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   }
 
   async function catchUp(): Promise<void> {
+    askedAgain = true
     if (replaying || signal.aborted) return
     replaying = true
     try {
       for (let failures = 0, more = true; more;) {
         try {
-          more = await readAfterCursor()
+          askedAgain = false
+          more = (await readAfterCursor()) || askedAgain
           failures = 0
         } catch (error) {
           if (!mayPass(error)) throw error
@@ -104,7 +120,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     let last: number | undefined
     posts++
     try {
-      const response = await request(options, url, { body: { sessionId, ...body }, headers, signal })
+      const response = await openStream(url, { sessionId, ...body })
       for await (const frames of readSse(response, { signal, silenceMs })) {
         const first = seqOf(frames[0])
         if (last === undefined) {
@@ -133,7 +149,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     const deadline = Date.now() + silenceMs
     // The hold may be an old one, or answered in another tab, and nah would record a stale answer as a failed turn.
     for (void catchUp(); replaying && isPaused(outcome()); await sleep(20, signal)) {
-      if (Date.now() > deadline) throw new TurnlineError('network', 'The server could not be reached.')
+      if (Date.now() > deadline) throw tooSlow()
     }
     signal.throwIfAborted()
     if (!isPaused(outcome())) throw stale()
@@ -172,6 +188,10 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     },
     respond,
   }
+}
+
+function tooSlow(): TurnlineError {
+  return new TurnlineError('network', 'The server took too long to answer.')
 }
 
 function stale(): TurnlineError {

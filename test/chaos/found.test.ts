@@ -30,6 +30,42 @@ it("outlasts a gateway's own 5xx on nah's history", async () => {
   await expect.poll(view.connection).toBe('live')
 })
 
+it('asks nah again when a request is never answered', async () => {
+  const server = await serve()
+  let requests = 0
+  const silentOnce: typeof fetch = (url, init) =>
+    requests++
+      ? fetch(url, init)
+      : new Promise((_, reject) =>
+          init?.signal?.addEventListener('abort', () => reject(new Error('Aborted'))),
+        )
+  const options = { url: `${server.url}/nah`, retry: quickRetry, silenceMs: 300, fetch: silentOnce }
+  await expect.poll(openTab(nahTransport(options), 'chat').connection).toBe('live')
+})
+
+it('reads a nah turn whose response was lost while an earlier read was ending', async () => {
+  const server = await serve({ agent })
+  const gate = createGate()
+  let requests = 0
+  const lateOnce: typeof fetch = async (url, init) => {
+    const number = ++requests
+    const response = await fetch(url, init)
+    // The history, a refused send, and then the read that follows it.
+    if (number === 3) await gate.pass()
+    return response
+  }
+  const view = openTab(nahTransport({ url: `${server.url}/nah`, retry: quickRetry, fetch: lateOnce }), 'chat')
+  server.faults.refuse({ method: 'POST', status: 429, code: 'rate_limited' })
+  server.faults.loseResponse({ method: 'POST' })
+  view.send('go')
+  await gate.reached
+  await expect.poll(view.chips).toEqual(['go failed'])
+  view.retry(view.timeline().pending[0]!.id)
+  await expect.poll(() => view.timeline().pending[0]?.possiblyDelivered).toBe(true)
+  gate.open()
+  await expect.poll(() => view.outcomes().length).toBe(1)
+})
+
 it('does not answer a nah hold while the rest of the history is still to come', async () => {
   const server = await serve({ agent: () => [tools({ name: 'deploy', needsApproval: true })] })
   const transport = nahTransport({ url: `${server.url}/nah`, retry: quickRetry })

@@ -28,7 +28,11 @@ function read({ journal, prompts }: Truth) {
   journal.forEach(({ type, resumed, text, toolCallId: id, input, reason }, index) => {
     if (type === 'turn-start') {
       if (resumed) outcomes.splice(-1, 1, 'running')
-      else lines.push(`user ${prompts[outcomes.push('running') - 1]}`)
+      else {
+        // nah takes a prompt in place of an answer, and a tab that has yet to read of the hold may send one.
+        if (outcomes.at(-1) === 'awaiting-approval') outcomes.splice(-1, 1, 'suspended')
+        lines.push(`user ${prompts[outcomes.push('running') - 1]}`)
+      }
     } else if (type === 'text-delta') {
       lines.push(`${journal[index - 1]?.type === type ? lines.pop() : 'text '}${String(text)}`)
     } else if (type === 'finish') outcomes.splice(-1, 1, OUTCOMES[String(reason)] ?? String(reason))

@@ -1,4 +1,4 @@
-import type { Item, SessionStore, Timeline } from 'turnline/core'
+import { isPaused, type Item, type SessionStore, type Timeline } from 'turnline/core'
 import type { WireRecord } from 'turnline/testing/server'
 import type { Backend, Truth } from './backend.ts'
 
@@ -63,7 +63,9 @@ export function checkTab(
     timeline.cost.status === 'pending' && 'the cost',
     timeline.status !== undefined && timeline.status !== 'idle' && `the session is ${timeline.status}`,
     ...timeline.turns.map(
-      ({ id, outcome }) => /running|awaiting|suspended/.test(outcome) && `${id} ${outcome}`,
+      ({ id, outcome }) =>
+        (outcome === 'running' || (isPaused(outcome) && id === timeline.turns.at(-1)?.id)) &&
+        `${id} ${outcome}`,
     ),
     ...timeline.items.map((item) => 'streaming' in item && item.streaming && item.id),
     ...timeline.pending.map(({ text, phase }) => `${text} ${phase}`),
