@@ -152,7 +152,9 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
           )
           // Its turn's number places it anyway. The order only keeps an earlier turn's late events ahead of it.
           const order = eventCursor !== undefined && eventCursor > cursor ? eventCursor - 0.5 : undefined
-          link.append([localRecord('prompt', { text, turn, pendingId: id, order })])
+          // An order can put it ahead of its own chip in the log, so a copy with none takes the chip away.
+          for (const place of new Set([order, undefined]))
+            link.append([localRecord('prompt', { text, turn, pendingId: id, order: place })])
         } catch (thrown) {
           const { code, status, details } = toTurnlineError(thrown)
           const state = String(details?.status)

@@ -75,12 +75,12 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
         const text = parts.map((part) => part.text).join('\n\n')
         const key = `prompt:${turn}:${parts.length}`
         // A row can be ahead of the socket, and the earlier turn's last events must still come before it.
-        const sequence = parts[0]?.sequence ?? -1
+        const { sequence = -1, timestamp } = parts[0] ?? {}
         const ahead = sequence > (times.at(-1)?.sequence ?? Infinity) ? sequence - 0.5 : undefined
         return localRecord('prompt', {
           text,
           turn,
-          at: asTime(parts[0]?.timestamp),
+          at: asTime(timestamp),
           key,
           order: orders.get(turn) ?? ahead,
         })

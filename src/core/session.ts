@@ -161,8 +161,7 @@ export function createSessionStore(
         if (signal.aborted) return
         const error = toTurnlineError(thrown)
         if ((error.status === 404 || error.status === 410) && fold.timeline().turns.length) markDeleted()
-        // A send that this cuts short may have arrived.
-        controller.abort(new TurnlineError('network', error.message))
+        controller.abort()
         hasHistory = false
         flush({ connection: 'failed', error })
       },

@@ -7,7 +7,7 @@ export const nah: Backend = {
   without: /both tabs|pongs|overtake|tickets|sockets/,
   open: async () => 'chaos',
   transport: ({ url }, { fetch }) =>
-    nahTransport({ url: `${url}/nah`, fetch, retry: { baseDelayMs: 10, maxDelayMs: 100 }, silenceMs: 700 }),
+    nahTransport({ url: `${url}/nah`, fetch, retry: { baseDelayMs: 10, maxDelayMs: 100 }, silenceMs: 2500 }),
   idOf: ({ seq }) => seq,
   read,
 }
