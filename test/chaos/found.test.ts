@@ -162,7 +162,7 @@ it('keeps a denied turn cancelled when the next prompt is read ahead of the sock
 it('takes a chip away when its answer is older than a later message', async () => {
   const { server, api, id, tab } = await serveAex({ agent })
   const view = tab()
-  await expect.poll(server.openSockets).toBe(1)
+  await expect.poll(() => server.openSockets()).toBe(1)
   server.faults.halfOpen()
   server.faults.loseResponse({ ...SEND, times: 4 })
   view.send('first')
