@@ -177,6 +177,8 @@ export function leaks(): void {
       await attach(`chat-${index}`)
       await until(site, `chat-${index}.pdf`)
     }
+    // The sessions just left are open for another second.
+    await expect.poll(() => page.evaluate(() => window.timers.size), { interval: 100 }).toBe(0)
     const attached = await read()
     // Five sessions' files in base64, and one more in React's last render.
     expect.soft(attached.heap - start.heap).toBeLessThan(6 * MB + SLACK)
