@@ -67,6 +67,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   /** The sequences of the last stored event, and of the last one that ended a run. */
   let cursor = -1
   let ending: number | undefined
+  let listening = false
   let bookmark: Bookmark = { after: -1 }
   // Just after the events that had been seen, and ahead of the next turn's prompt.
   const here = () => cursor + 0.25
@@ -88,7 +89,10 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     observe(link.records())
     const firstPrompts = prompts.fetch()
     let loaded = false
-    const onState = (state: 'live' | 'reconnecting') => (loaded || state !== 'live') && link.setState(state)
+    const onState = (state: 'live' | 'reconnecting') => {
+      listening = true
+      if (loaded || state !== 'live') link.setState(state)
+    }
     const onBookmark = (last: Bookmark) => (bookmark = last)
     const feed = { from: cursor + 1, history: true, signal, onState, onBookmark }
     for await (const batch of followEvents(api, sessionId, feed)) {
@@ -142,6 +146,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   return {
     send: ({ id, text }) =>
       prompts.whileSending(async () => {
+        // Deltas are never replayed, so an answer that outran the socket would lack its start.
+        for (let tries = 0; !listening && tries < 20; tries++) await sleep(50, signal)
         let unclear: TurnlineError | undefined
         try {
           const { turnSeq: turn, eventCursor } = await retry(

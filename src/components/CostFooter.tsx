@@ -31,8 +31,9 @@ export function CostFooter({
     value !== undefined && `${usage.estimated ? '~' : ''}${format.count(value)}`
   const budget = (used?: number, limit?: number) =>
     used !== undefined && limit !== undefined && labels.outOf(format.count(used), format.count(limit))
-  // "Unavailable" is a verdict, so it waits for the turn's end.
-  const hasCost = turn && (cost.status !== 'unavailable' || turn.outcome !== 'running')
+  // "Unavailable" is a verdict, so it waits for the turn's end. Beside an estimate, it would seem to deny that.
+  const hasCost =
+    turn && (cost.status !== 'unavailable' || (turn.outcome !== 'running' && estimate === undefined))
   const isPlatformCost = !cost.includesModel && cost.status === 'settled'
 
   return (

@@ -85,8 +85,9 @@ export function createOutbox(host: Host): OutboxControls {
     // Its echo can outrun a response that gets lost.
     if (host.signal.aborted || find(message.id)?.phase !== 'sending') return
     const error = toTurnlineError(thrown)
-    // A refusal of this try says nothing of an earlier one.
-    const possiblyDelivered = (sent && isUnclear(error)) || message.possiblyDelivered
+    // The connection may have been closed under it. And a refusal of this try says nothing of an earlier one.
+    const possiblyDelivered =
+      (sent && (isUnclear(error) || thrown instanceof DOMException)) || message.possiblyDelivered
     mark(message, { phase: 'failed', error: { code: error.code, message: error.message }, possiblyDelivered })
     host.onError(error)
   }

@@ -1,6 +1,7 @@
 import type { Dialect } from '../core/dialect.ts'
 import { isObject } from '../core/errors.ts'
 import { createLogReader, type LogProblem } from '../core/readLog.ts'
+import { toText } from '../core/shape.ts'
 import { sessionOf } from './trace.ts'
 import { createBreather } from './useTrace.ts'
 
@@ -58,7 +59,7 @@ function bySession(records: readonly unknown[]): Map<string, unknown[]> {
       // At a change of session, only a prompt leads into the next one: the rest trails the last.
       const prompt = records
         .slice(unplaced, index)
-        .findIndex((other) => isObject(other) && /^turnline\.(prompt|pending)$/.test(String(other.type)))
+        .findIndex((other) => isObject(other) && /^turnline\.(prompt|pending)$/.test(toText(other.type)))
       if (sessions.size) placeUpTo(prompt < 0 ? index : unplaced + prompt)
       sessions.set(id, (current = own))
     }

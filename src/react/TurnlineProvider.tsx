@@ -41,6 +41,8 @@ export const OWN_DEFAULTS = {
   retry: false,
   throwOnError: false,
   gcTime: 1000,
+  // The last user's data must not stand in for the next one's.
+  placeholderData: undefined,
 } as const
 
 const TurnlineContext = createContext<Turnline | undefined>(undefined)

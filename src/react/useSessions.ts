@@ -1,5 +1,12 @@
 'use client'
-import { skipToken, useInfiniteQuery, useMutation, useQueries, useQueryClient } from '@tanstack/react-query'
+import {
+  type QueryFilters,
+  skipToken,
+  useInfiniteQuery,
+  useMutation,
+  useQueries,
+  useQueryClient,
+} from '@tanstack/react-query'
 import { useEffect } from 'react'
 import { toTurnlineError, type TurnlineError } from '../core/errors.ts'
 import type { SessionSummary } from '../core/transport.ts'
@@ -56,18 +63,18 @@ export function useSessions(): SessionsResult {
     async mutationFn(sessionId: string) {
       await remove?.(sessionId)
       stores.get(sessionId).markDeleted()
-      await pages.refetch()
+      if (list) await pages.refetch()
     },
   })
 
   useEffect(
     () =>
       stores.onTurnChange((sessionId) => {
-        void client.invalidateQueries({ queryKey: [...queryKey, 'sessions'] })
-        void client.invalidateQueries({
-          queryKey: [...queryKey, 'title', sessionId],
-          predicate: ({ state }) => !state.data,
-        })
+        // An invalidation alone would join a first read that is under way, and began too early.
+        const refresh = (filters: QueryFilters) =>
+          client.cancelQueries(filters).then(() => client.invalidateQueries(filters))
+        void refresh({ queryKey: [...queryKey, 'sessions'] })
+        void refresh({ queryKey: [...queryKey, 'title', sessionId], predicate: ({ state }) => !state.data })
       }),
     [stores, client, queryKey],
   )

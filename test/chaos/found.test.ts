@@ -175,3 +175,50 @@ it('takes a chip away when its answer is older than a later message', async () =
   server.faults.drop()
   await expect.poll(() => [view.chips(), view.outcomes()]).toEqual([[], ['succeeded', 'succeeded']])
 })
+
+it('keeps a turn that was denied elsewhere cancelled once the next one begins', async () => {
+  const held = tools({ name: 'deploy', needsApproval: true })
+  const { api, id, tab } = await serveAex({
+    agent: (prompt, { turn }) => (turn > 1 ? agent(prompt) : [held]),
+  })
+  const view = tab()
+  view.send('first')
+  await expect.poll(() => view.timeline().status).toBe('awaiting-approval')
+  await api.control(id, 'deny')
+  await expect.poll(view.outcomes).toEqual(['cancelled'])
+  view.send('second')
+  await expect.poll(view.outcomes).toEqual(['cancelled', 'succeeded'])
+})
+
+it('waits for its socket before the first send, so that the answer has its start', async () => {
+  const slowTicket: typeof fetch = async (url, init) => {
+    if ((url as string).endsWith('/ticket')) await new Promise((resolve) => setTimeout(resolve, 200))
+    return fetch(url, init)
+  }
+  const view = (
+    await serveAex({ agent: () => [say('Good', createGate())], thinkMs: 50 }, { fetch: slowTicket })
+  ).tab()
+  view.send('Hi')
+  await expect.poll(view.lines).toEqual(['user: Hi', 'text: Good▍'])
+})
+
+it('says that a send may have arrived when the connection fails for good under it', async () => {
+  const posted = createGate()
+  const held: typeof fetch = async (url, init) => {
+    const response = await fetch(url, init)
+    if (init?.method === 'POST' && (url as string).endsWith('/messages')) await posted.pass()
+    init?.signal?.throwIfAborted()
+    return response
+  }
+  const { server, tab } = await serveAex({ agent }, { fetch: held })
+  const view = tab()
+  view.send('go')
+  await posted.reached
+  server.faults.refuse({ status: 401, code: 'unauthorized', path: '/ticket', times: 9 })
+  server.faults.drop()
+  await expect.poll(view.connection).toBe('failed')
+  posted.open()
+  await expect
+    .poll(() => view.timeline().pending)
+    .toMatchObject([{ phase: 'failed', possiblyDelivered: true }])
+})

@@ -1,6 +1,6 @@
-import { QueryClient, QueryClientProvider } from '@tanstack/react-query'
+import { keepPreviousData, QueryClient, QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode, useEffect } from 'react'
-import { type TurnControls, TurnlineProvider, useSessionEvents, useTurn } from 'turnline'
+import { type TurnControls, TurnlineProvider, useSessionEvents, useSessions, useTurn } from 'turnline'
 import { TurnlineError } from 'turnline/core'
 import { play, say, scenario } from 'turnline/testing'
 import { expect, it, onTestFinished, vi } from 'vitest'
@@ -84,6 +84,25 @@ it('closes connections and forgets everything when the scope changes', async () 
   view.rerender(page('second user'))
   expect(view.text()).toBe('a: ')
   await expect.poll(() => links.map((link) => link.signal.aborted)).toEqual([true, false])
+})
+
+it('shows the next user none of the last one’s sessions, whatever the app’s query defaults', async () => {
+  const client = new QueryClient({ defaultOptions: { queries: { placeholderData: keepPreviousData } } })
+  const list = vi.fn(() => new Promise<never>(() => {}))
+  list.mockResolvedValueOnce({ sessions: [{ id: 'a', status: 'idle', title: 'secret' }] } as never)
+  const transport = { ...backend().transport, list }
+  const Titles = () => useSessions().sessions?.[0]?.title ?? 'loading'
+  const page = (scope: string) => (
+    <QueryClientProvider client={client}>
+      <TurnlineProvider transport={transport} scope={scope}>
+        <Titles />
+      </TurnlineProvider>
+    </QueryClientProvider>
+  )
+  const view = render(page('first user'))
+  await expect.poll(view.text).toBe('secret')
+  view.rerender(page('second user'))
+  expect(view.text()).toBe('loading')
 })
 
 it('takes 2,000 deltas, one per microtask, into a slow row with one render per frame', async () => {

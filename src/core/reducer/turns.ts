@@ -26,6 +26,8 @@ export function endRun(state: State, event: Omit<EventOf<'run-end'>, 'type'>): v
   const { current } = state
   if (overrules(outcome, turn.outcome, current.tentative, event.tentative)) {
     current.tentative = event.tentative
+    // An event has spoken, so there is nothing of the session record's left to take back.
+    if (!event.tentative) current.unamended = undefined
     updateTurn(state, { error, endedAt: isOpen(outcome) ? undefined : at })
     setOutcome(state, outcome)
   } else if (turn.error && error) {
