@@ -20,6 +20,9 @@ const inChromium = () => ({
   instances: [{ browser: 'chromium' as const }],
 })
 
+/** It builds the whole Storybook, so it has a command of its own. */
+const SITE = 'test/storybook/site.test.ts'
+
 export default defineConfig({
   plugins: [react()],
   resolve: { tsconfigPaths: true },
@@ -34,15 +37,19 @@ export default defineConfig({
     },
   },
   test: {
-    testTimeout: 15_000,
+    testTimeout: 30_000,
+    // Much of a test's time is spent waiting on sockets, so even two cores can take two.
+    maxWorkers: 2,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 8000, interval: 15 } },
     projects: [
-      { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'] } },
+      { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'], exclude: [SITE] } },
+      { extends: true, test: { name: 'site', include: [SITE] } },
       {
         extends: true,
         test: {
           name: 'browser',
+          fileParallelism: false,
           include: ['test/**/*.test.tsx'],
           browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
         },

@@ -37,7 +37,7 @@ const called = (toolCallId: string, more?: object) => ({
 
 /** A chat whose agent answers each request with the next of `runs`, or refuses it. */
 function talk(runs: (object[] | number)[], props: ChatProps = {}, options: Partial<RunOptions<never>> = {}) {
-  const bodies: Record<string, any>[] = []
+  const bodies: { messages: { content: unknown }[]; resume?: unknown }[] = []
   const fetch = async (_: unknown, init?: RequestInit) => {
     const next =
       runs[bodies.push(JSON.parse(init!.body as string)) - 1] ?? run(said(`Answer ${bodies.length}`))
@@ -89,7 +89,7 @@ describe('attachments', () => {
     await expect.poll(() => view.texts('.tl-row .tl-file-name')).toEqual(['picked.png', 'dropped.png'])
     expect(view.attached()).toEqual([])
     const source = { type: 'data', value: 'AAAA', mimeType: 'image/png' }
-    expect(view.bodies[0]!.messages[0].content).toMatchObject([{ type: 'image', source }, { source }])
+    expect(view.bodies[0]!.messages[0]!.content).toMatchObject([{ type: 'image', source }, { source }])
   })
 
   it('that break a limit are named, and the rest are kept', async () => {

@@ -115,8 +115,12 @@ function connect<Message>(session: Session<Message>, fresh: boolean): Connection
     async cancel() {
       cancels++
       runner.cancel()
+      if (!options.cancel) return
       // The next run waits for it, or it could stop that one instead.
-      if (options.cancel) await runner.enqueue(async () => void (await options.cancel?.(link.sessionId)))
+      await runner.enqueue(async () => {
+        await options.cancel?.(link.sessionId)
+        return undefined
+      })
     },
   }
 }
