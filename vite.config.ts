@@ -38,12 +38,20 @@ export default defineConfig({
   },
   test: {
     testTimeout: 30_000,
-    // Much of a test's time is spent waiting on sockets, so even two cores can take two.
-    maxWorkers: 2,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 8000, interval: 15 } },
     projects: [
-      { extends: true, test: { name: 'node', include: ['test/**/*.test.ts'], exclude: [SITE] } },
+      {
+        extends: true,
+        test: {
+          name: 'node',
+          include: ['test/**/*.test.ts'],
+          exclude: [SITE],
+          // They mostly wait on sockets, so even two cores can take three. The browser's tests go first, and alone.
+          maxWorkers: 3,
+          sequence: { groupOrder: 1 },
+        },
+      },
       { extends: true, test: { name: 'site', include: [SITE] } },
       {
         extends: true,
