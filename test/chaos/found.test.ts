@@ -1,9 +1,10 @@
-import { aexTransport } from 'turnline/aex'
-import { createSessions, type DraftStorage } from 'turnline/core'
+import { aex, aexTransport } from 'turnline/aex'
+import { buildTimeline, createSessions, type DraftStorage, localRecord } from 'turnline/core'
 import { nahTransport } from 'turnline/nah'
 import { createGate, say, tools } from 'turnline/testing/server'
 import { expect, it, onTestFinished } from 'vitest'
 import { openTab, quickRetry, serve, serveAex } from '../support/live.ts'
+import { envelopes, lines, outcomes, parked, started } from '../support/records.ts'
 
 // Faults that the chaos run found, each in its smallest form.
 
@@ -154,9 +155,12 @@ it('keeps a denied turn cancelled when the next prompt is read ahead of the sock
   await expect.poll(view.outcomes).toEqual(['cancelled'])
   await api.send(id, 'second')
   gate.open()
-  await expect.poll(view.lines).toContain('user: second')
+  await expect
+    .poll(view.records)
+    .toContainEqual(expect.objectContaining({ type: 'turnline.prompt', text: 'second' }))
   server.faults.drop()
   await expect.poll(view.outcomes).toEqual(['cancelled', 'succeeded'])
+  expect(view.lines()).toContain('user: second')
 })
 
 it('takes a chip away when its answer is older than a later message', async () => {
@@ -221,4 +225,19 @@ it('says that a send may have arrived when the connection fails for good under i
   await expect
     .poll(() => view.timeline().pending)
     .toMatchObject([{ phase: 'failed', possiblyDelivered: true }])
+})
+
+it('keeps a denied turn cancelled when the next prompt is read ahead of its ending', () => {
+  const [start, hold, end, next] = envelopes(
+    started(1),
+    parked('awaiting_approval'),
+    parked('cancelled', { turnSeq: 1 }),
+    started(2),
+  )
+  const local = [
+    localRecord('session', { status: 'idle', turn: 1, ending: { outcome: 'cancelled' } }),
+    localRecord('prompt', { text: 'Next', turn: 2 }),
+  ]
+  const timeline = buildTimeline([start, hold, ...local, end, next], aex)
+  expect([outcomes(timeline), lines(timeline)]).toEqual([['cancelled', 'running'], ['user: Next']])
 })

@@ -96,7 +96,8 @@ export function addPrompt(state: State, prompt: EventOf<'prompt'>): void {
   }
   const turn = turnFrom(state, number)
   if (turn?.number === number) return placePrompt(state, turn, prompt)
-  if (number === (last?.number ?? 0) + 1 && !isOpen(last?.outcome)) {
+  // The last turn's own ending may still be on its way, and must find that turn current.
+  if (number === (last?.number ?? 0) + 1 && !isOpen(last?.outcome) && !state.current.tentative) {
     return placePrompt(state, openTurn(state, number), prompt)
   }
   const earlier = state.earlyPrompts.get(number)
