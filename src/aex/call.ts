@@ -1,6 +1,6 @@
 import { TurnlineError } from '../core/errors.ts'
 import { type HttpOptions, type HttpRequest, requestJson } from '../core/http.ts'
-import { LONGEST_TIMER_MS, retry, type RetryOptions } from '../core/retry.ts'
+import { retry, type RetryOptions, withDeadline } from '../core/retry.ts'
 import { asFields } from '../core/shape.ts'
 
 export interface CallOptions extends HttpOptions {
@@ -27,20 +27,9 @@ export function createCall(options: CallOptions): Call {
   const apiKey = options.apiKey?.trim()
 
   async function once(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
-    const limit = new AbortController()
-    const expire = () => limit.abort(new TurnlineError('network', 'The server took too long to answer.'))
-    const timer = setTimeout(expire, Math.min(requestTimeoutMs, LONGEST_TIMER_MS))
-    try {
-      init.signal?.throwIfAborted()
-      const body = await requestJson(options, root + path, {
-        ...init,
-        headers: apiKey ? { ...init.headers, authorization: `Bearer ${apiKey}` } : init.headers,
-        signal: init.signal ? AbortSignal.any([init.signal, limit.signal]) : limit.signal,
-      })
-      return asFields(body)
-    } finally {
-      clearTimeout(timer)
-    }
+    const headers = apiKey ? { ...init.headers, authorization: `Bearer ${apiKey}` } : init.headers
+    const ask = (signal: AbortSignal) => requestJson(options, root + path, { ...init, headers, signal })
+    return asFields(await withDeadline(requestTimeoutMs, init.signal, ask))
   }
 
   return async (path, { repeat = 'if-transient', ...init } = {}) => {

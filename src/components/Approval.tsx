@@ -1,8 +1,9 @@
 'use client'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
+import type { ComponentProps, ReactElement } from 'react'
 import type { Answer } from '../core/transport.ts'
 import { Button } from './Button.tsx'
+import { useAnswering } from './useAnswering.ts'
 import { type LabelOverrides, useLabels } from './useLabels.ts'
 
 export interface ApprovalProps extends ComponentProps<'div'> {
@@ -22,24 +23,17 @@ export function Approval({
   ...rest
 }: ApprovalProps): ReactElement {
   const labels = useLabels(overrides)
-  const [sending, setSending] = useState(false)
-  // A second click can come before the render that the first one asked for.
-  const sent = useRef(false)
-  async function answer(approved: boolean): Promise<void> {
-    if (sent.current) return
-    setSending((sent.current = true))
-    try {
-      await onRespond({ approved, toolCallId })
-    } finally {
-      setSending((sent.current = false))
-    }
-  }
+  const [sending, give] = useAnswering(onRespond)
   return (
     <div {...rest} className={clsx('tl-root tl-buttons', className)}>
-      <Button aria-disabled={sending} onClick={() => void answer(false)}>
+      <Button aria-disabled={sending} onClick={() => void give({ approved: false, toolCallId })}>
         {labels.deny}
       </Button>
-      <Button aria-disabled={sending} variant="primary" onClick={() => void answer(true)}>
+      <Button
+        aria-disabled={sending}
+        variant="primary"
+        onClick={() => void give({ approved: true, toolCallId })}
+      >
         {labels.approve}
       </Button>
     </div>

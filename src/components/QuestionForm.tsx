@@ -1,5 +1,5 @@
 'use client'
-import { type ReactElement, useState } from 'react'
+import type { ReactElement } from 'react'
 import { isObject } from '../core/errors.ts'
 import { parseJson } from '../core/scan.ts'
 import { asCount, asFields, asList, asText, toText } from '../core/shape.ts'
@@ -8,6 +8,7 @@ import type { Answer } from '../core/transport.ts'
 import { Approval } from './Approval.tsx'
 import { Button } from './Button.tsx'
 import { Icon } from './Icon.tsx'
+import { useAnswering } from './useAnswering.ts'
 import type { Wording } from './useLabels.ts'
 
 interface QuestionFormProps {
@@ -28,7 +29,7 @@ export function QuestionForm({
   onRespond,
   labels,
 }: QuestionFormProps): ReactElement {
-  const [sending, setSending] = useState(false)
+  const [sending, give] = useAnswering(onRespond)
   const { properties, required } = asFields(schema)
   const fields: Field[] = isObject(properties)
     ? Object.entries(properties).map(([name, own]) => ({
@@ -37,12 +38,6 @@ export function QuestionForm({
         required: asList(required).includes(name),
       }))
     : [{ name: labels.answer, schema: asFields(schema), required: true }]
-
-  async function give(answer: Answer): Promise<void> {
-    if (sending) return
-    setSending(true)
-    await Promise.resolve(onRespond?.(answer)).finally(() => setSending(false))
-  }
 
   function submit(form: HTMLFormElement): Promise<void> {
     const given = new FormData(form)

@@ -71,3 +71,23 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
     signal?.addEventListener('abort', abort, { once: true })
   })
 }
+
+/** Runs a request with a signal that also aborts if the request has not settled after `ms`. */
+export async function withDeadline<T>(
+  ms: number,
+  signal: AbortSignal | undefined,
+  step: (signal: AbortSignal) => Promise<T>,
+  message = 'The server took too long to answer.',
+): Promise<T> {
+  signal?.throwIfAborted()
+  const limit = new AbortController()
+  const timer = setTimeout(
+    () => limit.abort(new TurnlineError('network', message)),
+    Math.min(ms, LONGEST_TIMER_MS),
+  )
+  try {
+    return await step(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal)
+  } finally {
+    clearTimeout(timer)
+  }
+}

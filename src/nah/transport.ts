@@ -2,7 +2,7 @@ import { isObject, toTurnlineError, TurnlineError } from '../core/errors.ts'
 import { type HttpOptions, request, requestJson } from '../core/http.ts'
 import { localRecord } from '../core/local.ts'
 import { mayPass } from '../core/mayPass.ts'
-import { backoff, type RetryOptions, sleep } from '../core/retry.ts'
+import { backoff, type RetryOptions, sleep, withDeadline } from '../core/retry.ts'
 import { asCount } from '../core/shape.ts'
 import { readSse } from '../core/sse.ts'
 import { isPaused, undecidedCalls } from '../core/timeline.ts'
@@ -42,18 +42,8 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   let posts = 0
 
   /** A connection can go silent before its headers, too. */
-  async function openStream(address: string, body?: object): Promise<Response> {
-    const limit = new AbortController()
-    const timer = setTimeout(() => limit.abort(tooSlow()), silenceMs)
-    try {
-      return await request(options, address, {
-        body,
-        headers,
-        signal: AbortSignal.any([signal, limit.signal]),
-      })
-    } finally {
-      clearTimeout(timer)
-    }
+  function openStream(address: string, body?: object): Promise<Response> {
+    return withDeadline(silenceMs, signal, (signal) => request(options, address, { body, headers, signal }))
   }
 
   /** Reads one turn's missed frames, or follows the run in progress. Says whether to ask again. */
@@ -149,7 +139,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     const deadline = Date.now() + silenceMs
     // The hold may be an old one, or answered in another tab, and nah would record a stale answer as a failed turn.
     for (void catchUp(); replaying && isPaused(outcome()); await sleep(20, signal)) {
-      if (Date.now() > deadline) throw tooSlow()
+      if (Date.now() > deadline) throw new TurnlineError('network', 'The server took too long to answer.')
     }
     signal.throwIfAborted()
     if (!isPaused(outcome())) throw stale()
@@ -188,10 +178,6 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     },
     respond,
   }
-}
-
-function tooSlow(): TurnlineError {
-  return new TurnlineError('network', 'The server took too long to answer.')
 }
 
 function stale(): TurnlineError {

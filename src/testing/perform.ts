@@ -1,6 +1,7 @@
 import type { Dialect } from '../core/dialect.ts'
 import type { Ending, TurnlineEvent } from '../core/events.ts'
 import { reduceParts } from '../core/reducer/parts.ts'
+import { toText } from '../core/shape.ts'
 import { allInput, Meter, modelCostUsd } from './meter.ts'
 import { PACE, tokensOf, workMs } from './pace.ts'
 import type { ScriptedCall, Step, Wait } from './script.ts'
@@ -98,12 +99,7 @@ export function perform(steps: readonly Step[]): Performance {
       wait(duration)
       now = start + Math.round(msOf(call))
       meter.read(output)
-      emit({
-        type: 'tool-result',
-        toolCallId,
-        isError,
-        output: typeof output === 'string' ? output : JSON.stringify(output),
-      })
+      emit({ type: 'tool-result', toolCallId, isError, output: toText(output) })
     }
   }
 

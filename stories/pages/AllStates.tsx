@@ -2,29 +2,23 @@ import { useState } from 'react'
 import { Chat, TurnlineProvider } from 'turnline'
 import { type Moment, play, type Recording, scenarios } from 'turnline/testing'
 import { NowContext } from '../../src/components/Line.tsx'
-import { asFields } from '../../src/core/shape.ts'
+import { wrote } from '../moments.ts'
 import './pages.css'
 
 type State = readonly [title: string, scenario: Recording, moment?: Moment]
 
 const { tenThousandItems: _tooLong, ...catalogue } = scenarios
-const textHas =
-  (part: string): Moment =>
-  ({ items }) =>
-    items.some((item) => item.kind === 'text' && item.text.includes(part))
-
-const dropped = scenarios.reconnect.records.findIndex((record) => asFields(record).type === 'connection')
 
 /** What the end of a scenario never shows. */
 const underway: State[] = [
   ['Empty', scenarios.firstPrompt, 0],
   ['Waiting for the agent', scenarios.firstPrompt, 'run-start'],
-  ['Streaming', scenarios.comparison, textHas('94%')],
+  ['Streaming', scenarios.comparison, wrote('94%')],
   ['Tools running', scenarios.parallelTools, 'tool-result'],
   ['Awaiting approval', scenarios.approvalDenied, 'run-end'],
   ['Steer queued', scenarios.steerDelivered, 'message-queued'],
   ['Context compacted', scenarios.compaction, 'notice'],
-  ['Reconnecting', scenarios.reconnect, dropped + 1],
+  ['Reconnecting', scenarios.reconnect, 'connection'],
 ]
 
 const ended = Object.entries(catalogue).map(([name, scenario]): State => [name, scenario])

@@ -1,5 +1,6 @@
 import { aexTransport, createApi } from 'turnline/aex'
-import type { LocalServer, LocalServerOptions, WireRecord } from 'turnline/testing/server'
+import type { LocalServer, WireRecord } from 'turnline/testing/server'
+import { openBody } from '../support/openBody.ts'
 import type { Backend, Truth } from './backend.ts'
 
 /** The kit's own timers, many times faster. */
@@ -16,23 +17,11 @@ export const clientOf = ({ url, apiKey }: LocalServer) => ({ baseUrl: url, apiKe
 
 export const aex: Backend = {
   keepsPrompts: true,
-  open: async (server, settings) => (await createApi(clientOf(server)).open(openBody(settings))).id,
+  open: async (server, settings) =>
+    (await createApi(clientOf(server)).open(openBody(settings.generation))).id,
   transport: (server, { fetch, WebSocket }) => aexTransport({ ...clientOf(server), fetch, WebSocket }),
   idOf: (record) => ('specversion' in record && !(record.data as WireRecord).delta ? record.id : undefined),
   read,
-}
-
-function openBody({ generation }: LocalServerOptions) {
-  const submission = {
-    model: 'scripted',
-    outputMode: 'stream',
-    tools: [],
-    agentsMd: [],
-    files: [],
-    mcpServers: [],
-  }
-  const provider = { provider: 'anthropic', secrets: { apiKeys: { anthropic: 'provider-key' } } }
-  return { submission, retention: { idleTtl: '3m' }, ...(generation !== 'run-terminal' && provider) }
 }
 
 interface Envelope {

@@ -12,6 +12,7 @@ import { build, type Rolldown } from 'vite'
 import { beforeAll, onTestFinished, vi } from 'vitest'
 import { launchOptions } from '../support/chromium.ts'
 import { serveAex } from '../support/live.ts'
+import { openBody } from '../support/openBody.ts'
 import { App, type Scene } from './page/App.tsx'
 import { probe } from './page/probe.ts'
 
@@ -121,13 +122,7 @@ export async function openSite(options: LocalServerOptions = {}) {
     },
     // As text, since Playwright is slow to copy a large object.
     show: (scene: Scene) => page.evaluate((json) => window.show(JSON.parse(json)), JSON.stringify(scene)),
-    async newSession() {
-      const submission = { model: 'scripted', outputMode: 'stream' }
-      const secrets = { apiKeys: { anthropic: 'provider-key' } }
-      const lists = { tools: [], agentsMd: [], files: [], mcpServers: [] }
-      const body = { submission: { ...submission, ...lists }, retention: { idleTtl: '3m' } }
-      return (await api.open({ ...body, provider: 'anthropic', secrets })).id
-    },
+    newSession: async () => (await api.open(openBody())).id,
     async send(text: string) {
       await page.locator('.tl-chat textarea').fill(text)
       await page.keyboard.press('Enter')

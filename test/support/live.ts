@@ -3,6 +3,7 @@ import { createSessionStore, type Transport } from 'turnline/core'
 import { type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
 import { onTestFinished } from 'vitest'
 import { WebSocket } from 'ws'
+import { openBody } from './openBody.ts'
 import { chips, lines, outcomes } from './records.ts'
 
 export const quickRetry = { baseDelayMs: 5, maxDelayMs: 40 }
@@ -32,22 +33,10 @@ export function openTab(transport: Transport, sessionId: string) {
 
 export async function serveAex(options: LocalServerOptions = {}, client: Partial<AexTransportOptions> = {}) {
   const server = await serve(options)
-  const submission = {
-    model: 'scripted',
-    outputMode: 'stream',
-    tools: [],
-    agentsMd: [],
-    files: [],
-    mcpServers: [],
-  }
-  const retention = { idleTtl: '3m' }
-  const openBody =
-    options.generation === 'run-terminal'
-      ? { submission, retention }
-      : { submission, retention, provider: 'anthropic', secrets: { apiKeys: { anthropic: 'provider-key' } } }
+  const body = openBody(options.generation)
   const settings = { baseUrl: server.url, apiKey: server.apiKey, WebSocket, retry: quickRetry, ...client }
-  const transport = aexTransport({ openBody, settleIntervalMs: 10, pollIntervalMs: 10, ...settings })
+  const transport = aexTransport({ openBody: body, settleIntervalMs: 10, pollIntervalMs: 10, ...settings })
   const api = createApi(settings)
-  const { id } = await api.open(openBody)
+  const { id } = await api.open(body)
   return { server, transport, api, id, tab: () => openTab(transport, id) }
 }

@@ -1,5 +1,5 @@
-import { TurnlineError } from '../errors.ts'
 import { request } from '../http.ts'
+import { withDeadline } from '../retry.ts'
 import { readSse } from '../sse.ts'
 import type { RunOptions } from './options.ts'
 
@@ -15,17 +15,10 @@ export async function openStream<Message>(
   signal: AbortSignal,
   body?: unknown,
 ): Promise<Batches | undefined> {
-  signal.throwIfAborted()
   const { silenceMs = 300_000 } = options
-  const patience = new AbortController()
-  const giveUp = () => patience.abort(new TurnlineError('network', 'The server did not answer.'))
-  const timer = setTimeout(giveUp, silenceMs)
-  const init = {
-    body,
-    headers: { accept: 'text/event-stream' },
-    signal: AbortSignal.any([signal, patience.signal]),
-  }
-  const response = await request(options, url, init).finally(() => clearTimeout(timer))
+  const headers = { accept: 'text/event-stream' }
+  const ask = (signal: AbortSignal) => request(options, url, { body, headers, signal })
+  const response = await withDeadline(silenceMs, signal, ask, 'The server did not answer.')
   return response.status === 204 ? undefined : readSse(response, { signal, silenceMs })
 }
 
