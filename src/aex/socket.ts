@@ -1,4 +1,5 @@
 import { isObject, TurnlineError } from '../core/errors.ts'
+import { LONGEST_TIMER_MS } from '../core/retry.ts'
 import { parseJson } from '../core/scan.ts'
 import { sequenceOf } from './order.ts'
 import type { AexTicket } from './wire.ts'
@@ -58,7 +59,7 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
   let frameAt = Date.now()
   let eventAt = frameAt
   let pinger: ReturnType<typeof setInterval> | undefined
-  let watchdog = setTimeout(lose, Math.min(openTimeoutMs, idleTimeoutMs))
+  let watchdog = setTimeout(lose, Math.min(openTimeoutMs, idleTimeoutMs, LONGEST_TIMER_MS))
 
   const socket: { -readonly [Field in keyof Socket]: Socket[Field] } = {
     opened: false,
@@ -109,7 +110,7 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
     clearTimeout(watchdog)
     if (idleIn <= 0) lose()
     else if (quietIn <= 0) end('quiet')
-    else watchdog = setTimeout(watch, Math.min(idleIn, quietIn))
+    else watchdog = setTimeout(watch, Math.min(idleIn, quietIn, LONGEST_TIMER_MS))
   }
 
   signal?.addEventListener('abort', lose)
@@ -120,7 +121,7 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
     if (socket.ended) return
     socket.opened = true
     frameAt = eventAt = Date.now()
-    pinger = setInterval(() => send('aex:ping'), pingIntervalMs)
+    pinger = setInterval(() => send('aex:ping'), Math.min(pingIntervalMs, LONGEST_TIMER_MS))
     watch()
     send('{"action":"replay"}')
     onOpen()

@@ -2,6 +2,7 @@ import { createParser } from 'eventsource-parser'
 import { TurnlineError } from './errors.ts'
 import { overNetwork } from './http.ts'
 import { MAX_RECORD_LENGTH } from './limits.ts'
+import { LONGEST_TIMER_MS } from './retry.ts'
 import { parseJson } from './scan.ts'
 
 export interface SseOptions {
@@ -49,7 +50,7 @@ async function* readBatches(
   }
   try {
     for (;;) {
-      const watchdog = options.silenceMs && setTimeout(giveUp, options.silenceMs)
+      const watchdog = options.silenceMs && setTimeout(giveUp, Math.min(options.silenceMs, LONGEST_TIMER_MS))
       const chunk = await overNetwork(reader.read(), options.signal).finally(() => clearTimeout(watchdog))
       if (silent) throw new TurnlineError('network', 'The stream went silent.')
       if (chunk.done) return

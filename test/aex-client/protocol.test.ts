@@ -1,6 +1,7 @@
 import { createAex } from 'turnline/aex'
 import { createGate, say, wait } from 'turnline/testing/server'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { WebSocket } from 'ws'
 import { custom, envelopes, errored, parked, said } from '../support/records.ts'
 import { quickRetry } from '../support/live.ts'
 import { collect, connect } from './support.ts'
@@ -92,6 +93,32 @@ describe('waits longer than a timer can hold', () => {
     await vi.advanceTimersByTimeAsync(20_000)
     expect(await parked).toMatchObject({ status: 'idle' })
   })
+})
+
+it('takes socket timers of Infinity for never', async () => {
+  const sent: unknown[] = []
+  class Watched extends WebSocket {
+    override send(text: string) {
+      sent.push(text)
+      super.send(text)
+    }
+  }
+  const never = {
+    openTimeoutMs: Infinity,
+    pingIntervalMs: Infinity,
+    idleTimeoutMs: Infinity,
+    quietRecheckMs: Infinity,
+  }
+  const gate = createGate()
+  const { session } = await connect(
+    { agent: () => [wait(gate), wait(50), say('Done')] },
+    { ...never, WebSocket: Watched },
+  )
+  const turn = collect(session.send('Go'))
+  await expect.poll(() => sent.length).toBeGreaterThan(0)
+  gate.open()
+  await turn
+  expect(sent).not.toContain('aex:ping')
 })
 
 it('polls the record while the session is busy, since sends are rate-limited', async () => {

@@ -171,6 +171,16 @@ it('gives up on a silent server, before its answer or during it', async () => {
   expect([live.view(), last().isOpen()]).toEqual([['user: Two', 'text: Half', 'failed'], false])
 })
 
+it('takes a silence of Infinity for no limit', async () => {
+  const { tab, last } = scripted({ silenceMs: Infinity })
+  const live = await tab()
+  await live.say('Hi')
+  await last().write(opened(), delta('Slow'))
+  await pass(1_000_000)
+  await last().close(closed(), finish())
+  expect(live.view()).toEqual(['user: Hi', 'text: Slow', 'succeeded'])
+})
+
 it('counts running totals once, and each merged stream for itself', () => {
   const totals = [100, 250].map((count) => ({ type: 'message-metadata', ...usage(count) }))
   const chunks = [start(), ...totals, { ...finish(), ...usage(250) }, start(), { ...finish(), ...usage(50) }]
