@@ -110,7 +110,7 @@ export const SubAgent: Story = played(
         type: 'RUN_STARTED',
         threadId: 't',
         runId: 'r',
-        input: { messages: [{ role: 'user', content: 'Which courier is cheapest?' }] },
+        input: { messages: [{ id: 'asked', role: 'user', content: 'Which courier is cheapest?' }] },
       },
       calls('delegate', { description: 'Compare parcel prices' }),
       { type: 'SUBAGENT_STARTED', name: 'Researcher', parentToolCallId: 'delegate', ...child },
