@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
-const dist = join(import.meta.dirname, '../dist')
+const root = join(import.meta.dirname, '..')
+const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
 /** Aliases that give a page the built package, as an app gets it. */
-export const fromDist = [
-  { find: 'turnline/styles.css', replacement: join(dist, 'styles.css') },
-  { find: /^turnline(\/.*)?$/, replacement: join(dist, '$1/index.js') },
-]
+export const fromDist = Object.entries<string | { default: string }>(exports).map(([entry, target]) => ({
+  find: new RegExp(`^turnline${entry.slice(1)}$`),
+  replacement: join(root, typeof target === 'string' ? target : target.default),
+}))

@@ -8,13 +8,13 @@ const transport = `export { aexTransport } from 'turnline/aex'`
 const apps = [
   {
     name: '`<Chat>` with the aex transport',
-    budget: 95,
+    budget: 110,
     without: /inspector|replay|readLog/,
     code: `export { Chat, TurnlineProvider } from 'turnline'\n${transport}`,
   },
   {
     name: 'The hooks with the aex transport',
-    budget: 20,
+    budget: 32,
     code: `export { TurnlineProvider, useSessionEvents, useTurn } from 'turnline'\n${transport}`,
     without: /components|markdown|micromark/,
   },

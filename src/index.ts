@@ -27,7 +27,7 @@ export { ToolRun, type ToolRunProps } from './components/ToolRun.tsx'
 export { TurnEnd, type TurnEndProps } from './components/TurnEnd.tsx'
 export type { LabelOverrides } from './components/useLabels.ts'
 export { UserMessage, type UserMessageProps } from './components/UserMessage.tsx'
-export { clearDrafts } from './core/saved.ts'
+export { clearDrafts } from './core/session/drafts.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'
 export type {

@@ -43,7 +43,9 @@ it('has every export in the API reference, and every page in the README', async 
   const reference = readFileSync('docs/api.md', 'utf8')
   const { exports } = JSON.parse(readFileSync('package.json', 'utf8'))
   const entries = Object.keys(exports).filter((entry) => exports[entry].default)
-  const modules = await Promise.all(entries.map((entry) => import(resolve('src', entry, 'index.ts'))))
+  const modules = await Promise.all(
+    entries.map((entry) => import(resolve(exports[entry].default.replace(/dist(.*)js$/, 'src$1ts')))),
+  )
   const names = modules.flatMap((module) => Object.keys(module))
   expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([])
   expect(names.length).toBeGreaterThan(100)

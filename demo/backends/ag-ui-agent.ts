@@ -1,8 +1,8 @@
 // Plays a scenario as AG-UI events.
 import { type AGUIEvent, EventType, type RunAgentInput, type RunFinishedEvent } from '@ag-ui/core'
 import type { Step } from 'turnline/testing'
-import { asFields, asText, toText } from '../../src/core/shape.ts'
 import { createPace, type Pace, tokensOf } from '../../src/testing/pace.ts'
+import { asFields, asText, toText } from '../../src/util/fields.ts'
 import { type Call, nextRound, type Round, roundsOf, type ScriptOptions, usageOf } from './script.ts'
 import { showcaseAgent } from './showcase.ts'
 

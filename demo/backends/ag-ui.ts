@@ -4,7 +4,7 @@ import { RunAgentInputSchema } from '@ag-ui/core/schemas'
 import { EventEncoder } from '@ag-ui/encoder'
 import { Hono } from 'hono'
 import { stream } from 'hono/streaming'
-import { messageOf } from '../../src/core/errors.ts'
+import { messageOf } from '../../src/util/fields.ts'
 import { type Emit, runAgent } from './ag-ui-agent.ts'
 import type { ScriptOptions } from './script.ts'
 

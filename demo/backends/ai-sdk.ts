@@ -16,7 +16,7 @@ import {
 import { type Context, Hono } from 'hono'
 import { getCookie } from 'hono/cookie'
 import { z } from 'zod'
-import { messageOf } from '../../src/core/errors.ts'
+import { messageOf } from '../../src/util/fields.ts'
 import { browserTools } from '../browser-tools.ts'
 import { mockModel } from './mock-model.ts'
 import { type ModelSettings, realModel } from './real-model.ts'

@@ -4,8 +4,8 @@ import { type ModelMessage, tool, type ToolSet, type UIMessage, type UIMessageCh
 import { MockLanguageModelV3 } from 'ai/test'
 import type { Step } from 'turnline/testing'
 import { z } from 'zod'
-import { toText } from '../../src/core/shape.ts'
 import { createPace, tokensOf } from '../../src/testing/pace.ts'
+import { toText } from '../../src/util/fields.ts'
 import { nextRound, type Round, roundsOf, type ScriptOptions, type TurnSoFar, usageOf } from './script.ts'
 import { showcaseAgent } from './showcase.ts'
 

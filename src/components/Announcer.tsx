@@ -1,6 +1,6 @@
 'use client'
 import { memo, type NamedExoticComponent, type RefObject, useEffect, useRef, useState } from 'react'
-import { isOpen, type Timeline, undecidedCalls } from '../core/timeline.ts'
+import { isOpen, type Timeline, undecidedCalls } from '../core/timeline/timeline.ts'
 import { replyOf } from './TurnEnd.tsx'
 import { describeFailure, useLabels } from './useLabels.ts'
 

@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { Answer } from '../core/transport.ts'
+import type { Answer } from '../core/session/transport.ts'
 import { Button } from './Button.tsx'
 import { useAnswering } from './useAnswering.ts'
 import { type LabelOverrides, useLabels } from './useLabels.ts'

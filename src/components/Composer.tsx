@@ -10,8 +10,8 @@ import {
   useRef,
   useState,
 } from 'react'
-import type { Attachment, Delivery } from '../core/timeline.ts'
-import type { AttachmentLimits } from '../core/transport.ts'
+import type { AttachmentLimits } from '../core/session/transport.ts'
+import type { Attachment, Delivery } from '../core/timeline/timeline.ts'
 import { Button } from './Button.tsx'
 import { Files } from './Files.tsx'
 import { isTouchScreen } from './layout.ts'

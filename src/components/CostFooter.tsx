@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { Cost, Timeline } from '../core/timeline.ts'
+import type { Cost, Timeline } from '../core/timeline/timeline.ts'
 import { estimateModelCost, type Prices } from './prices.ts'
 import { type LabelOverrides, useLabels, type Wording } from './useLabels.ts'
 

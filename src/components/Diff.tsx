@@ -1,9 +1,8 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useMemo, useState } from 'react'
-import { isObject } from '../core/errors.ts'
-import { asList } from '../core/shape.ts'
 import { useLoaded } from '../markdown/useLoaded.ts'
+import { asList, isObject } from '../util/fields.ts'
 import { Button } from './Button.tsx'
 import { useLabels } from './useLabels.ts'
 

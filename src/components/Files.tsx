@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { Attachment } from '../core/timeline.ts'
+import type { Attachment } from '../core/timeline/timeline.ts'
 import { Button } from './Button.tsx'
 import { Icon } from './Icon.tsx'
 import { download, webLink } from './links.ts'

@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import type { TextItem } from '../core/timeline.ts'
+import type { TextItem } from '../core/timeline/timeline.ts'
 import { Markdown, type MarkdownOptions } from '../markdown/Markdown.tsx'
 import { Line } from './Line.tsx'
 import { useDisclosure } from './useDisclosure.ts'

@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ComponentType, ReactElement, ReactNode } from 'react'
-import type { Notice as NoticeData, NoticeItem } from '../core/timeline.ts'
+import type { Notice as NoticeData, NoticeItem } from '../core/timeline/timeline.ts'
 import { Files } from './Files.tsx'
 import { Icon, type IconName } from './Icon.tsx'
 import { JsonTree } from './JsonTree.tsx'

@@ -1,11 +1,11 @@
 'use client'
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
-import { isRetractable, type PendingMessage } from '../core/timeline.ts'
+import { isRetractable, type PendingMessage } from '../core/timeline/timeline.ts'
 import { Button } from './Button.tsx'
 import { Icon } from './Icon.tsx'
-import { Bubble } from './UserMessage.tsx'
 import { describeFailure, type LabelOverrides, useLabels } from './useLabels.ts'
+import { Bubble } from './UserMessage.tsx'
 
 /** Each shows its button wherever that action is still possible. */
 export interface PendingActions {

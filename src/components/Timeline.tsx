@@ -11,10 +11,10 @@ import {
   useRef,
   useState,
 } from 'react'
-import { bisect } from '../core/data.ts'
-import { isOpen, type Timeline as TimelineData, type Turn } from '../core/timeline.ts'
-import type { OutputFile } from '../core/transport.ts'
+import type { OutputFile } from '../core/session/transport.ts'
+import { isOpen, type Timeline as TimelineData, type Turn } from '../core/timeline/timeline.ts'
 import { useStable } from '../markdown/useStable.ts'
+import { bisect } from '../util/data.ts'
 import { Announcer } from './Announcer.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Button } from './Button.tsx'

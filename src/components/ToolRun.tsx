@@ -1,7 +1,7 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, type ReactNode, use, useState } from 'react'
-import type { ToolItem, ToolStatus } from '../core/timeline.ts'
+import type { ToolItem, ToolStatus } from '../core/timeline/timeline.ts'
 import { Duration, Line } from './Line.tsx'
 import { STATUS_ICONS, summaryOf, ToolCall, type ToolRenderers } from './ToolCall.tsx'
 import { DisclosureContext, useDisclosure } from './useDisclosure.ts'

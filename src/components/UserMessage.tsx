@@ -2,7 +2,7 @@
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, type ReactNode, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
-import type { UserItem } from '../core/timeline.ts'
+import type { UserItem } from '../core/timeline/timeline.ts'
 import { Button } from './Button.tsx'
 import { Composer } from './Composer.tsx'
 import { Files } from './Files.tsx'

@@ -5,7 +5,7 @@ import type {
   PendingMessage,
   SessionStatus,
   ToolStatus,
-} from '../core/timeline.ts'
+} from '../core/timeline/timeline.ts'
 import { defaultMarkdownLabels, type MarkdownLabels } from '../markdown/settings.ts'
 
 /** Every string that the components show. Numbers arrive already formatted for `locale`. */

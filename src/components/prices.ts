@@ -1,4 +1,4 @@
-import type { ModelUsage, Usage } from '../core/timeline.ts'
+import type { ModelUsage, Usage } from '../core/timeline/timeline.ts'
 
 /** US dollars per million tokens. A cache price that is left out is the input price. */
 export interface Price {

@@ -1,5 +1,5 @@
-import { firstChange } from '../core/data.ts'
-import { isOpen, type Item, type Timeline, type ToolItem, type Turn } from '../core/timeline.ts'
+import { isOpen, type Item, type Timeline, type ToolItem, type Turn } from '../core/timeline/timeline.ts'
+import { firstChange } from '../util/data.ts'
 
 export type Row = { readonly key: string; readonly turnId: string } & (
   | { readonly kind: 'item'; readonly item: Item }

@@ -1,4 +1,4 @@
-import { isObject } from '../core/errors.ts'
+import { isObject } from '../util/fields.ts'
 
 const TELLING = [
   'command',

@@ -1,6 +1,6 @@
 'use client'
 import { useRef, useState } from 'react'
-import type { Answer } from '../core/transport.ts'
+import type { Answer } from '../core/session/transport.ts'
 
 /** Gives one answer at a time: another is ignored until the promise of the first has settled. */
 export function useAnswering(

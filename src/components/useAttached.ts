@@ -1,6 +1,6 @@
 'use client'
 import { useState } from 'react'
-import type { Attachment } from '../core/timeline.ts'
+import type { Attachment } from '../core/timeline/timeline.ts'
 
 type Id = string | undefined
 type Files = readonly Attachment[]

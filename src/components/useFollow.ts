@@ -1,6 +1,6 @@
 'use client'
 import { type RefObject, useLayoutEffect, useRef, useState } from 'react'
-import { bisect } from '../core/data.ts'
+import { bisect } from '../util/data.ts'
 import { onResize } from './layout.ts'
 
 export interface Follow {

@@ -1,9 +1,9 @@
 'use client'
 import { type Context, createContext, use, useMemo } from 'react'
-import type { Failure } from '../core/timeline.ts'
+import type { Failure } from '../core/timeline/timeline.ts'
+import { useStable } from '../markdown/useStable.ts'
 import { createFormat, type Format } from './format.ts'
 import { defaultLabels, type Labels } from './labels.ts'
-import { useStable } from '../markdown/useStable.ts'
 
 /** Any of the labels, and any part of a group of them. */
 export type LabelOverrides = {

@@ -1,7 +1,7 @@
 'use client'
 import { type ReactElement, useMemo, useState } from 'react'
 import { useLabels } from '../components/useLabels.ts'
-import type { LogProblem } from '../core/readLog.ts'
+import type { LogProblem } from '../core/log/readLog.ts'
 import { Grid } from './Grid.tsx'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'

@@ -12,7 +12,7 @@ import {
 import { Button } from '../components/Button.tsx'
 import type { Prices } from '../components/prices.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../components/useLabels.ts'
-import type { Dialect } from '../core/dialect.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
 import { useStable } from '../markdown/useStable.ts'
 import type { Looks } from './Conversation.tsx'
 import { defaultInspectorLabels, type InspectorLabels, InspectorLabelsContext } from './labels.ts'

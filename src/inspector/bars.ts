@@ -1,5 +1,5 @@
-import { bisect } from '../core/data.ts'
-import type { ToolItem, Turn } from '../core/timeline.ts'
+import type { ToolItem, Turn } from '../core/timeline/timeline.ts'
+import { bisect } from '../util/data.ts'
 import { timeOf, type Trace } from './trace.ts'
 
 /** A turn, a step or a call on the waterfall's axis. */

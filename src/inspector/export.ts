@@ -1,6 +1,6 @@
 import { defaultLabels, type Labels } from '../components/labels.ts'
 import { download } from '../components/links.ts'
-import type { Item, Timeline } from '../core/timeline.ts'
+import type { Item, Timeline } from '../core/timeline/timeline.ts'
 import { defaultInspectorLabels, type InspectorLabels } from './labels.ts'
 
 /** `readLog` opens it to the same timeline. */

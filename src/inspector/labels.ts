@@ -1,6 +1,6 @@
 'use client'
 import { type Context, createContext, use } from 'react'
-import type { Diagnostic, Outcome } from '../core/timeline.ts'
+import type { Diagnostic, Outcome } from '../core/timeline/timeline.ts'
 import type { View } from './state.ts'
 
 /** The inspector's own strings. The conversation in it uses `<Timeline>`'s `labels`. */

@@ -1,7 +1,6 @@
-import type { Dialect } from '../core/dialect.ts'
-import { isObject } from '../core/errors.ts'
-import { createLogReader, type LogProblem } from '../core/readLog.ts'
-import { toText } from '../core/shape.ts'
+import { createLogReader, type LogProblem } from '../core/log/readLog.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
+import { isObject, toText } from '../util/fields.ts'
 import { sessionOf } from './trace.ts'
 import { createBreather } from './useTrace.ts'
 

@@ -1,7 +1,8 @@
 import { failureReason, oneLine, tellingArgument } from '../components/toolSummary.ts'
-import type { TurnlineEvent } from '../core/events.ts'
-import { isLocal, readLocal } from '../core/local.ts'
-import { asFields, asText } from '../core/shape.ts'
+import { isLocal } from '../core/log/record.ts'
+import type { TurnlineEvent } from '../core/timeline/events.ts'
+import { readLocal } from '../core/timeline/local.ts'
+import { asFields, asText } from '../util/fields.ts'
 import type { InspectorState } from './state.ts'
 import type { Trace } from './trace.ts'
 

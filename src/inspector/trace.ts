@@ -1,8 +1,8 @@
-import type { Dialect } from '../core/dialect.ts'
-import { isLocal } from '../core/local.ts'
-import type { Mark, Replay } from '../core/replay.ts'
-import { asFields, asText, asTime } from '../core/shape.ts'
-import type { Failure, Item, Timeline, ToolItem, Turn } from '../core/timeline.ts'
+import { isLocal } from '../core/log/record.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
+import type { Mark, Replay } from '../core/timeline/replay.ts'
+import type { Failure, Item, Timeline, ToolItem, Turn } from '../core/timeline/timeline.ts'
+import { asFields, asText, asTime } from '../util/fields.ts'
 
 /** A folded log, with the links between its records and its timeline. */
 export interface Trace {

@@ -1,8 +1,8 @@
 'use client'
 import { useEffect, useMemo, useState } from 'react'
-import type { Dialect } from '../core/dialect.ts'
-import { createLog } from '../core/log.ts'
-import { createReplay, type Replay } from '../core/replay.ts'
+import { createLog } from '../core/log/log.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
+import { createReplay, type Replay } from '../core/timeline/replay.ts'
 import { buildTrace, type Trace } from './trace.ts'
 
 /** A log this short is folded within the render, so that it also renders on a server. */

@@ -1,6 +1,6 @@
 'use client'
 import { type ComponentType, type ReactElement, useMemo } from 'react'
-import type { Dialect } from '../core/dialect.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
 import { useStable } from '../markdown/useStable.ts'
 import type { Recording } from '../testing/scenario.ts'
 import { Player, type PlayerArgs, type PlayerProps } from './Player.tsx'

@@ -10,10 +10,10 @@ import {
   useRef,
   useState,
 } from 'react'
-import { randomId } from '../core/id.ts'
-import { CLEARED } from '../core/saved.ts'
-import { createSessions, type Sessions, type SessionsOptions } from '../core/sessions.ts'
-import type { Transport } from '../core/transport.ts'
+import { CLEARED } from '../core/session/drafts.ts'
+import { createSessions, type Sessions, type SessionsOptions } from '../core/session/registry.ts'
+import type { Transport } from '../core/session/transport.ts'
+import { randomId } from '../util/id.ts'
 
 export interface TurnlineProviderProps {
   /** Create it once, outside render: a new transport means new connections. */

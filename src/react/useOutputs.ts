@@ -1,6 +1,6 @@
 'use client'
 import { skipToken, useQuery } from '@tanstack/react-query'
-import type { OutputFile } from '../core/transport.ts'
+import type { OutputFile } from '../core/session/transport.ts'
 import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 import { useSessionEvents } from './useSessionEvents.ts'
 

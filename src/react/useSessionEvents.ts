@@ -1,7 +1,7 @@
 'use client'
 import { useCallback, useSyncExternalStore } from 'react'
 import { useShallow } from 'zustand/react/shallow'
-import type { SessionState } from '../core/session.ts'
+import type { SessionState } from '../core/session/store.ts'
 import { useTurnline } from './TurnlineProvider.tsx'
 
 export interface SessionEventsOptions {

@@ -8,8 +8,8 @@ import {
   useQueryClient,
 } from '@tanstack/react-query'
 import { useEffect } from 'react'
-import { toTurnlineError, type TurnlineError } from '../core/errors.ts'
-import type { SessionSummary } from '../core/transport.ts'
+import type { SessionSummary } from '../core/session/transport.ts'
+import { toTurnlineError, type TurnlineError } from '../net/errors.ts'
 import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 
 /** It can be spread onto `<SessionList>`. */

@@ -1,6 +1,6 @@
-import type { AexInput } from '../aex/wire.ts'
-import { isObject } from '../core/errors.ts'
-import { parseJson } from '../core/scan.ts'
+import type { AexInput } from '../backends/aex/wire.ts'
+import { isObject } from '../util/fields.ts'
+import { parseJson } from '../util/json.ts'
 
 /** An answer that is meant for the browser. */
 export class Refusal extends Error {

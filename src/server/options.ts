@@ -1,4 +1,4 @@
-import type { AexInput, AexSessionConfig } from '../aex/wire.ts'
+import type { AexInput, AexSessionConfig } from '../backends/aex/wire.ts'
 
 type Awaitable<T> = T | Promise<T>
 

@@ -1,5 +1,5 @@
-import type { AexSessionRecord } from '../aex/wire.ts'
-import { TurnlineError } from '../core/errors.ts'
+import type { AexSessionRecord } from '../backends/aex/wire.ts'
+import { TurnlineError } from '../net/errors.ts'
 import { Refusal } from './incoming.ts'
 
 const RECORD_FIELDS = [

@@ -1,4 +1,4 @@
-import type { NahRun } from '../nah/runTransport.ts'
+import type { NahRun } from '../backends/nah/runTransport.ts'
 import type { PaceOptions } from './pace.ts'
 import type { Agent } from './script.ts'
 

@@ -1,4 +1,4 @@
-import { sleep } from '../core/retry.ts'
+import { sleep } from '../net/retry.ts'
 import type { ScriptedCall, Wait } from './script.ts'
 
 export interface PaceOptions {

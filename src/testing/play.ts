@@ -1,8 +1,8 @@
-import { isObject, TurnlineError } from '../core/errors.ts'
-import { localRecord } from '../core/local.ts'
-import { timeAt } from '../core/replay.ts'
-import { asFields } from '../core/shape.ts'
-import type { Answer, Connection, SessionLink, Transport } from '../core/transport.ts'
+import type { Answer, Connection, SessionLink, Transport } from '../core/session/transport.ts'
+import { localRecord } from '../core/timeline/local.ts'
+import { timeAt } from '../core/timeline/replay.ts'
+import { TurnlineError } from '../net/errors.ts'
+import { asFields, isObject } from '../util/fields.ts'
 import { scripted, type ScriptedRecord } from './perform.ts'
 import type { Moment, Recording } from './scenario.ts'
 

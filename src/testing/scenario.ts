@@ -1,8 +1,8 @@
-import type { Dialect } from '../core/dialect.ts'
-import { createFold } from '../core/fold.ts'
-import { createReplay, type Mark, type Replay } from '../core/replay.ts'
-import { asFields } from '../core/shape.ts'
-import type { Timeline } from '../core/timeline.ts'
+import type { Dialect } from '../core/timeline/dialect.ts'
+import { createFold } from '../core/timeline/fold.ts'
+import { createReplay, type Mark, type Replay } from '../core/timeline/replay.ts'
+import type { Timeline } from '../core/timeline/timeline.ts'
+import { asFields } from '../util/fields.ts'
 import { type Cue, perform, scripted } from './perform.ts'
 import type { Agent, Gate, Step } from './script.ts'
 

@@ -1,4 +1,4 @@
-import type { Attachment, Notice } from '../core/timeline.ts'
+import type { Attachment, Notice } from '../core/timeline/timeline.ts'
 
 /** Answers a prompt with the steps of one turn. */
 export type Agent = (prompt: string, context: AgentContext) => readonly Step[]

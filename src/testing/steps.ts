@@ -1,4 +1,4 @@
-import type { Attachment, Notice } from '../core/timeline.ts'
+import type { Attachment, Notice } from '../core/timeline/timeline.ts'
 import type { ScriptedCall, ScriptedFile, Step, Wait } from './script.ts'
 
 // What the user does

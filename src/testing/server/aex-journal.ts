@@ -1,4 +1,4 @@
-import { isObject } from '../../core/errors.ts'
+import { isObject } from '../../util/fields.ts'
 import type { Generation } from './options.ts'
 import { now, type WireRecord } from './wire.ts'
 

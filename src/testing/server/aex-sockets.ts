@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { WebSocketServer, type WebSocket } from 'ws'
-import { isObject } from '../../core/errors.ts'
+import { isObject } from '../../util/fields.ts'
 import type { AexSession } from './aex-session.ts'
 import type { Connection, Network } from './faults.ts'
 import type { Settings } from './options.ts'

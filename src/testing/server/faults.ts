@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from 'hono'
-import { sleep } from '../../core/retry.ts'
+import { sleep } from '../../net/retry.ts'
 import { ApiError, type Env, type WireRecord } from './wire.ts'
 
 export interface RequestMatch {

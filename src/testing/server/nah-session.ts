@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.ts'
+import { messageOf } from '../../util/fields.ts'
 import { startNahRun } from '../nah-run.ts'
 import type { NahAnswers, ScriptedNahEvent, ScriptedNahRun } from '../nah-types.ts'
 import type { Settings } from './options.ts'

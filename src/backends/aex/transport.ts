@@ -1,0 +1,178 @@
+import type { Answer, Connection, SessionLink, Transport } from '../../core/session/transport.ts'
+import { localRecord } from '../../core/timeline/local.ts'
+import { isUnclear, toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { retry, sleep } from '../../net/retry.ts'
+import { asTime, isObject } from '../../util/fields.ts'
+import { type AexApi, type AexApiOptions, createApi } from './api.ts'
+import { aex } from './dialect.ts'
+import { readEnding, recordEnding } from './ending.ts'
+import { type Bookmark, followEvents } from './feed.ts'
+import { durableSequence, isDelta } from './order.ts'
+import { createPromptReader } from './transportPrompts.ts'
+import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
+import type { AexControl } from './wire.ts'
+
+export interface AexTransportOptions extends AexApiOptions, WatchOptions {
+  /** The body that opens a session. Leave it out behind `createAexHandler`, where the server supplies it. */
+  readonly openBody?: unknown
+}
+
+/** Each link costs a request. */
+const MOST_FILES = 100
+
+/** For aex, usually through the app's own handler: history over HTTP, then a socket for the whole session. */
+export function aexTransport(options: AexTransportOptions): Transport {
+  const api = createApi(options)
+  return {
+    dialect: aex,
+    idempotent: true,
+    connect: (link) => connect(api, link, options),
+    open: async ({ key, signal }) =>
+      (await api.open(options.openBody ?? {}, { idempotencyKey: key, signal })).id,
+    async list({ cursor, signal }) {
+      const { sessions, nextCursor } = await api.list({ cursor }, { signal })
+      const summaries = sessions.map((record) => ({
+        id: record.id,
+        status: statusOf(record),
+        failed: Boolean(recordEnding(record)?.error),
+        title: record.title,
+        model: record.model,
+        createdAt: asTime(record.createdAt),
+        updatedAt: asTime(record.updatedAt),
+      }))
+      return { sessions: summaries, nextCursor }
+    },
+    async firstPrompt(sessionId, signal) {
+      for await (const { rows } of api.messagePages(sessionId, { signal })) {
+        for (const row of rows) if (row.sender === 'user') return row.text
+      }
+      return undefined
+    },
+    remove: (sessionId) => api.remove(sessionId),
+    archiveLink: (sessionId) => api.archiveLink(sessionId),
+    async files(sessionId, signal) {
+      const outputs = await api.outputs(sessionId, { signal })
+      const files = outputs.slice(-MOST_FILES).map(async ({ id, filename = id, sizeBytes, createdAt }) => {
+        const link = await api.outputLink(sessionId, id, { signal }).catch(() => undefined)
+        return { id, name: filename, url: link?.url, bytes: sizeBytes, createdAt: asTime(createdAt) }
+      })
+      return Promise.all(files)
+    },
+  }
+}
+
+function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): Connection {
+  const { sessionId, signal } = link
+  /** The sequences of the last stored event, and of the last one that ended a run. */
+  let cursor = -1
+  let ending: number | undefined
+  let listening = false
+  let bookmark: Bookmark = { after: -1 }
+  // Just after the events that had been seen, and ahead of the next turn's prompt.
+  const here = () => cursor + 0.25
+  const oneTry = createApi({ ...options, retry: { attempts: 1 } })
+  const prompts = createPromptReader(api, link)
+  const record = createRecordWatcher(api, link, here, options)
+
+  function observe(envelopes: readonly unknown[]): void {
+    for (const envelope of envelopes) {
+      const sequence = durableSequence(envelope)
+      if (sequence === undefined || !isObject(envelope)) continue
+      cursor = Math.max(cursor, sequence)
+      if (readEnding(envelope)) ending = sequence
+      prompts.observe(envelope, sequence)
+    }
+  }
+
+  async function follow(): Promise<void> {
+    observe(link.records())
+    const firstPrompts = prompts.fetch()
+    let loaded = false
+    const onState = (state: 'live' | 'reconnecting') => {
+      listening = true
+      if (loaded || state !== 'live') link.setState(state)
+    }
+    const onBookmark = (last: Bookmark) => (bookmark = last)
+    const feed = { from: cursor + 1, history: true, signal, onState, onBookmark }
+    for await (const batch of followEvents(api, sessionId, feed)) {
+      // The history waits for its prompts, so that it appears whole.
+      const rows = loaded ? undefined : await firstPrompts
+      const endingBefore = ending
+      observe(batch)
+      link.append(batch)
+      if (loaded && batch.every(isDelta)) continue
+      if (rows) prompts.log(rows)
+      prompts.sync()
+      if (!loaded || ending !== endingBefore) record.watch({ justEnded: loaded })
+      if (!loaded) link.setState('live')
+      loaded = true
+    }
+  }
+
+  /** An approval names no call, so a late click could release a hold that the user never saw. */
+  async function respond(answer: Answer): Promise<void> {
+    if (!('approved' in answer))
+      throw new TurnlineError('unsupported', 'aex takes only approvals and denials.')
+    const [seen, order] = [ending, here()]
+    // Only pages whose events have all been seen may be skipped.
+    const from = bookmark.after < order ? bookmark.cursor : undefined
+    let latest: number | undefined
+    // The record can say "running" for a moment after the hold.
+    let status = 'running'
+    for (let tries = 0; status === 'running' && tries < 20; tries++) {
+      await sleep(tries && 250, signal)
+      status = (await api.get(sessionId, { signal })).status
+    }
+    for await (const { rows } of api.eventPages(sessionId, { cursor: from, signal })) {
+      latest = durableSequence(rows.findLast(readEnding)) ?? latest
+    }
+    if (status !== 'awaiting_approval' || (latest ?? 0) > (seen ?? 0)) {
+      record.watch()
+      throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    }
+    await control(answer.approved ? 'approve' : 'deny')
+    link.remember(localRecord('answer', { approved: answer.approved, order }))
+  }
+
+  async function control(action: AexControl): Promise<void> {
+    await api.control(sessionId, action, { signal })
+    // Between runs, a command can change the record and send no event.
+    record.watch()
+  }
+
+  follow().catch((error: unknown) => link.fail(error))
+
+  return {
+    send: ({ id, text }) =>
+      prompts.whileSending(async () => {
+        // Deltas are never replayed, so an answer that outran the socket would lack its start.
+        for (let tries = 0; !listening && tries < 20; tries++) await sleep(50, signal)
+        let unclear: TurnlineError | undefined
+        try {
+          const { turnSeq: turn, eventCursor } = await retry(
+            () => oneTry.send(sessionId, text, { idempotencyKey: id, signal }),
+            options.retry,
+            signal,
+            (error) => (isUnclear(error) && (unclear = error), true),
+          )
+          // Its turn's number places it anyway. The order only keeps an earlier turn's late events ahead of it.
+          const order = eventCursor !== undefined && eventCursor > cursor ? eventCursor - 0.5 : undefined
+          // An order can put it ahead of its own chip in the log, so a copy with none takes the chip away.
+          for (const place of new Set([order, undefined]))
+            link.append([localRecord('prompt', { text, turn, pendingId: id, order: place })])
+        } catch (thrown) {
+          const { code, status, details } = toTurnlineError(thrown)
+          const state = String(details?.status)
+          if (status === 409 && state !== 'running') record.watch()
+          // A try that got no clear answer may have arrived, however the later ones were refused.
+          if (code !== 'session_busy') throw unclear ?? thrown
+          if (!['expired', 'deleted', 'deleting'].includes(state)) throw thrown
+          throw new TurnlineError('session_closed', `The session is ${state}.`, { status })
+        }
+      }),
+    cancel: () => control('cancel'),
+    suspend: () => control('suspend'),
+    resume: () => control('resume'),
+    respond,
+  }
+}

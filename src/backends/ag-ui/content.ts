@@ -1,0 +1,52 @@
+import type { RecordObject } from '../../core/log/record.ts'
+import type { Attachment } from '../../core/timeline/timeline.ts'
+import { asFields, asList, asText, isObject } from '../../util/fields.ts'
+import { parseJson } from '../../util/json.ts'
+
+/** A message's or a result's content, which is text or a list of parts. */
+export function readContent(content: unknown): { text: string; files?: Attachment[] } {
+  if (typeof content === 'string') return { text: content }
+  const parts = asList(content).filter(isObject)
+  const files = parts.filter(({ type }) => type !== 'text').map(toAttachment)
+  const text = parts.flatMap((part) => (part.type === 'text' && asText(part.text)) || []).join('\n\n')
+  return { text, files: files.length ? files : undefined }
+}
+
+function toAttachment({ source, metadata }: RecordObject): Attachment {
+  const { type, value, mimeType } = asFields(source)
+  const { filename, title } = asFields(metadata)
+  const mediaType = asText(mimeType)
+  const url =
+    type === 'data'
+      ? `data:${mediaType};base64,${asText(value) ?? ''}`
+      : type === 'url'
+        ? asText(value)
+        : undefined
+  return { name: asText(filename ?? title), mediaType, url }
+}
+
+export function toContent(text: string, files: readonly Attachment[] | undefined): unknown {
+  if (!files) return text
+  const parts = files.map(({ name, mediaType: mimeType, url = '' }) => {
+    const head = /^data:[^,]*;base64,/.exec(url)?.[0]
+    return {
+      type: /^(image|audio|video)(?=\/)/.exec(mimeType ?? '')?.[0] ?? 'document',
+      source: { type: head ? 'data' : 'url', value: url.slice(head?.length), mimeType },
+      metadata: { filename: name },
+    }
+  })
+  return text ? [{ type: 'text', text }, ...parts] : parts
+}
+
+/** Arguments that are not JSON are shown as they came. */
+export function readArguments(text: string): unknown {
+  return text.trim() ? (parseJson(text) ?? text) : {}
+}
+
+/** Names a file in a tool's result, so that a snapshot does not add it again. */
+export function filePart(messageId: string, index: number): string {
+  return `file ${index} of ${messageId}`
+}
+
+/** Stands in a request for a result that never came. A server may tell it back, and it is then still no result. */
+export const NO_RESULT = 'The call has no result: it was interrupted or denied.'

@@ -1,0 +1,125 @@
+// AG-UI's messages, and what is done to a whole list of them.
+import type { RecordObject } from '../../core/log/record.ts'
+import { pairUp } from '../../core/timeline/reducer/match.ts'
+import { asFields, asList, isObject, toText } from '../../util/fields.ts'
+import { readContent } from './content.ts'
+import { sparedBy } from './snapshot.ts'
+
+/** AG-UI's `Message`, as far as the kit needs to know it. */
+export interface AgUiMessage {
+  id: string
+  role: string
+  content?: unknown
+  toolCalls?: Call[]
+  [field: string]: unknown
+}
+
+export interface Call {
+  id: string
+  type: 'function'
+  function: { name: string; arguments: string }
+  [field: string]: unknown
+}
+
+export function toolMessage(
+  toolCallId: unknown,
+  content: unknown,
+  isError: boolean,
+  serial: number,
+): AgUiMessage {
+  return {
+    id: `${toText(toolCallId)}-result-${serial}`,
+    role: 'tool',
+    toolCallId,
+    content,
+    ...(isError && { error: content }),
+  }
+}
+
+/** Messages from a record, which the builder may then change. */
+export function copyOf(list: unknown): AgUiMessage[] {
+  return asList(list)
+    .filter(isObject)
+    .map((message) => {
+      const copy: Record<string, unknown> = { ...message, id: toText(message.id), role: toText(message.role) }
+      for (const field in copy) if (copy[field] === null) delete copy[field]
+      if (!('toolCalls' in copy)) return copy as AgUiMessage
+      const calls = asList(copy.toolCalls)
+        .filter(isObject)
+        .map((call) => ({ ...call, function: { name: '', arguments: '', ...asFields(call.function) } }))
+      copy.toolCalls = calls.length ? calls : undefined
+      return copy as AgUiMessage
+    })
+}
+
+/** A snapshot's messages, with those that outlive it kept after the message that they followed. */
+export function reconcile(
+  messages: readonly AgUiMessage[],
+  snapshot: RecordObject,
+  isOpen: (message: AgUiMessage) => boolean,
+): AgUiMessage[] {
+  const told = copyOf(snapshot.messages)
+  if (!messages.length) return told
+  const pairs = new Map<AgUiMessage, AgUiMessage>()
+  const firstReplies = new Map([...firstRepliesOf(told), ...firstRepliesOf(messages)])
+  pairUp(pairs, told, messages, ({ role, id }) => `${role} ${id}`)
+  pairUp(pairs, told, messages, ({ role, content }) => `${role} ${readContent(content).text.trim()}`)
+  pairUp(pairs, told, messages, (message) => firstReplies.get(message))
+  const matched = new Set(pairs.values())
+  const spares = sparedBy(snapshot)
+  const lastPrompt = messages.findLastIndex(({ role }) => role === 'user')
+  // A server may tell the history as it was before the prompt that it is answering.
+  const isEarlier =
+    told.some(({ role }) => role === 'user') &&
+    !messages.slice(lastPrompt).some((message) => matched.has(message))
+  const head: AgUiMessage[] = []
+  const tail: AgUiMessage[] = []
+  const followers = new Map<AgUiMessage | undefined, AgUiMessage[]>()
+  let kept = head
+  messages.forEach((message, index) => {
+    if (index === lastPrompt && isEarlier) kept = tail
+    if (matched.has(message)) followers.set(message, (kept = []))
+    else if (index === lastPrompt || isOpen(message) || spares(message.role, message.activityType))
+      kept.push(message)
+  })
+  return [
+    ...head,
+    ...told.flatMap((message) => [message, ...(followers.get(pairs.get(message)) ?? [])]),
+    ...tail,
+  ]
+}
+
+/** The id of the first text after each prompt, which identifies it even if it has been reworded. */
+function firstRepliesOf(messages: readonly AgUiMessage[]): Map<AgUiMessage, string> {
+  const replies = new Map<AgUiMessage, string>()
+  let user: AgUiMessage | undefined
+  for (const message of messages) {
+    if (message.role === 'user') user = message
+    else if (message.role === 'assistant' && message.content && user && !replies.has(user))
+      replies.set(user, message.id)
+  }
+  return replies
+}
+
+/** A model expects each result straight after the message with its call. */
+export function withResultsBesideCalls(messages: readonly AgUiMessage[]): AgUiMessage[] {
+  const groups: AgUiMessage[][] = []
+  const waiting = new Map<unknown, AgUiMessage[]>()
+  const early = new Map<unknown, AgUiMessage[]>()
+  for (const message of messages) {
+    const group = message.role === 'tool' ? waiting.get(message.toolCallId) : undefined
+    if (group && waiting.delete(message.toolCallId)) {
+      group.push(message)
+      continue
+    }
+    const own = [message]
+    groups.push(own)
+    if (message.role === 'tool') early.set(message.toolCallId, own)
+    for (const { id } of message.toolCalls ?? []) {
+      const result = early.get(id)?.pop()
+      if (result) own.push(result)
+      else waiting.set(id, own)
+    }
+  }
+  return groups.flat()
+}

@@ -1,0 +1,193 @@
+import type { RecordObject } from '../../core/log/record.ts'
+import { factOf, readFiles } from '../../core/timeline/local.ts'
+import { asFields, asText, isObject, toText } from '../../util/fields.ts'
+import { toContent } from './content.ts'
+import { createShorthand, expand } from './expand.ts'
+import {
+  type AgUiMessage,
+  type Call,
+  copyOf,
+  reconcile,
+  toolMessage,
+  withResultsBesideCalls,
+} from './messageList.ts'
+import { applyPatch } from './patch.ts'
+import type { AgUiEvent } from './shapes.ts'
+
+/** The messages that AG-UI's own client would hold after these records, encrypted values and metadata included. */
+export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
+  let messages: AgUiMessage[] = []
+  const byId = new Map<unknown, AgUiMessage>()
+  /** The latest call with each id, until it has a result. */
+  const calls = new Map<unknown, Call>()
+  const allCalls = new Map<unknown, Call>()
+  const results = new Map<unknown, AgUiMessage>()
+  /** Calls that were announced again, whose arguments start over. */
+  const repeated = new Set<Call>()
+  /** The ids of the messages and calls that are still streaming. */
+  const open = new Set<string>()
+  /** The last prompt, which a server may echo. */
+  let promptId: string | undefined
+  let ownPrompts = false
+  const shorthand = createShorthand()
+
+  function push(message: AgUiMessage): AgUiMessage {
+    messages.push(message)
+    if (message.role === 'tool') {
+      calls.delete(message.toolCallId)
+      results.set(message.toolCallId, message)
+    } else byId.set(message.id, message)
+    for (const call of message.toolCalls ?? []) track(call)
+    return message
+  }
+
+  function track(call: Call): Call {
+    calls.set(call.id, call)
+    allCalls.set(call.id, call)
+    return call
+  }
+
+  function replaceAll(next: readonly AgUiMessage[]): void {
+    messages = []
+    for (const map of [byId, calls, allCalls, results]) map.clear()
+    next.forEach(push)
+  }
+
+  function readLocal(record: RecordObject): void {
+    const { messageId, toolCallId, output } = record
+    const fact = factOf(record)
+    if (fact === 'run' || fact === 'prompt') {
+      ownPrompts = true
+      shorthand.lanes.clear()
+      open.clear()
+    }
+    if (fact === 'prompt') {
+      const content = toContent(asText(record.text) ?? '', readFiles(record.files))
+      promptId = push({ id: asText(messageId) ?? `prompt-${messages.length}`, role: 'user', content }).id
+      calls.clear()
+    }
+    if (fact === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
+    const rewound = fact === 'rewind' ? messages.findLastIndex(({ id }) => id === messageId) : -1
+    if (rewound >= 0) replaceAll(messages.slice(0, rewound))
+  }
+
+  /** Returns the message or the call that the event is about. */
+  function apply(event: AgUiEvent): Record<string, unknown> | undefined {
+    const { type } = event
+    const owned = event.subagentRunId ? { subagentRunId: event.subagentRunId } : {}
+    if (/^(TEXT|REASONING)_MESSAGE_/.test(type)) return readText(event, owned)
+    if (/^TOOL_CALL_(START|ARGS|END)/.test(type)) return readCall(event, owned)
+    if (type.startsWith('ACTIVITY_')) return readActivity(event, owned)
+    if (type === 'TOOL_CALL_RESULT') return readResult(event, owned)
+    if (type === 'REASONING_ENCRYPTED_VALUE') {
+      const entity = (event.subtype === 'tool-call' ? allCalls : byId).get(event.entityId)
+      if (entity) entity.encryptedValue = event.encryptedValue
+    }
+    if (type === 'MESSAGES_SNAPSHOT') replaceAll(reconcile(messages, event, isOpen))
+    if (type.startsWith('RUN_')) open.clear()
+    if (type === 'RUN_STARTED' && !ownPrompts) readInput(event)
+    return undefined
+  }
+
+  function isOpen({ id, toolCalls = [] }: AgUiMessage): boolean {
+    return open.has(id) || toolCalls.some((call) => open.has(call.id))
+  }
+
+  /** A log that was not made by the kit has no other trace of its prompts. */
+  function readInput({ input }: AgUiEvent): void {
+    const told = copyOf(asFields(input).messages)
+    const known = new Set(told.length ? messages.map(({ id }) => id) : [])
+    for (const message of told) if (!known.has(message.id)) push(message)
+    promptId = told.findLast(({ role }) => role === 'user')?.id ?? promptId
+  }
+
+  function readText(event: AgUiEvent, owned: object) {
+    const { type, messageId, name, delta } = event
+    const reasons = type.startsWith('REASONING')
+    const role = reasons ? 'reasoning' : (asText(event.role) ?? 'assistant')
+    // Reasoning and an answer that share an id must not become one message.
+    const namesake = byId.get(messageId)
+    const id = namesake && (namesake.role === 'reasoning') !== reasons ? `${messageId}-${role}` : messageId
+    if (type.endsWith('END')) {
+      open.delete(id)
+      return byId.get(id)
+    }
+    open.add(id)
+    const message = byId.get(id) ?? push({ id, role, content: '', ...(asText(name) && { name }), ...owned })
+    if (typeof delta === 'string' && message.role !== 'activity' && id !== promptId)
+      message.content = (asText(message.content) ?? '') + delta
+    return message
+  }
+
+  function readCall(event: AgUiEvent, owned: object) {
+    const { type, toolCallId: id } = event
+    if (type === 'TOOL_CALL_END') open.delete(id)
+    if (type !== 'TOOL_CALL_START') {
+      const call = allCalls.get(id)
+      if (call && type === 'TOOL_CALL_ARGS' && event.delta)
+        call.function.arguments =
+          (repeated.delete(call) ? '' : toText(call.function.arguments)) + (event.delta as string)
+      return call
+    }
+    // A second start of a call that is still streaming changes nothing.
+    if (open.has(id) && allCalls.has(id)) return allCalls.get(id)
+    open.add(id)
+    const name = asText(event.toolCallName) ?? ''
+    const known = calls.get(id)
+    if (known?.function.name === name) {
+      repeated.add(known)
+      return known
+    }
+    const parentId = asText(event.parentMessageId)
+    const parent = byId.get(parentId)
+    const spare = byId.has(id) ? `${id}-${messages.length}` : id
+    const holder =
+      parent?.role === 'assistant'
+        ? parent
+        : push({ id: parent ? spare : (parentId ?? spare), role: 'assistant', ...owned })
+    const call = track({ id, type: 'function', function: { name, arguments: '' } })
+    ;(holder.toolCalls ??= []).push(call)
+    return call
+  }
+
+  function readResult({ messageId: id, toolCallId, content }: AgUiEvent, owned: object) {
+    // A snapshot may have told it already.
+    const told = calls.has(toolCallId) ? undefined : results.get(toolCallId)
+    return told?.id === id
+      ? Object.assign(told, { content })
+      : push({ id, role: 'tool', toolCallId, content, ...owned })
+  }
+
+  function readEvent(event: AgUiEvent): void {
+    const target = apply(event)
+    if (target && isObject(event.metadata))
+      target.metadata = { ...asFields(target.metadata), ...event.metadata }
+  }
+
+  function readActivity(
+    { type, messageId: id, activityType, content, patch, replace }: AgUiEvent,
+    owned: object,
+  ) {
+    const known = byId.get(id)
+    if (!known)
+      return type === 'ACTIVITY_SNAPSHOT'
+        ? push({ id, role: 'activity', activityType, content, ...owned })
+        : undefined
+    if (known.role !== 'activity' || replace === false) return known
+    try {
+      return Object.assign(known, {
+        content: type === 'ACTIVITY_DELTA' ? applyPatch(known.content, patch) : content,
+        activityType,
+      })
+    } catch {
+      // The timeline has the diagnostic.
+      return known
+    }
+  }
+
+  for (const record of records) {
+    if (isObject(record) && factOf(record)) readLocal(record)
+    else if (isObject(record)) expand(record, shorthand, readEvent, () => {})
+  }
+  return withResultsBesideCalls(messages)
+}

@@ -1,0 +1,52 @@
+// What a chunk of a stream and a part of a saved message have in common.
+import type { RecordObject } from '../../core/log/record.ts'
+import type { Emit } from '../../core/timeline/dialect.ts'
+import type { Ending } from '../../core/timeline/events.ts'
+import type { Notice } from '../../core/timeline/timeline.ts'
+import { asText, needText, toText } from '../../util/fields.ts'
+
+export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
+
+/** What the model is told of a call that never got its result. A saved message is read by them too. */
+export const INTERRUPTED = 'The call was interrupted.'
+export const CANCELLED = 'The call was cancelled by the user.'
+
+export function isMessage(record: RecordObject): boolean {
+  return record.type === undefined && 'parts' in record
+}
+
+/** Emits a source, a file or a `data-*` part. Says whether it was one. `reply` tells one message's parts from another's. */
+export function emitAside(part: RecordObject, emit: Emit, reply: number, at?: number): boolean {
+  const type = needText(part, 'type')
+  const notice = noticeOf(type, part)
+  const name =
+    notice?.type === 'data' && part.id !== undefined ? `${reply} ${type} ${needText(part, 'id')}` : undefined
+  if (notice && !part.transient) emit({ type: 'notice', notice, part: name, at })
+  return Boolean(notice)
+}
+
+function noticeOf(type: string, part: RecordObject): Notice | undefined {
+  if (type === 'source-url') return { type: 'source', url: needText(part, 'url'), title: asText(part.title) }
+  if (type === 'source-document')
+    return { type: 'source', title: asText(part.title) ?? asText(part.filename) }
+  if (type === 'file')
+    return {
+      type: 'file',
+      name: asText(part.filename),
+      mediaType: asText(part.mediaType),
+      url: needText(part, 'url'),
+    }
+  return type.startsWith('data-')
+    ? { type: 'data', name: type.slice('data-'.length), value: part.data }
+    : undefined
+}
+
+export function isToolPart({ type }: RecordObject): boolean {
+  return type === 'dynamic-tool' || toText(type).startsWith('tool-')
+}
+
+export function toolNameOf(part: RecordObject): string {
+  return part.type === 'dynamic-tool'
+    ? (asText(part.toolName) ?? '')
+    : toText(part.type).slice('tool-'.length)
+}

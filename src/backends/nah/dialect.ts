@@ -1,0 +1,177 @@
+import type { RecordObject } from '../../core/log/record.ts'
+import type { Dialect, Emit } from '../../core/timeline/dialect.ts'
+import type { Ending } from '../../core/timeline/events.ts'
+import { growth } from '../../util/data.ts'
+import {
+  asCount,
+  asText,
+  asTime,
+  isObject,
+  messageOf,
+  needOneOf,
+  needText,
+  toText,
+} from '../../util/fields.ts'
+
+const TOTALS = [
+  'inputTokens',
+  'outputTokens',
+  'cachedInputTokens',
+  'cacheCreationInputTokens',
+  'spendUsd',
+] as const
+
+export interface NahDialectState {
+  runId?: string
+  /** A `turn-start` frame has announced the `run-start` that comes next. */
+  announced?: boolean
+  /** The run's cumulative usage, as far as it has been counted. */
+  totals: Partial<Record<(typeof TOTALS)[number], number>>
+}
+
+const OUTCOMES = new Map<unknown, Ending['outcome']>([
+  ['completed', 'succeeded'],
+  ['aborted', 'cancelled'],
+  ['error', 'failed'],
+  ['max-steps', 'limit-reached'],
+  ['max-tokens', 'limit-reached'],
+  ['max-output', 'limit-reached'],
+  ['max-context', 'limit-reached'],
+  ['no-progress', 'limit-reached'],
+  ['awaiting-approval', 'awaiting-approval'],
+  ['suspended', 'suspended'],
+])
+
+/** Reads nah's in-process events, and the frames of its SSE endpoint. */
+export const nah: Dialect<NahDialectState> = {
+  name: 'nah',
+  recognizes: ({ type, step }) =>
+    typeof step === 'number' || type === 'run-start' || type === 'turn-start' || type === 'user-message',
+  key: (record) => asCount(record.seq),
+  order: (record) => asCount(record.seq),
+  start: () => ({ totals: {} }),
+  read(record, emit, state) {
+    const { type } = record
+    const at = asTime(record.at)
+    if (type === 'ping') return
+    if (type === 'turn-start' || type === 'run-start' || (record.runId ?? state.runId) !== state.runId) {
+      startRun(record, emit, state)
+    }
+    switch (type) {
+      case 'text-delta':
+        return emit({ type: 'delta', text: needText(record, 'text'), at })
+      case 'turn-start':
+        return
+      case 'run-start': {
+        // A token budget of 0 and a step budget of null both mean no limit.
+        const tokenLimit = asCount(record.tokenBudget) || undefined
+        const stepLimit = asCount(record.stepBudget)
+        return emit({ type: 'budget', budget: { steps: 0, tokens: undefined, stepLimit, tokenLimit } })
+      }
+      case 'step-start':
+        emit({ type: 'text-end' })
+        return emit({ type: 'budget', budget: { steps: asCount(record.step) } })
+      case 'step-finish':
+        emit({ type: 'text-end' })
+        return countUsage(record.usage, emit, state)
+      case 'tool-call':
+        return announceCall(record, emit)
+      case 'tool-result': {
+        const toolCallId = callIdOf(record)
+        const output = toText(record.output)
+        const isError = record.isError === true
+        return emit({ type: 'tool-result', toolCallId, output, isError, name: asText(record.toolName), at })
+      }
+      case 'tool-approval-request': {
+        announceCall(record, emit)
+        if (record.isAutomatic === true) return
+        const ask = { approvalId: asText(record.approvalId), reason: asText(record.reason) }
+        return emit({ type: 'approval-request', toolCallId: callIdOf(record), ...ask })
+      }
+      case 'tool-approval-response':
+        return emit({
+          type: 'approval-answer',
+          toolCallId: callIdOf(record),
+          approved: needOneOf(record, 'approved', [true, false]),
+          reason: asText(record.reason),
+        })
+      case 'tool-suspended':
+        announceCall(record, emit)
+        return emit({ type: 'tool-suspended', toolCallId: callIdOf(record), payload: record.payload })
+      case 'tool-resumed':
+        return emit({ type: 'tool-resumed', toolCallId: callIdOf(record) })
+      case 'compacted': {
+        const counts = { dropped: asCount(record.droppedMessages), kept: asCount(record.keptMessages) }
+        return emit({ type: 'notice', notice: { type: 'compaction', ...counts }, at })
+      }
+      case 'wrap-up':
+        return emit({ type: 'notice', notice: { type: 'wrap-up', reason: asText(record.reason) }, at })
+      case 'user-message': {
+        const phase = needOneOf(record, 'phase', ['queued', 'delivered'])
+        const delivery = needOneOf(record, 'delivery', ['steer', 'follow-up'])
+        return emit({ type: `message-${phase}`, text: asText(record.text) ?? '', delivery, at })
+      }
+      case 'error':
+        return emit({ type: 'run-end', ...endingOfError(record.error), at })
+      case 'finish':
+        // Its `text` only repeats what was streamed.
+        emit({ type: 'run-end', ...endingOfReason(asText(record.reason)), at })
+        return countUsage(record.usage, emit, state)
+      default:
+        return emit({ type: 'unknown', kind: needText(record, 'type') })
+    }
+  },
+}
+
+function startRun(record: RecordObject, emit: Emit, state: NahDialectState): void {
+  const announced = record.type === 'run-start' && state.announced
+  state.announced = record.type === 'turn-start'
+  state.runId = asText(record.runId)
+  state.totals = {}
+  if (!announced) emit({ type: 'run-start', fresh: record.resumed === false, at: asTime(record.at) })
+}
+
+function callIdOf(record: RecordObject): string {
+  return needText(record, 'toolCallId')
+}
+
+function announceCall(record: RecordObject, emit: Emit): void {
+  const [toolCallId, name] = [callIdOf(record), needText(record, 'toolName')]
+  emit({ type: 'tool-call', toolCallId, name, input: record.input, at: asTime(record.at) })
+}
+
+export function endingOfError(error: unknown): Ending {
+  const name = isObject(error) ? asText(error.name) : undefined
+  if (name === 'AbortError') return { outcome: 'cancelled' }
+  return {
+    outcome: 'failed',
+    error: { code: name === 'Error' ? undefined : name, message: messageOf(error) },
+  }
+}
+
+function endingOfReason(reason: string | undefined): Ending {
+  // A reason that we do not know is not taken for success.
+  const outcome = OUTCOMES.get(reason) ?? 'failed'
+  if (outcome !== 'failed' && outcome !== 'limit-reached') return { outcome }
+  return { outcome, error: { code: reason === 'error' ? undefined : reason } }
+}
+
+/** nah reports running totals, and zeros for a failed run, so only growth is counted. */
+function countUsage(usage: unknown, emit: Emit, { totals }: NahDialectState): void {
+  if (!isObject(usage)) return
+  const reported = Object.fromEntries(TOTALS.map((field) => [field, asCount(usage[field])]))
+  const grown = growth<(typeof TOTALS)[number]>(reported, totals)
+  const {
+    inputTokens,
+    outputTokens,
+    cachedInputTokens,
+    cacheCreationInputTokens: cacheWriteTokens,
+    spendUsd: costUsd,
+  } = grown
+  if (!inputTokens && !outputTokens && !costUsd) return
+  const models = [
+    { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens, cacheWriteTokens },
+  ]
+  emit({ type: 'usage', models, costUsd, estimated: usage.estimated === true })
+  emit({ type: 'budget', budget: { tokens: (totals.inputTokens ?? 0) + (totals.outputTokens ?? 0) } })
+}

@@ -1,0 +1,85 @@
+import type { Answer, Connection, SessionLink, Transport } from '../../core/session/transport.ts'
+import { localRecord } from '../../core/timeline/local.ts'
+import { isOpen } from '../../core/timeline/timeline.ts'
+import { TurnlineError } from '../../net/errors.ts'
+import { isObject, messageOf } from '../../util/fields.ts'
+import { endingOfError, nah } from './dialect.ts'
+
+/** The part of nah's run object that the kit uses. */
+export interface NahRun {
+  readonly events: AsyncIterable<unknown>
+  readonly result: Promise<unknown>
+  steer(text: string): boolean
+  followUp(text: string): boolean
+  interrupt(): void
+}
+
+export interface NahRunTransportOptions {
+  /** Starts a run for a prompt, usually with `runAgent`. The transport is the only reader of its events. */
+  readonly start: (request: {
+    readonly sessionId: string
+    readonly prompt: string
+  }) => NahRun | Promise<NahRun>
+  /** Starts the run that goes on from a pause. Without it, a hold can only be cancelled. */
+  readonly resume?: (request: {
+    readonly sessionId: string
+    readonly answer: Answer
+  }) => NahRun | Promise<NahRun>
+}
+
+/** For an agent that runs in the same process as the page. */
+export function nahRunTransport(options: NahRunTransportOptions): Transport {
+  return { dialect: nah, connect: (link) => connect(link, options) }
+}
+
+function connect(link: SessionLink, { start, resume }: NahRunTransportOptions): Connection {
+  const { sessionId } = link
+  let active: NahRun | undefined
+  link.signal.addEventListener('abort', () => active?.interrupt())
+  link.setState('live')
+
+  async function drain(run: NahRun): Promise<void> {
+    active = run
+    // A run cannot be replayed, so this log is the only copy of the conversation and is never let go.
+    link.hold()
+    const rejection = run.result.then(() => undefined, endingOfError)
+    if (link.signal.aborted) run.interrupt()
+    let ending
+    try {
+      for await (const event of run.events) link.append([storable(event)])
+    } catch (error) {
+      ending = endingOfError(error)
+    }
+    if (active !== run) return
+    active = undefined
+    if (link.timeline().turns.at(-1)?.outcome !== 'running') return
+    const { outcome, error = { code: 'stream_ended' } } = ending ?? (await rejection) ?? {}
+    link.append([outcome === 'cancelled' ? localRecord('cancel', {}) : localRecord('broken', { error })])
+  }
+
+  async function offer(taken: boolean | undefined): Promise<void> {
+    if (!taken) throw new TurnlineError('session_busy', 'The run has ended.')
+  }
+
+  return {
+    async send({ id, text }) {
+      const run = await start({ sessionId, prompt: text })
+      link.append([localRecord('prompt', { text, pendingId: id })])
+      void drain(run)
+    },
+    steer: ({ text }) => offer(active?.steer(text)),
+    followUp: ({ text }) => offer(active?.followUp(text)),
+    async cancel() {
+      const outcome = link.timeline().turns.at(-1)?.outcome
+      if (outcome === 'running') active?.interrupt()
+      else if (isOpen(outcome)) link.append([localRecord('cancel', {})])
+    },
+    ...(resume && { respond: async (answer) => void drain(await resume({ sessionId, answer })) }),
+  }
+}
+
+/** `JSON.stringify` empties an `Error`, and a log must survive it. */
+function storable(event: unknown): unknown {
+  if (!isObject(event) || !(event.error instanceof Error)) return event
+  return { ...event, error: { name: event.error.name, message: messageOf(event.error) } }
+}

@@ -1,0 +1,97 @@
+import type { RecordObject } from '../../core/log/record.ts'
+import type { AttachmentLimits, SessionLink } from '../../core/session/transport.ts'
+import type { Dialect } from '../../core/timeline/dialect.ts'
+import type { HttpOptions } from '../../net/http.ts'
+import type { RetryOptions } from '../../net/retry.ts'
+
+/** For a backend that keeps nothing between runs: each request carries the conversation so far. */
+export interface RunOptions<Message = unknown> extends HttpOptions {
+  /** It may be relative in a browser. */
+  readonly url: string
+  /** More fields for each request's body. A function is called for each request. */
+  readonly body?: object | ((sessionId: string) => object | Promise<object>)
+  /** Reshapes the body, for a route that expects another. */
+  readonly prepare?: (body: { readonly messages: Message[]; readonly [field: string]: unknown }) => unknown
+  /** A saved session: what `save` was given, or only its messages. Without it, sessions live until the provider unmounts. */
+  readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
+  /** Called as each run begins and ends, one call at a time. A failure shows in the timeline. */
+  readonly save?: (conversation: Conversation<Message>) => unknown
+  /** Called at Stop, to tell a server that goes on without its request, as one that can resume does. */
+  readonly cancel?: (sessionId: string) => unknown
+  /** By name. */
+  readonly tools?: Readonly<Record<string, BrowserTool>>
+  /** Default: up to 5 pictures or PDFs of 5 MB each. */
+  readonly attachments?: Partial<AttachmentLimits> | false
+  /** Gets each record as it arrives, those that the timeline does not show included. */
+  readonly onRecord?: (record: RecordObject, sessionId: string) => void
+  /** How long the server may be silent before the run counts as dropped. Default 300,000. */
+  readonly silenceMs?: number
+  readonly retry?: RetryOptions
+}
+
+export interface Conversation<Message = unknown> {
+  readonly sessionId: string
+  /** In the backend's own format. */
+  readonly messages: Message[]
+  readonly state?: unknown
+  /** The whole log. Unlike the messages, it brings back the very same timeline. */
+  readonly records: readonly unknown[]
+}
+
+export type Saved = Partial<Omit<Conversation, 'messages'>> & { readonly messages?: readonly unknown[] }
+
+type Loaded = readonly unknown[] | Saved | null | undefined
+
+/** A tool whose result comes from the browser. */
+export interface BrowserTool<Input = never> {
+  /** These two are sent to a backend that learns of tools from the request. */
+  readonly description?: string
+  readonly parameters?: object
+  /**
+   * Nothing has checked the model's input. What it throws is the call's error.
+   * Without it, the turn waits for `respond({ toolCallId, data })`.
+   */
+  readonly execute?: (
+    input: Input,
+    context: { readonly sessionId: string; readonly toolCallId: string; readonly signal: AbortSignal },
+  ) => unknown
+}
+
+/** What sets one such backend apart from another. */
+export interface Protocol<Message> {
+  readonly dialect: Dialect
+  /** Whether a record may end its run. */
+  ends(record: RecordObject): boolean
+  /** A record for stream data that is not JSON, if it means something. */
+  readText?(data: string): RecordObject | undefined
+  messagesOf(records: readonly unknown[]): Message[]
+  /** Saved messages as records. `head` goes ahead of those that a resumed stream would tell again. */
+  recordsOf(
+    saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
+    head: RecordObject,
+  ): unknown[]
+  bodyOf(run: Run, extra: object): { readonly messages: Message[] }
+  /** Records that undo what the turns from this prompt on did, beyond their messages. */
+  undo?(records: readonly unknown[], messageId: string): unknown[]
+  /** Where a run in progress can be read again from its start. */
+  readonly resumeUrl?: (sessionId: string) => string
+  /** Whether a resumed stream that begins with this record tells the last of these messages again. */
+  repeats?(first: RecordObject, messages: readonly Message[]): boolean
+}
+
+/** What the parts of one connection share. */
+export interface Session<Message> {
+  readonly link: SessionLink
+  readonly protocol: Protocol<Message>
+  readonly options: RunOptions<Message>
+}
+
+export interface Run {
+  readonly sessionId: string
+  readonly runId: string
+  /** The log, with the prompt or the answers that begin this run. */
+  readonly records: readonly unknown[]
+  readonly state: unknown
+  /** The prompt that this run's prompt replaces, and whether they are the same. */
+  readonly replaced?: { readonly messageId: string; readonly same: boolean }
+}

@@ -1,0 +1,98 @@
+import type { Dialect } from '../timeline/dialect.ts'
+import type { Attachment, OutgoingMessage, SessionStatus, Timeline } from '../timeline/timeline.ts'
+
+/** All the I/O for one backend. Its optional methods, and its connections', are its capabilities. */
+export interface Transport {
+  readonly dialect: Dialect
+  /** Starts feeding a session's records to `link`, until `link.signal` aborts. */
+  connect(link: SessionLink): Connection
+  /** Sending the same message id twice starts one turn. */
+  readonly idempotent?: boolean
+  /** The files that a message may carry. Without it, none. */
+  readonly attachments?: AttachmentLimits
+  /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
+  readonly open?: (options: { readonly key: string; readonly signal: AbortSignal }) => Promise<string>
+  readonly list?: (options: {
+    readonly cursor?: string
+    readonly signal?: AbortSignal
+  }) => Promise<SessionPage>
+  readonly firstPrompt?: (sessionId: string, signal: AbortSignal) => Promise<string | undefined>
+  /** A temporary link to the session's whole log. */
+  readonly archiveLink?: (sessionId: string) => Promise<{ readonly url: string; readonly expiresAt: string }>
+  readonly remove?: (sessionId: string) => Promise<void>
+  readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
+}
+
+export interface AttachmentLimits {
+  /** Media types, such as `application/pdf` or `image/*`. */
+  readonly accept: readonly string[]
+  /** For each file. */
+  readonly maxBytes: number
+  /** For each message. */
+  readonly maxFiles: number
+}
+
+export interface OutputFile extends Attachment {
+  readonly id: string
+  readonly name: string
+  readonly bytes?: number
+  readonly createdAt?: number
+}
+
+export interface SessionSummary {
+  readonly id: string
+  readonly status: SessionStatus
+  /** Its last turn failed, timed out or reached a limit. */
+  readonly failed?: boolean
+  readonly title?: string
+  readonly model?: string
+  readonly createdAt?: number
+  readonly updatedAt?: number
+}
+
+export interface SessionPage {
+  readonly sessions: readonly SessionSummary[]
+  readonly nextCursor?: string
+}
+
+/** What a transport can do to the session that it feeds. */
+export interface SessionLink {
+  readonly sessionId: string
+  readonly signal: AbortSignal
+  append(records: readonly unknown[]): void
+  /** Puts these records in the place of the whole log, as when a recording is wound back. */
+  reset(records: readonly unknown[]): void
+  /** Appends a local record that the backend's history will lack, and brings it back after a reload. */
+  remember(record: unknown): void
+  /** Say `live` once the history has been appended. Messages wait for that. */
+  setState(state: 'live' | 'reconnecting'): void
+  /** Gives up, and closes the connection. */
+  fail(error: unknown): void
+  /** Keeps the session open with nobody watching, until the function it returns is called. */
+  hold(): () => void
+  /** The log so far. It need not be empty at the start. */
+  records(): readonly unknown[]
+  timeline(): Timeline
+}
+
+/** The answer to a hold: an approval, or the data that a suspended tool asked for. */
+export type Answer =
+  | { readonly approved: boolean; readonly toolCallId?: string; readonly reason?: string }
+  | { readonly toolCallId: string; readonly data: unknown }
+
+/** A method rejects with code `session_busy` to say that the message was not taken and should wait. */
+export interface Connection {
+  /** Starts a turn. Before it resolves, it appends a `prompt` record whose `pendingId` is the message's id. */
+  send(message: OutgoingMessage): Promise<void>
+  /** Hands a message to the running turn. The backend's own records then say what becomes of it. */
+  steer?(message: OutgoingMessage): Promise<void>
+  followUp?(message: OutgoingMessage): Promise<void>
+  cancel?(): Promise<void>
+  respond?(answer: Answer): Promise<void>
+  suspend?(): Promise<void>
+  resume?(): Promise<void>
+  /** `send` heeds a message's `replaces`. */
+  readonly replace?: true
+}
+
+export type Capability = Exclude<keyof Connection, 'send'>
