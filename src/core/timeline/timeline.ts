@@ -73,6 +73,13 @@ export interface ToolItem<Input = unknown> extends ItemBase {
   readonly approval?: { readonly id?: string; readonly reason?: string; readonly approved?: boolean }
   /** Present while the tool waits for data from the app. */
   readonly suspension?: { readonly payload?: unknown }
+  /** Present once the call has had to wait for an approval. `endedAt` is when it went ahead, where that is known. */
+  readonly wait?: { readonly endedAt?: number }
+}
+
+/** When a call began its work. The wait for an approval is no part of its duration. */
+export function workStartOf(call: ToolItem): number | undefined {
+  return call.wait ? call.wait.endedAt : call.at
 }
 
 export type Notice =
@@ -119,6 +126,8 @@ export interface Turn {
   readonly budget?: Budget
   /** What the agent has asked and nobody has answered. They can be answered while it awaits approval. */
   readonly questions?: readonly Question[]
+  /** Its place among the versions that follow the same turn, from 0. Absent when it is the only one. */
+  readonly versions?: { readonly index: number; readonly count: number }
 }
 
 /** A hold that is more than a yes or no about one call. */
