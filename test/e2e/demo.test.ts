@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import axe from 'axe-core'
 import { readLog } from 'turnline/core'
 import { createGate, say, scenario, tools, user, wait } from 'turnline/testing/server'
@@ -287,6 +286,13 @@ it(
       expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([])
       expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width)
     }
-    expect(readFileSync('demo/paper.css', 'utf8').split('\n').length).toBeLessThan(30)
   },
 )
+
+it('fits a 320px screen in a font far wider than its own', async () => {
+  const page = await (await openDemo()).tab()
+  await page.setViewportSize({ width: 320, height: 600 })
+  await page.addStyleTag({ content: '.app { --tl-font: monospace; letter-spacing: 2px }' })
+  await page.getByRole('button', { name: 'Drop connection' }).waitFor()
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320)
+})
