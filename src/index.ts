@@ -1,32 +1,37 @@
-export { Approval, type ApprovalProps } from './components/Approval.tsx'
-export { Banner, type BannerProps } from './components/Banner.tsx'
-export { Chat, type ChatProps } from './components/Chat.tsx'
-export { Composer, type ComposerProps } from './components/Composer.tsx'
-export { CostFooter, type CostFooterProps } from './components/CostFooter.tsx'
-export { Diff, type DiffProps } from './components/Diff.tsx'
-export { EmptyState, type EmptyStateProps } from './components/EmptyState.tsx'
-export { Files, type FilesProps } from './components/Files.tsx'
-export { JsonTree, type JsonTreeProps } from './components/JsonTree.tsx'
-export { defaultLabels, type Labels } from './components/labels.ts'
-export { Reasoning, TextMessage, type TextMessageProps } from './components/Messages.tsx'
-export { type DataRendererProps, type DataRenderers, Notice, type NoticeProps } from './components/Notice.tsx'
-export { PendingChip, type PendingChipProps } from './components/PendingChip.tsx'
-export { estimateModelCost, type Price, type Prices } from './components/prices.ts'
-export type { TimelineComponents } from './components/RowView.tsx'
-export { SessionList, type SessionListProps } from './components/SessionList.tsx'
-export { Terminal, type TerminalProps } from './components/Terminal.tsx'
-export { Timeline, type TimelineProps } from './components/Timeline.tsx'
+export { Approval, type ApprovalProps } from './components/approval/Approval.tsx'
+export { Banner, type BannerProps } from './components/chat/Banner.tsx'
+export { Chat, type ChatProps } from './components/chat/Chat.tsx'
+export { Composer, type ComposerProps } from './components/composer/Composer.tsx'
+export { CostFooter, type CostFooterProps } from './components/cost/CostFooter.tsx'
+export { Diff, type DiffProps } from './components/viewers/Diff.tsx'
+export { EmptyState, type EmptyStateProps } from './components/chat/EmptyState.tsx'
+export { Files, type FilesProps } from './components/message/Files.tsx'
+export { JsonTree, type JsonTreeProps } from './components/viewers/JsonTree.tsx'
+export { defaultLabels, type Labels } from './components/labels/labels.ts'
+export { Reasoning, TextMessage, type TextMessageProps } from './components/message/Messages.tsx'
+export {
+  type DataRendererProps,
+  type DataRenderers,
+  Notice,
+  type NoticeProps,
+} from './components/message/Notice.tsx'
+export { PendingChip, type PendingChipProps } from './components/message/PendingChip.tsx'
+export { estimateModelCost, type Price, type Prices } from './components/cost/prices.ts'
+export type { TimelineComponents } from './components/timeline/RowView.tsx'
+export { SessionList, type SessionListProps } from './components/sessions/SessionList.tsx'
+export { Terminal, type TerminalProps } from './components/viewers/Terminal.tsx'
+export { Timeline, type TimelineProps } from './components/timeline/Timeline.tsx'
 export {
   ToolCall,
   type ToolCallProps,
   type ToolRenderer,
   type ToolRendererProps,
   type ToolRenderers,
-} from './components/ToolCall.tsx'
-export { ToolRun, type ToolRunProps } from './components/ToolRun.tsx'
-export { TurnEnd, type TurnEndProps } from './components/TurnEnd.tsx'
-export type { LabelOverrides } from './components/useLabels.ts'
-export { UserMessage, type UserMessageProps } from './components/UserMessage.tsx'
+} from './components/tool/ToolCall.tsx'
+export { ToolRun, type ToolRunProps } from './components/tool/ToolRun.tsx'
+export { TurnEnd, type TurnEndProps } from './components/turn/TurnEnd.tsx'
+export type { LabelOverrides } from './components/labels/useLabels.ts'
+export { UserMessage, type UserMessageProps } from './components/message/UserMessage.tsx'
 export { clearDrafts } from './core/session/drafts.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'

@@ -1,6 +1,6 @@
 'use client'
 import { type ReactElement, useMemo, useState } from 'react'
-import { useLabels } from '../components/useLabels.ts'
+import { useLabels } from '../components/labels/useLabels.ts'
 import type { LogProblem } from '../core/log/readLog.ts'
 import { Grid } from './Grid.tsx'
 import { useInspectorLabels } from './labels.ts'

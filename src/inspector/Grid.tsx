@@ -9,7 +9,7 @@ import {
   useRef,
   useState,
 } from 'react'
-import { onResize } from '../components/layout.ts'
+import { onResize } from '../components/shared/layout.ts'
 
 interface GridProps {
   readonly label: string

@@ -9,9 +9,9 @@ import {
   useMemo,
   useState,
 } from 'react'
-import { Button } from '../components/Button.tsx'
-import type { Prices } from '../components/prices.ts'
-import { type LabelOverrides, LabelsContext, useLabels } from '../components/useLabels.ts'
+import type { Prices } from '../components/cost/prices.ts'
+import { type LabelOverrides, LabelsContext, useLabels } from '../components/labels/useLabels.ts'
+import { Button } from '../components/shared/Button.tsx'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { useStable } from '../markdown/useStable.ts'
 import type { Looks } from './Conversation.tsx'

@@ -1,8 +1,8 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useEffect, useEffectEvent, useRef, useState } from 'react'
-import { Button } from '../components/Button.tsx'
-import { useLabels } from '../components/useLabels.ts'
+import { useLabels } from '../components/labels/useLabels.ts'
+import { Button } from '../components/shared/Button.tsx'
 import { useInspectorLabels } from './labels.ts'
 
 export interface ScrubberProps extends Omit<ComponentProps<'div'>, 'onChange'> {

@@ -8,10 +8,10 @@ import {
   useId,
   useRef,
 } from 'react'
-import { Boundary } from '../components/Boundary.tsx'
-import type { Prices } from '../components/prices.ts'
-import { Unshown } from '../components/RowView.tsx'
-import { useLabels } from '../components/useLabels.ts'
+import type { Prices } from '../components/cost/prices.ts'
+import { useLabels } from '../components/labels/useLabels.ts'
+import { Boundary } from '../components/timeline/Boundary.tsx'
+import { Unshown } from '../components/timeline/RowView.tsx'
 import type { LogProblem } from '../core/log/readLog.ts'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { Anomalies } from './Anomalies.tsx'

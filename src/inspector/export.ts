@@ -1,5 +1,5 @@
-import { defaultLabels, type Labels } from '../components/labels.ts'
-import { download } from '../components/links.ts'
+import { defaultLabels, type Labels } from '../components/labels/labels.ts'
+import { download } from '../components/shared/links.ts'
 import type { Item, Timeline } from '../core/timeline/timeline.ts'
 import { defaultInspectorLabels, type InspectorLabels } from './labels.ts'
 

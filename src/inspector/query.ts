@@ -1,4 +1,4 @@
-import { failureReason, oneLine, tellingArgument } from '../components/toolSummary.ts'
+import { failureReason, oneLine, tellingArgument } from '../components/tool/toolSummary.ts'
 import { isLocal } from '../core/log/record.ts'
 import type { TurnlineEvent } from '../core/timeline/events.ts'
 import { readLocal } from '../core/timeline/local.ts'

@@ -1,6 +1,6 @@
 'use client'
 import { useMemo, useSyncExternalStore } from 'react'
-import { useLabels } from '../components/useLabels.ts'
+import { useLabels } from '../components/labels/useLabels.ts'
 
 export interface Clock {
   readonly time: (at: number | undefined) => string | undefined

@@ -1,6 +1,6 @@
 'use client'
 import { type ComponentProps, type ReactElement, useEffect, useRef, useState } from 'react'
-import type { Format } from '../components/format.ts'
+import type { Format } from '../components/labels/format.ts'
 import { messageOf } from '../util/fields.ts'
 import type { InspectorLabels } from './labels.ts'
 import { MAX_BYTES, MAX_RECORDS, type OpenedLog, openLog, type Refusal } from './openLog.ts'

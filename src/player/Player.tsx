@@ -9,10 +9,10 @@ import {
   useState,
   useSyncExternalStore,
 } from 'react'
-import { Button } from '../components/Button.tsx'
-import { NowContext } from '../components/Line.tsx'
-import { DisclosureContext } from '../components/useDisclosure.ts'
-import { useLabels } from '../components/useLabels.ts'
+import { useLabels } from '../components/labels/useLabels.ts'
+import { Button } from '../components/shared/Button.tsx'
+import { NowContext } from '../components/shared/Line.tsx'
+import { DisclosureContext } from '../components/shared/useDisclosure.ts'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { timeAt } from '../core/timeline/replay.ts'
 import { useInspectorLabels } from '../inspector/labels.ts'
@@ -21,7 +21,7 @@ import { Scrubber } from '../inspector/Scrubber.tsx'
 import { useLogFile } from '../inspector/useLogFile.tsx'
 import { TurnlineProvider } from '../react/TurnlineProvider.tsx'
 import { play } from '../testing/play.ts'
-import { type Moment, recording, type Recording } from '../testing/scenario.ts'
+import { type Moment, type Recording, recording } from '../testing/scenario.ts'
 import { disclosuresOf } from './openCards.ts'
 import { useEchoed } from './useEchoed.ts'
 

@@ -1,4 +1,4 @@
-import type { Disclosures } from '../components/useDisclosure.ts'
+import type { Disclosures } from '../components/shared/useDisclosure.ts'
 
 /** Keeps the open cards in one string of words, such as `turn-1_tool_0 -turn-2_tool_1`. A dash marks a closed one. */
 export function disclosuresOf(text: string, onChange: (text: string) => void): Disclosures {

@@ -1,0 +1,196 @@
+'use client'
+import { clsx } from 'clsx'
+import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
+import type { UserItem } from '../../core/timeline/timeline.ts'
+import { useTurnline } from '../../react/TurnlineProvider.tsx'
+import { useDraft } from '../../react/useDraft.ts'
+import { useOutputs } from '../../react/useOutputs.ts'
+import { useSessionEvents } from '../../react/useSessionEvents.ts'
+import { useTurn } from '../../react/useTurn.ts'
+import { Composer, type ComposerProps } from '../composer/Composer.tsx'
+import { CostFooter } from '../cost/CostFooter.tsx'
+import type { Prices } from '../cost/prices.ts'
+import { LabelsContext, useLabels } from '../labels/useLabels.ts'
+import { isTouchScreen } from '../shared/layout.ts'
+import { Timeline, type TimelineProps } from '../timeline/Timeline.tsx'
+import { Banner } from './Banner.tsx'
+import { EmptyState } from './EmptyState.tsx'
+import { useAttached } from './useAttached.ts'
+
+export interface ChatProps extends ComponentProps<'div'> {
+  /** Without one, the first message opens a session. */
+  readonly sessionId?: string
+  readonly onSessionOpen?: (sessionId: string) => void
+  /** The user has left a session that was closed or refused, for a new chat. */
+  readonly onNewChat?: () => void
+  /** Records fetched ahead with `loadRecords`, as on a server. */
+  readonly initialRecords?: readonly unknown[]
+  /** Prompts to offer while the chat is empty. */
+  readonly suggestions?: readonly string[]
+  /** A renderer per tool name. */
+  readonly tools?: TimelineProps['tools']
+  /** A renderer per name, for the app's own data parts and activities. */
+  readonly data?: TimelineProps['data']
+  /** The app's own parts, in place of the kit's. */
+  readonly components?: TimelineProps['components']
+  /** Plugins, renderers and the highlighter for the agent's text. */
+  readonly markdown?: TimelineProps['markdown']
+  /** Leaves tool calls out, except one that waits for approval. */
+  readonly hideTools?: boolean
+  /** With prices, the model's charges are estimated on a line of their own. */
+  readonly prices?: Prices
+  readonly hideCost?: boolean
+  /** Replaces any of the kit's words. */
+  readonly labels?: TimelineProps['labels']
+}
+
+/** A whole chat, in a `<div>` that fills its parent. Children take the place of the greeting. */
+export function Chat(props: ChatProps): ReactElement {
+  const {
+    sessionId,
+    onSessionOpen,
+    onNewChat,
+    initialRecords,
+    suggestions,
+    prices,
+    hideCost,
+    tools,
+    data,
+    components,
+    markdown,
+    hideTools,
+    labels: overrides,
+    className,
+    children,
+    ...rest
+  } = props
+  // A session that the first message opens is shown at once, even if the app passes its id back later or never.
+  const [shown, setShown] = useState({ prop: sessionId, id: sessionId })
+  if (shown.prop !== sessionId) setShown({ prop: sessionId, id: sessionId })
+  const id = shown.prop === sessionId ? shown.id : sessionId
+  const showSession = (next?: string) => setShown((last) => ({ ...last, id: next }))
+
+  const labels = useLabels(overrides)
+  const { connection, error, status, empty, turns, usage, cost, pending } = useSessionEvents(id, {
+    initialRecords: id === sessionId ? initialRecords : undefined,
+    select: ({ connection, error, timeline: { status, turns, pending, usage, cost } }) => ({
+      connection,
+      error,
+      status,
+      turns,
+      usage,
+      cost,
+      pending,
+      empty: !turns.length && !pending.length,
+    }),
+  })
+  const [draftFiles, attach] = useAttached(id, useTurnline().sessions)
+  const turn = useTurn(id, {
+    onSessionOpen(opened) {
+      // Files that were attached while the session opened move from the new chat to that session.
+      attach([])
+      attach(draftFiles, opened)
+      showSession(opened)
+      onSessionOpen?.(opened)
+    },
+  })
+  const files = useOutputs(id)
+  const input = useRef<HTMLTextAreaElement>(null)
+  const closed = status === 'expired' || status === 'deleted'
+  const idle = turn.status === 'idle' && !closed
+  const turnIsOpen = turn.status !== 'idle' && turn.status !== 'sending'
+  // A backend that never reports usage would show "Cost: Unavailable" for ever, so it gets no cost line.
+  const metered = cost.status !== 'unavailable' || Object.keys(usage).length > 0
+
+  /** Wraps the action of a button that disappears when pressed, so that the focus goes to the composer. */
+  function withComposerFocus<Args extends unknown[], Result>(action: (...args: Args) => Result) {
+    return (...args: Args): Result => {
+      // On a touch screen, the focus would bring up the keyboard.
+      if (!isTouchScreen()) input.current?.focus()
+      return action(...args)
+    }
+  }
+
+  function editPending(pendingId: string): void {
+    const message = pending.find((candidate) => candidate.id === pendingId)
+    attach([...(message?.files ?? []), ...draftFiles])
+    turn.edit(pendingId)
+  }
+
+  function replacePrompt(prompt: UserItem, text: string) {
+    return turn.send(text, { files: prompt.files, replaces: prompt.messageId })
+  }
+
+  function startNewChat(): void {
+    turn.moveToNewChat()
+    showSession(undefined)
+    onNewChat?.()
+    input.current?.focus()
+  }
+
+  return (
+    <LabelsContext value={labels}>
+      <div {...rest} className={clsx('tl-root tl-chat', className)} data-status={turn.status}>
+        <LiveTimeline
+          key={id}
+          sessionId={id}
+          {...{ files, tools, data, components, markdown, hideTools }}
+          aria-busy={connection === 'connecting'}
+          onRespond={turn.can.respond ? withComposerFocus(turn.respond) : undefined}
+          onResend={idle ? withComposerFocus(turn.send) : undefined}
+          onReplace={idle && turn.can.replace ? withComposerFocus(replacePrompt) : undefined}
+          onRetry={withComposerFocus(turn.retry)}
+          onEdit={withComposerFocus(editPending)}
+          onDiscard={withComposerFocus(turn.discard)}
+        >
+          {empty && (id === undefined || connection === 'live') && !closed && (
+            <EmptyState suggestions={suggestions} onPick={withComposerFocus(turn.send)}>
+              {children}
+            </EmptyState>
+          )}
+          {empty && id !== undefined && connection === 'connecting' && (
+            <div className="tl-empty tl-loading">{labels.connecting}</div>
+          )}
+        </LiveTimeline>
+        <div className="tl-dock">
+          <Banner
+            {...{ connection, status }}
+            error={error ?? turn.commandError}
+            onReconnect={withComposerFocus(turn.reconnect)}
+            onResume={turn.can.resume ? withComposerFocus(turn.resume) : undefined}
+            onNewChat={startNewChat}
+          />
+          <DraftComposer
+            sessionId={id}
+            inputRef={input}
+            onSend={turn.send}
+            onStop={turnIsOpen && turn.can.cancel ? turn.cancel : undefined}
+            stopping={turn.status === 'cancelling'}
+            canSteer={turn.status === 'running' && turn.can.steer}
+            blocked={closed}
+            attachments={turn.attachments}
+            files={draftFiles}
+            onFilesChange={attach}
+          />
+          {!hideCost && (
+            <CostFooter timeline={{ turns: metered ? turns : [], usage, cost }} prices={prices} />
+          )}
+        </div>
+      </div>
+    </LabelsContext>
+  )
+}
+
+// The timeline and the composer each have their own subscription, so that a token or a keystroke renders only one.
+
+function LiveTimeline({
+  sessionId,
+  ...rest
+}: { sessionId: string | undefined } & Omit<TimelineProps, 'timeline'>) {
+  return <Timeline timeline={useSessionEvents(sessionId).timeline} {...rest} />
+}
+
+function DraftComposer({ sessionId, ...rest }: { sessionId: string | undefined } & ComposerProps) {
+  const [draft, setDraft] = useDraft(sessionId)
+  return <Composer value={draft} onValueChange={setDraft} {...rest} />
+}

@@ -1,0 +1,55 @@
+'use client'
+import { clsx } from 'clsx'
+import type { ComponentProps, ReactElement } from 'react'
+import type { TextItem } from '../../core/timeline/timeline.ts'
+import { Markdown, type MarkdownOptions } from '../../markdown/Markdown.tsx'
+import { type LabelOverrides, useLabels } from '../labels/useLabels.ts'
+import { Line } from '../shared/Line.tsx'
+import { useDisclosure } from '../shared/useDisclosure.ts'
+
+export interface TextMessageProps extends ComponentProps<'div'> {
+  readonly item: TextItem
+  readonly markdown?: MarkdownOptions
+  readonly labels?: LabelOverrides
+}
+
+/** The agent's Markdown, in a `<div>`. */
+export function TextMessage({
+  item,
+  markdown,
+  labels: overrides,
+  className,
+  ...rest
+}: TextMessageProps): ReactElement {
+  const labels = useLabels(overrides)
+  return (
+    <div {...rest} className={clsx('tl-root tl-text', className)}>
+      <Markdown {...markdown} text={item.text} streaming={item.streaming} labels={labels.markdown} />
+      {item.truncated && <div className="tl-note">{labels.truncated}</div>}
+    </div>
+  )
+}
+
+/** The agent's reasoning, folded to one line with its duration, in a `<div>`. */
+export function Reasoning({
+  item,
+  markdown,
+  labels: overrides,
+  className,
+  ...rest
+}: TextMessageProps): ReactElement {
+  const labels = useLabels(overrides)
+  const [open, toggle] = useDisclosure(item.id)
+  const ms = (item.endedAt ?? NaN) - (item.at ?? NaN)
+  const name = item.streaming
+    ? labels.thinking
+    : labels.thought(ms > 0 ? labels.format.duration(ms) : undefined)
+  return (
+    <div {...rest} className={clsx('tl-root tl-reasoning', className)}>
+      <Line icon={item.streaming ? 'running' : 'clock'} name={name} open={open} onToggle={toggle} />
+      {open && (
+        <Markdown {...markdown} text={item.text} streaming={item.streaming} labels={labels.markdown} />
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,100 @@
+'use client'
+import { clsx } from 'clsx'
+import { type ComponentProps, type ReactElement, type ReactNode, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
+import type { UserItem } from '../../core/timeline/timeline.ts'
+import { Composer } from '../composer/Composer.tsx'
+import { type LabelOverrides, useLabels } from '../labels/useLabels.ts'
+import { Button } from '../shared/Button.tsx'
+import { Files } from './Files.tsx'
+
+export interface UserMessageProps extends ComponentProps<'div'> {
+  readonly item: UserItem
+  /** Shows a button that opens the prompt for editing. It gets the prompt and its new text. */
+  readonly onReplace?: (prompt: UserItem, text: string) => void
+  readonly labels?: LabelOverrides
+}
+
+/** The user's words as they typed them, in a `<div>` with a soft bubble. */
+export function UserMessage({
+  item,
+  onReplace,
+  labels: overrides,
+  className,
+  ...rest
+}: UserMessageProps): ReactElement {
+  const labels = useLabels(overrides)
+  const [draft, setDraft] = useState<Pick<UserItem, 'text' | 'files'>>()
+  const input = useRef<HTMLTextAreaElement>(null)
+  const button = useRef<HTMLButtonElement>(null)
+
+  function open(): void {
+    flushSync(() => setDraft(item))
+    input.current?.focus()
+    input.current?.setSelectionRange(item.text.length, item.text.length)
+  }
+
+  function close(): void {
+    flushSync(() => setDraft(undefined))
+    button.current?.focus()
+  }
+
+  return (
+    <div
+      role="group"
+      aria-label={labels.you}
+      {...rest}
+      className={clsx('tl-root tl-user', className)}
+      data-delivery={item.delivery}
+    >
+      {draft ? (
+        <Composer
+          labels={{ ...overrides, message: labels.editPrompt }}
+          inputRef={input}
+          value={draft.text}
+          files={draft.files ?? []}
+          onValueChange={(text) => setDraft((last) => last && { ...last, text })}
+          onFilesChange={(files) => setDraft((last) => last && { ...last, files })}
+          blocked={!onReplace}
+          onSend={(text, { files }) => (setDraft(undefined), onReplace?.({ ...item, files }, text))}
+          onKeyDown={({ key, nativeEvent }) => key === 'Escape' && !nativeEvent.isComposing && close()}
+        >
+          <Button variant="quiet" onClick={close}>
+            {labels.cancel}
+          </Button>
+        </Composer>
+      ) : (
+        <Bubble {...item} labels={overrides}>
+          {onReplace && item.messageId !== undefined && (
+            <Button ref={button} icon="edit" label={labels.editPrompt} onClick={open} />
+          )}
+        </Bubble>
+      )}
+    </div>
+  )
+}
+
+/** A message's files and words, with any children beside the words. */
+export function Bubble({
+  text,
+  files,
+  labels,
+  children,
+}: Pick<UserItem, 'text' | 'files'> & {
+  readonly labels?: LabelOverrides
+  readonly children?: ReactNode
+}): ReactElement {
+  return (
+    <>
+      {files && <Files files={files} labels={labels} />}
+      <div className="tl-said">
+        {children}
+        {text && (
+          <div className="tl-bubble" dir="auto">
+            {text}
+          </div>
+        )}
+      </div>
+    </>
+  )
+}
