@@ -10,23 +10,29 @@ const pages = [
     .map((name) => `docs/${name}`),
 ]
 
-it('compiles every code sample', { timeout: 60_000 }, () => {
+const RELEASED_SAMPLES = 'test/released/0e41013/samples.md'
+
+function samplesIn(page: string): string[] {
+  return [...readFileSync(page, 'utf8').matchAll(/^```tsx?\n(.*?)^```/gms)].map(([, code]) => code!)
+}
+
+it('compiles every code sample, of these docs and of the released ones', { timeout: 60_000 }, () => {
   const folder = 'doc-samples'
   mkdirSync(folder, { recursive: true })
   onTestFinished(() => rmSync(folder, { recursive: true }))
-  let count = 0
-  for (const page of pages) {
-    for (const [, code] of readFileSync(page, 'utf8').matchAll(/^```tsx?\n(.*?)^```/gms)) {
-      writeFileSync(join(folder, `${page.replace(/\W/g, '-')}-${++count}.tsx`), `${code}\nexport {}\n`)
+  for (const page of [...pages, RELEASED_SAMPLES]) {
+    for (const [index, code] of samplesIn(page).entries()) {
+      writeFileSync(join(folder, `${page.replace(/\W/g, '-')}-${index + 1}.tsx`), `${code}\nexport {}\n`)
     }
   }
   writeFileSync(
     join(folder, 'tsconfig.json'),
     JSON.stringify({ extends: '../tsconfig.json', include: ['*.tsx'] }),
   )
-  const { stdout, status } = spawnSync('npx', ['tsc', '-p', folder], { encoding: 'utf8' })
+  const { stdout, status } = spawnSync('node_modules/.bin/tsc', ['-p', folder], { encoding: 'utf8' })
   expect([stdout, status]).toEqual(['', 0])
-  expect(count).toBeGreaterThan(5)
+  expect(pages.flatMap(samplesIn).length).toBeGreaterThan(5)
+  expect(samplesIn(RELEASED_SAMPLES).length).toBeGreaterThan(5)
 })
 
 it('links only to files that exist', () => {
