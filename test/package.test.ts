@@ -33,6 +33,14 @@ it('marks what uses React for the client, and nothing of core', () => {
   expect(marked.length).toBeGreaterThan(20)
 })
 
+it('imports the optional peers only under turnline/testing/server', () => {
+  const importers = readdirSync('dist', { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.(js|d\.ts)$/.test(name))
+    .filter((name) => /(from |import\()["'](hono|@hono|ws)["'/]/.test(readFileSync(`dist/${name}`, 'utf8')))
+  expect(importers.filter((name) => !name.startsWith('testing/server/'))).toEqual([])
+  expect(importers).toContain('testing/server/listen.js')
+})
+
 it('stays within its size budget, and bundles only what is imported', { timeout: 60_000 }, () => {
   expect(run('npx', 'tsx', 'bench/size.ts')).toContain('| `<Chat>` with the aex transport |')
 })

@@ -98,7 +98,7 @@ for (const [dialect, record] of [
 }
 
 const vite: App = {
-  packages: [...common, ...pinned('vite', '@vitejs/plugin-react', 'typescript'), '@hono/node-server@2'],
+  packages: [...common, ...pinned('vite', '@vitejs/plugin-react', 'typescript')],
   files: {
     // With no `skipLibCheck`, a type that an entry needs and the package does not bring is an error.
     'tsconfig.json': tsconfig({ allowImportingTsExtensions: true, types: ['node', 'vite/client'] }),
@@ -113,14 +113,17 @@ import { createRoot } from 'react-dom/client'
 import { Support } from './support'
 createRoot(document.getElementById('root')!).render(<Support />)`,
     'vite.config.mjs': `
-import { getRequestListener } from '@hono/node-server'
 import react from '@vitejs/plugin-react'
+export default { plugins: [react()] }`,
+    // Apart from the build's config, since the app is built before it has any server package.
+    'preview.config.mjs': `
+import { getRequestListener } from '@hono/node-server'
 import { handler } from './handler.ts'
 const mount = ({ middlewares }) => void middlewares.use('/agent', getRequestListener(handler))
-export default { plugins: [react(), { name: 'agent', configurePreviewServer: mount }] }`,
+export default { plugins: [{ name: 'agent', configurePreviewServer: mount }] }`,
   },
   build: ['tsc', 'vite build'],
-  serve: 'vite preview --host 127.0.0.1 --port 0',
+  serve: 'vite preview --config preview.config.mjs --host 127.0.0.1 --port 0',
   example: '/',
 }
 

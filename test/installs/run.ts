@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
@@ -20,6 +20,7 @@ const env = {
   NEXT_TELEMETRY_DISABLED: '1',
   NO_COLOR: '1',
 }
+const QUIETLY = ['--prefer-offline', '--no-audit', '--no-fund']
 const own = (command: string) => `node_modules/.bin/${command}`.split(' ')
 
 function run(cwd: string, [program, ...args]: string[]): void {
@@ -60,15 +61,34 @@ const visit = (folder: string, app: App, steps: (page: Page, release: () => void
     ),
   )
 
+/** At any depth of `node_modules`. */
+function serverPackagesIn(folder: string): string[] {
+  const { packages } = JSON.parse(readFileSync(join(folder, 'node_modules/.package-lock.json'), 'utf8'))
+  return Object.keys(packages).filter((path) => /node_modules\/(hono|@hono\/node-server|ws)$/.test(path))
+}
+
+/** Starts the local server without its peers, then runs the command that its error gives. */
+function installWhatTheErrorAsksFor(folder: string): void {
+  const options = { cwd: folder, env, encoding: 'utf8', timeout: 30_000 } as const
+  const { status, stderr } = spawnSync('node', ['backend.mjs'], options)
+  const command = /^ +(npm install --save-dev .+)$/m.exec(stderr)?.[1]
+  assert.equal(status, 1)
+  assert(command, `The error does not say what to install:\n${stderr}`)
+  run(folder, [...command.split(' '), ...QUIETLY])
+  assert.equal(serverPackagesIn(folder).length, 3)
+}
+
 async function tryApp(folder: string, app: App, source: string): Promise<void> {
   const files = { 'package.json': '{ "private": true, "type": "module" }', ...scripts, ...app.files }
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), text)
   }
-  run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, ...app.packages])
+  run(folder, ['npm', 'install', ...QUIETLY, source, ...app.packages])
+  assert.deepEqual(serverPackagesIn(folder), [], 'A UI install must bring no server.')
   run(folder, ['node', 'plain.mjs'])
   for (const command of app.build) run(folder, own(command))
+  installWhatTheErrorAsksFor(folder)
   await visit(folder, app, (page, release) => streamTurn(page, app.example, release))
   if (app !== apps.next) return
   await visit(folder, app, async (page, release) => {

@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import type { Generation } from './options.ts'
-import { ApiError, check } from './wire.ts'
+import { ApiError, check } from './http.ts'
 
 export interface SessionConfig {
   readonly provider: string

@@ -3,7 +3,8 @@ import { Hono, type Context } from 'hono'
 import * as v from 'valibot'
 import type { ScriptedFile } from '../script.ts'
 import type { AexSession, StoredFile } from './aex-session.ts'
-import { ApiError, check, newId, readJson } from './wire.ts'
+import { ApiError, check, readJson } from './http.ts'
+import { newId } from './wire.ts'
 
 const LinkBody = v.strictObject({
   expiresInSeconds: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)), 3600),

@@ -1,4 +1,4 @@
-import { ApiError } from './wire.ts'
+import { ApiError } from './http.ts'
 
 interface Paging<T> {
   readonly query: Readonly<Record<string, string>>

@@ -7,7 +7,8 @@ import { AexSession } from './aex-session.ts'
 import type { Sockets } from './aex-sockets.ts'
 import type { Faults } from './faults.ts'
 import type { Settings } from './options.ts'
-import { ApiError, newId, readJson, type WireRecord } from './wire.ts'
+import { ApiError, readJson } from './http.ts'
+import { newId, type WireRecord } from './wire.ts'
 
 interface Workspace {
   readonly apiKey: string

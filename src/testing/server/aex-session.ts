@@ -7,7 +7,8 @@ import { Journal } from './aex-journal.ts'
 import { type Ending, type Hold, playTurn } from './aex-turn.ts'
 import type { Faults } from './faults.ts'
 import type { Settings } from './options.ts'
-import { ApiError, newId, now, type WireRecord } from './wire.ts'
+import { ApiError } from './http.ts'
+import { newId, now, type WireRecord } from './wire.ts'
 
 export interface StoredFile extends ScriptedFile {
   readonly id: string

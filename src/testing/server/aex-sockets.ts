@@ -3,9 +3,10 @@ import type { Duplex } from 'node:stream'
 import { WebSocketServer, type WebSocket } from 'ws'
 import { isObject } from '../../util/fields.ts'
 import type { AexSession } from './aex-session.ts'
-import type { Connection, Network } from './faults.ts'
+import type { Connection, Network } from './network.ts'
 import type { Settings } from './options.ts'
-import { newId, parseJson, type WireRecord } from './wire.ts'
+import { parseJson } from './http.ts'
+import { newId, type WireRecord } from './wire.ts'
 
 export interface Sockets {
   mint(session: AexSession, host: string): { wsUrl: string; ticket: string; expiresAtMs: number }

@@ -1,9 +1,10 @@
 import { Hono, type Context } from 'hono'
 import * as v from 'valibot'
-import type { Connection, Network } from './faults.ts'
+import type { Connection, Network } from './network.ts'
 import { NahSession } from './nah-session.ts'
 import type { Settings } from './options.ts'
-import { newId, parseJson, type Env } from './wire.ts'
+import { parseJson, type Env } from './http.ts'
+import { newId } from './wire.ts'
 
 const MAX_BODY_BYTES = 1024 * 1024
 
