@@ -1,5 +1,5 @@
-import { createApi } from '../backends/aex/api.ts'
-import { toOpenBody } from '../backends/aex/config.ts'
+import { createApi } from '../backends/aex/client/api.ts'
+import { toOpenBody } from '../backends/aex/client/config.ts'
 import type { AexControl } from '../backends/aex/wire.ts'
 import { toTurnlineError } from '../net/errors.ts'
 import { asCount } from '../util/fields.ts'

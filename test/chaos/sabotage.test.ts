@@ -1,6 +1,6 @@
 import { aexTransport } from 'turnline/aex'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import type { Cursor } from '../../src/backends/aex/order.ts'
+import type { Cursor } from '../../src/backends/aex/client/order.ts'
 import { aex, clientOf } from './aex.ts'
 import type { Backend } from './backend.ts'
 import { problemsOf, runChaos } from './run.ts'
@@ -8,7 +8,7 @@ import { problemsOf, runChaos } from './run.ts'
 const feed = vi.hoisted(() => ({ dedupes: true }))
 
 // The cursor still moves, so a feed that lets everything through resumes where it should.
-vi.mock(import('../../src/backends/aex/order.ts'), async (original) => {
+vi.mock(import('../../src/backends/aex/client/order.ts'), async (original) => {
   const order = await original()
   function createCursor(from: number): Cursor {
     const cursor = order.createCursor(from)

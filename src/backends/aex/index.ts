@@ -1,5 +1,5 @@
 export { TurnlineError } from '../../net/errors.ts'
-export { type AexApi, type AexApiOptions, createApi } from './api.ts'
+export { type AexApi, type AexApiOptions, createApi } from './client/api.ts'
 export {
   type Aex,
   type AexEvents,
@@ -8,16 +8,16 @@ export {
   type AexSession,
   createAex,
   type LinkOptions,
-} from './client.ts'
+} from './client/client.ts'
 export { aex } from './dialect.ts'
-export * from './guards.ts'
-export type { WebSocketLike } from './socket.ts'
+export * from './client/guards.ts'
+export type { WebSocketLike } from './client/socket.ts'
 export { aexTransport, type AexTransportOptions } from './transport.ts'
-export type { AexSendOptions, AexTurn, AexTurnResult, AssistantTextEntry } from './turn.ts'
+export type { AexSendOptions, AexTurn, AexTurnResult, AssistantTextEntry } from './client/turn.ts'
 export type {
   AexEventView,
   TextMessageEventView,
   ToolCallResultEventView,
   ToolCallStartEventView,
-} from './view.ts'
+} from './client/view.ts'
 export type * from './wire.ts'

@@ -5,7 +5,7 @@ import { isOpen } from '../../core/timeline/timeline.ts'
 import { backoff, isRetryable, sleep } from '../../net/retry.ts'
 import { bisect } from '../../util/data.ts'
 import { asCount, asTime, isObject } from '../../util/fields.ts'
-import type { AexApi, PageCursor } from './api.ts'
+import type { AexApi, PageCursor } from './client/api.ts'
 import { canonicalType, readEnding } from './ending.ts'
 import type { AexMessage } from './wire.ts'
 

@@ -1,12 +1,12 @@
-import { TurnlineError } from '../../net/errors.ts'
-import { LONGEST_TIMER_MS, sleep } from '../../net/retry.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import { LONGEST_TIMER_MS, sleep } from '../../../net/retry.ts'
 import type { Abortable, AexApi, PageCursor } from './api.ts'
-import { readEnding } from './ending.ts'
+import { readEnding } from '../ending.ts'
 import { followEvents } from './feed.ts'
 import { createCursor, merge } from './order.ts'
 import { isParked } from './settle.ts'
 import { type AexEventView, createViewer } from './view.ts'
-import type { AexSessionRecord } from './wire.ts'
+import type { AexSessionRecord } from '../wire.ts'
 
 export interface StreamOptions extends Abortable {
   /** The first sequence wanted. Default 0. */

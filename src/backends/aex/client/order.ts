@@ -1,5 +1,5 @@
-import { asCount, asFields, asText, isObject } from '../../util/fields.ts'
-import { readEnding } from './ending.ts'
+import { asCount, asFields, asText, isObject } from '../../../util/fields.ts'
+import { readEnding } from '../ending.ts'
 
 const REMEMBERED = 4096
 

@@ -1,5 +1,5 @@
-import { canonicalType } from './ending.ts'
-import type { AexEnvelope, AexSource } from './wire.ts'
+import { canonicalType } from '../ending.ts'
+import type { AexEnvelope, AexSource } from '../wire.ts'
 
 type Narrowed<Type, Data> = { readonly type: Type; readonly data: Data }
 

@@ -1,7 +1,7 @@
-import { TurnlineError } from '../../net/errors.ts'
-import { type HttpOptions, type HttpRequest, requestJson } from '../../net/http.ts'
-import { retry, type RetryOptions, withDeadline } from '../../net/retry.ts'
-import { asFields } from '../../util/fields.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import { type HttpOptions, type HttpRequest, requestJson } from '../../../net/http.ts'
+import { retry, type RetryOptions, withDeadline } from '../../../net/retry.ts'
+import { asFields } from '../../../util/fields.ts'
 
 export interface CallOptions extends HttpOptions {
   /** Where `/api/sessions` is served. In a browser it may be relative, such as `/agent`. */

@@ -1,10 +1,10 @@
-import { TurnlineError } from '../../net/errors.ts'
-import { segment } from '../../net/http.ts'
-import { asCount, asFields, asText } from '../../util/fields.ts'
-import { randomId } from '../../util/id.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import { segment } from '../../../net/http.ts'
+import { asCount, asFields, asText } from '../../../util/fields.ts'
+import { randomId } from '../../../util/id.ts'
 import { type CallInit, type CallOptions, createCall } from './call.ts'
 import type { SocketOptions } from './socket.ts'
-import type * as Wire from './wire.ts'
+import type * as Wire from '../wire.ts'
 
 export interface AexApiOptions extends CallOptions, SocketOptions {}
 

@@ -1,7 +1,7 @@
-import { isRetryable, sleep } from '../../net/retry.ts'
-import { asTime } from '../../util/fields.ts'
+import { isRetryable, sleep } from '../../../net/retry.ts'
+import { asTime } from '../../../util/fields.ts'
 import type { AexApi } from './api.ts'
-import type { AexSessionRecord } from './wire.ts'
+import type { AexSessionRecord } from '../wire.ts'
 
 const PARKED = new Set([
   'idle',

@@ -1,7 +1,7 @@
-import { isObject } from '../../util/fields.ts'
+import { isObject } from '../../../util/fields.ts'
 import * as guards from './guards.ts'
 import { sequenceOf } from './order.ts'
-import type { AexEnvelope, AexSource } from './wire.ts'
+import type { AexEnvelope, AexSource } from '../wire.ts'
 
 /** An envelope with its guards as methods. As JSON it is the envelope alone. */
 export interface AexEventView extends AexEnvelope {

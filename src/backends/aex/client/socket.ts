@@ -1,9 +1,9 @@
-import { TurnlineError } from '../../net/errors.ts'
-import { LONGEST_TIMER_MS } from '../../net/retry.ts'
-import { isObject } from '../../util/fields.ts'
-import { parseJson } from '../../util/json.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import { LONGEST_TIMER_MS } from '../../../net/retry.ts'
+import { isObject } from '../../../util/fields.ts'
+import { parseJson } from '../../../util/json.ts'
 import { sequenceOf } from './order.ts'
-import type { AexTicket } from './wire.ts'
+import type { AexTicket } from '../wire.ts'
 
 /** What the client needs of a WebSocket. A browser's fits, and so does the `ws` package's. */
 export interface WebSocketLike {

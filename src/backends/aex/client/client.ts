@@ -1,6 +1,6 @@
-import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
-import { overNetwork, request } from '../../net/http.ts'
-import { retry } from '../../net/retry.ts'
+import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
+import { overNetwork, request } from '../../../net/http.ts'
+import { retry } from '../../../net/retry.ts'
 import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
 import { toOpenBody } from './config.ts'
 import {
@@ -20,7 +20,7 @@ import {
   startTurn,
 } from './turn.ts'
 import type { AexEventView } from './view.ts'
-import type * as Wire from './wire.ts'
+import type * as Wire from '../wire.ts'
 
 export interface LinkOptions extends Abortable {
   /** Seconds, or a duration such as `15m`, `1h` or `1d`. Default `1h`. */

@@ -1,5 +1,5 @@
-import { TurnlineError } from '../../net/errors.ts'
-import type { AexSessionConfig } from './wire.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import type { AexSessionConfig } from '../wire.ts'
 
 const CANNOT_STREAM = new Set<unknown>(['gemini'])
 
