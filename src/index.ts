@@ -17,17 +17,12 @@ export {
 } from './components/message/Notice.tsx'
 export { PendingChip, type PendingChipProps } from './components/message/PendingChip.tsx'
 export { estimateModelCost, type Price, type Prices } from './components/cost/prices.ts'
-export type { TimelineComponents } from './components/timeline/RowView.tsx'
+export type { TimelineComponents } from './components/timeline/rowOptions.ts'
 export { SessionList, type SessionListProps } from './components/sessions/SessionList.tsx'
 export { Terminal, type TerminalProps } from './components/viewers/Terminal.tsx'
 export { Timeline, type TimelineProps } from './components/timeline/Timeline.tsx'
-export {
-  ToolCall,
-  type ToolCallProps,
-  type ToolRenderer,
-  type ToolRendererProps,
-  type ToolRenderers,
-} from './components/tool/ToolCall.tsx'
+export type { ToolRenderer, ToolRendererProps, ToolRenderers } from './components/tool/renderers.ts'
+export { ToolCall, type ToolCallProps } from './components/tool/ToolCall.tsx'
 export { ToolRun, type ToolRunProps } from './components/tool/ToolRun.tsx'
 export { TurnEnd, type TurnEndProps } from './components/turn/TurnEnd.tsx'
 export type { LabelOverrides } from './components/labels/useLabels.ts'

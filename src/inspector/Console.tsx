@@ -55,6 +55,7 @@ export function Console(props: ConsoleProps): ReactElement {
     controls,
     prices,
     tools,
+    data,
     components,
     markdown,
     hideTools,
@@ -194,7 +195,7 @@ export function Console(props: ConsoleProps): ReactElement {
             </div>
           </nav>
           <Inspector
-            {...{ dialects, controls, prices, tools, components, markdown, hideTools, inspectorLabels }}
+            {...{ dialects, controls, prices, tools, data, components, markdown, hideTools, inspectorLabels }}
             sessionId={session}
             model={sessions?.find(({ id }) => id === session)?.model}
             state={inspecting}

@@ -10,8 +10,7 @@ import {
 } from 'react'
 import type { Prices } from '../components/cost/prices.ts'
 import { useLabels } from '../components/labels/useLabels.ts'
-import { Boundary } from '../components/timeline/Boundary.tsx'
-import { Unshown } from '../components/timeline/RowView.tsx'
+import { Boundary } from '../components/shared/Boundary.tsx'
 import type { LogProblem } from '../core/log/readLog.ts'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { Anomalies } from './Anomalies.tsx'
@@ -142,7 +141,7 @@ export function Workbench(props: WorkbenchProps): ReactElement {
       </div>
       <div className="tl-inspector-body">
         <div ref={panel} id={id} role="tabpanel" aria-labelledby={id + view} className="tl-view">
-          <Boundary subject={state} fallback={<Unshown />}>
+          <Boundary resetKeys={[state]}>
             {view === 'conversation' && <Conversation {...shared} looks={looks} />}
             {view === 'events' && <Events {...shared} live={live} />}
             {view === 'waterfall' && <Waterfall {...shared} />}
@@ -151,7 +150,7 @@ export function Workbench(props: WorkbenchProps): ReactElement {
           </Boundary>
         </div>
         {record !== undefined && trace.marks[record] && (
-          <Boundary subject={record} fallback={<Unshown />}>
+          <Boundary resetKeys={[record]}>
             <Details {...shared} record={record} />
           </Boundary>
         )}

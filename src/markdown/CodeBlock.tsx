@@ -13,14 +13,14 @@ import type { ExtraProps } from 'react-markdown'
 import { createCodeRenderer } from './codeLines.tsx'
 import { CopyButton } from './CopyButton.tsx'
 import { type FenceProps, OpenFenceContext, SettingsContext } from './settings.ts'
+import { useHandler } from './useHandler.ts'
 import { useLoaded } from './useLoaded.ts'
-import { useStable } from './useStable.ts'
 
 /** Stands in for `<pre>`: a language label, a copy button, and the code. */
 export function CodeBlock({ node, children, ...rest }: ComponentProps<'pre'> & ExtraProps): ReactElement {
   const { fences, customCode } = use(SettingsContext)
   const { code, language, plain } = readFence(node)
-  const getText = useStable(() => code)
+  const getText = useHandler(() => code)
   const Custom = fences && Object.hasOwn(fences, language) && fences[language]
   if (Custom) return <Fence as={Custom} code={code} language={language} />
   return (

@@ -62,7 +62,7 @@ export function Markdown(props: MarkdownProps): ReactElement {
   const root = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => root.current as HTMLDivElement, [])
   const own = useStable({ components, highlighter, fences, imageHosts, labels })
-  const plugins = useStable({ remarkPlugins, rehypePlugins }, { wrapFunctions: false })
+  const plugins = useStable({ remarkPlugins, rehypePlugins })
   const settings = useMemo(
     () => ({
       ...own,

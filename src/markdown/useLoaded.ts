@@ -1,18 +1,24 @@
 'use client'
 import { useEffect, useState } from 'react'
 
-/** What `load` gives, once it has. It is for extras such as colour, so a failure just leaves it `undefined`. */
+/**
+ * The result of `load`, once there is one. When `load` changes, the last result stays until the next is ready, so
+ * nothing flashes. It is for extras such as colour, so a failure gives `undefined`.
+ */
 export function useLoaded<Value>(load: () => Value | Promise<Value>): Value | undefined {
-  const [loaded, setLoaded] = useState<{ readonly by: unknown; readonly value: Value }>()
+  const [loaded, setLoaded] = useState<Value>()
   useEffect(() => {
-    let wanted = true
+    let isCurrent = true
+    function finish(value: Value | undefined): void {
+      // The value may be a function, which the setter would call.
+      if (isCurrent) setLoaded(() => value)
+    }
     Promise.resolve()
       .then(load)
-      .then(
-        (value) => wanted && setLoaded({ by: load, value }),
-        () => {},
-      )
-    return () => void (wanted = false)
+      .then(finish, () => finish(undefined))
+    return () => {
+      isCurrent = false
+    }
   }, [load])
-  return loaded?.by === load ? loaded.value : undefined
+  return loaded
 }

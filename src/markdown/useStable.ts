@@ -1,65 +1,40 @@
 'use client'
 import { useState } from 'react'
 
-type AnyFunction = (...args: unknown[]) => unknown
-
 /**
- * Gives a value written inline, such as `tools={{ bash: (props) => … }}`, the same identity on each render,
- * so that finished rows neither remount nor render again. An inline function is known by its source text, and
- * its wrapper always calls the newest closure.
+ * Keeps the identity of a list or an object that is written inline, and of each one inside it, for as long as its
+ * fields stay the same. Functions are compared by identity, so a new renderer is always a change.
  */
-export function useStable<Value>(
-  value: Value,
-  { wrapFunctions = true }: { wrapFunctions?: boolean } = {},
-): Value {
-  const [stabilize] = useState(() => createStabilizer(wrapFunctions))
+export function useStable<Value>(value: Value): Value {
+  const [stabilize] = useState(createStabilizer)
   return stabilize(value) as Value
 }
 
-function createStabilizer(wrapFunctions: boolean): (value: unknown) => unknown {
-  const children = new Map<string, (value: unknown) => unknown>()
-  let latest: unknown
+function createStabilizer(): (value: unknown) => unknown {
+  let given: unknown
   let stable: unknown
-  let target: { call: AnyFunction; readonly source: string } | undefined
-
-  function stabilizeFields(value: object): unknown {
-    const fields = Object.entries(value).map(([key, field]) => {
-      if (field !== undefined && !children.has(key)) children.set(key, createStabilizer(wrapFunctions))
-      return [key, children.get(key)?.(field)] as const
-    })
-    const old = isPlain(stable) && Array.isArray(stable) === Array.isArray(value) ? stable : undefined
-    const kept = old && Object.keys(old).length === fields.length
-    if (kept && fields.every(([key, field]) => key in old && Reflect.get(old, key) === field)) return old
-    return Array.isArray(value) ? fields.map(([, field]) => field) : Object.fromEntries(fields)
-  }
-
-  function stabilizeFunction(call: AnyFunction): unknown {
-    const source = String(call)
-    if (isCallable(latest) && target?.source === source) {
-      target.call = call
-      return stable
-    }
-    const own = (target = { call, source })
-    // A remark plugin needs its `this`.
-    return function (this: unknown, ...args: unknown[]) {
-      return own.call.apply(this, args)
-    }
-  }
-
   return (value) => {
-    if (value === latest) return stable
-    if (isPlain(value)) stable = stabilizeFields(value)
-    else stable = wrapFunctions && isCallable(value) ? stabilizeFunction(value) : value
-    latest = value
+    if (value !== given) stable = shareUnchanged(stable, value)
+    given = value
     return stable
   }
 }
 
-function isCallable(value: unknown): value is AnyFunction {
-  return typeof value === 'function' && !value.prototype?.isReactComponent
+/** A value equal to `next`, made of the parts of `previous` that have not changed. */
+function shareUnchanged(previous: unknown, next: unknown): unknown {
+  if (previous === next || !isPlain(previous) || !isPlain(next)) return next
+  if (Array.isArray(previous) !== Array.isArray(next)) return next
+  const fields = Object.entries(next).map(
+    ([key, field]) => [key, shareUnchanged(Reflect.get(previous, key), field)] as const,
+  )
+  const unchanged =
+    fields.length === Object.keys(previous).length &&
+    fields.every(([key, field]) => Object.hasOwn(previous, key) && Reflect.get(previous, key) === field)
+  if (unchanged) return previous
+  return Array.isArray(next) ? fields.map(([, field]) => field) : Object.fromEntries(fields)
 }
 
-/** Elements, and what `memo` and `lazy` return, are objects too, but React's own. */
+/** Elements, and what `memo` and `lazy` return, look like plain objects but belong to React. */
 function isPlain(value: unknown): value is object {
   if (typeof value !== 'object' || !value || '$$typeof' in value) return false
   return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype

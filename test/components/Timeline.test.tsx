@@ -4,13 +4,18 @@ import { expect, it } from 'vitest'
 import { bash, gate } from '../support/chat.tsx'
 import { frames, render } from '../support/render.tsx'
 
-it('renders only a token’s own row, even with inline props', async () => {
+it('renders only a token’s own row, even with inline objects and handlers', async () => {
   const first = [user('Hi'), say('One'), tools(bash), compact()]
   const second = [user('Again'), tools({ name: 'read' }), say('Two', gate, ' more')]
   const { transport, clock } = play(scenario(first, second))
   const reads = new Set<string>()
   const watched = new WeakMap<object, object>()
   let cards = 0
+  function Bash({ call }: ToolRendererProps<{ command: string }>) {
+    cards++
+    return call.input.command
+  }
+  const outOf = (used: string) => used
   function Page() {
     const { timeline } = useSessionEvents('a')
     // A row cannot render without reading its item's content.
@@ -22,15 +27,15 @@ it('renders only a token’s own row, even with inline props', async () => {
       if (!watched.has(item)) watched.set(item, new Proxy(item, { get }))
       return watched.get(item) as typeof item
     })
-    const tools = {
-      bash: ({ call }: ToolRendererProps<{ command: string }>) => (cards++, call.input.command),
-    }
     return (
       <Timeline
         timeline={{ ...timeline, items }}
-        tools={tools}
-        labels={{ outOf: (used) => used }}
+        tools={{ bash: Bash }}
+        labels={{ outOf }}
         onRetry={() => {}}
+        onRespond={() => {}}
+        onResend={() => {}}
+        onReplace={() => {}}
       />
     )
   }

@@ -186,17 +186,21 @@ it('lists sessions by page, titles them, and deletes one only when that is confi
   await banner().toHaveTextContent('This session was deleted.')
 })
 
-it('neither remounts nor renders a finished row for inline props, and does for a new label', async () => {
+it('neither remounts nor renders a finished row for inline objects, and does for a new label', async () => {
   const renders: string[] = []
   const ref = createRef<HTMLDivElement>()
+  const TextMessage = ({ item }: { item: { text: string } }) => (
+    renders.push(item.text),
+    (<p>{item.text}</p>)
+  )
+  const summary = () => (renders.push('summary'), 'x')
+  const toolCalls = (count: string) => count
   const inline = (you: string) => ({
     ref,
-    components: {
-      TextMessage: ({ item }: { item: { text: string } }) => (renders.push(item.text), (<p>{item.text}</p>)),
-    },
-    tools: { bash: { summary: () => (renders.push('summary'), 'x') } },
+    components: { TextMessage },
+    tools: { bash: { summary } },
     markdown: { imageHosts: ['cdn.invalid'] },
-    labels: { you, toolCalls: (count: string) => count, outcome: { failed: 'Oops' } },
+    labels: { you, toolCalls, outcome: { failed: 'Oops' } },
   })
   const view = chat(scenario(user('Q'), say('A'), tools(bash)), inline('Me'))
   await view.finish()

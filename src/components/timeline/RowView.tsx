@@ -1,99 +1,62 @@
 'use client'
-import { type ComponentType, memo, type NamedExoticComponent, type ReactNode } from 'react'
-import type { Answer, OutputFile } from '../../core/session/transport.ts'
-import { isOpen, type Item, type ToolItem, type Turn, type UserItem } from '../../core/timeline/timeline.ts'
-import type { MarkdownOptions } from '../../markdown/Markdown.tsx'
-import { useLabels } from '../labels/useLabels.ts'
-import { Files, type FilesProps } from '../message/Files.tsx'
-import { Reasoning, TextMessage, type TextMessageProps } from '../message/Messages.tsx'
-import { type DataRenderers, Notice, type NoticeProps } from '../message/Notice.tsx'
-import type { PendingChipProps } from '../message/PendingChip.tsx'
-import { UserMessage, type UserMessageProps } from '../message/UserMessage.tsx'
-import { ToolCall, type ToolCallProps, type ToolRenderers } from '../tool/ToolCall.tsx'
-import { ToolRun, type ToolRunProps } from '../tool/ToolRun.tsx'
-import { replyOf, TurnEnd, type TurnEndProps } from '../turn/TurnEnd.tsx'
-import { Boundary } from './Boundary.tsx'
+import { memo, type NamedExoticComponent, type ReactNode } from 'react'
+import type { OutputFile } from '../../core/session/transport.ts'
+import { isOpen, type Item, type ToolItem } from '../../core/timeline/timeline.ts'
+import { Files } from '../message/Files.tsx'
+import { Reasoning, TextMessage } from '../message/Messages.tsx'
+import { Notice } from '../message/Notice.tsx'
+import { UserMessage } from '../message/UserMessage.tsx'
+import { Boundary } from '../shared/Boundary.tsx'
+import { ToolCall } from '../tool/ToolCall.tsx'
+import { ToolRun } from '../tool/ToolRun.tsx'
+import { replyOf, TurnEnd } from '../turn/TurnEnd.tsx'
+import type { RowOptions } from './rowOptions.ts'
 import type { Row } from './rows.ts'
 
-/** Each replaces the part of the same name, and gets its props. */
-export interface TimelineComponents {
-  readonly UserMessage?: ComponentType<UserMessageProps>
-  readonly TextMessage?: ComponentType<TextMessageProps>
-  readonly Reasoning?: ComponentType<TextMessageProps>
-  readonly ToolCall?: ComponentType<ToolCallProps>
-  readonly ToolRun?: ComponentType<ToolRunProps>
-  readonly Notice?: ComponentType<NoticeProps>
-  readonly Files?: ComponentType<FilesProps>
-  readonly TurnEnd?: ComponentType<TurnEndProps>
-  readonly PendingChip?: ComponentType<PendingChipProps>
-  /** The app's own actions for a turn that has ended, such as feedback. */
-  readonly Actions?: ComponentType<{ readonly turn: Turn; readonly reply: string }>
-}
-
-export interface RowOptions {
-  /** A renderer per tool name. */
-  readonly tools?: ToolRenderers
-  /** A renderer per name, for the app's own data parts and activities. */
-  readonly data?: DataRenderers
-  readonly components?: TimelineComponents
-  readonly markdown?: MarkdownOptions
-  /** Shows approve and deny while a turn is held. */
-  readonly onRespond?: (answer: Answer) => unknown
-  /** Shows a retry when the last turn has failed. It gets that turn's prompt. */
-  readonly onResend?: (prompt: string) => void
-  /** Shows edit on prompts and regenerate on the last turn. It gets the prompt and the text to send in its place. */
-  readonly onReplace?: (prompt: UserItem, text: string) => void
-}
-
-interface RowViewProps {
-  readonly row: Row
+interface RowViewProps<Kind extends Row['kind'] = Row['kind']> {
+  readonly row: Extract<Row, { kind: Kind }>
   readonly options: RowOptions
   readonly files?: readonly OutputFile[]
   readonly selectedId?: string
 }
 
+/** Sub-agents that are nested more deeply are not indented any further. */
+const MAX_INDENT = 3
+
+/** One row of the timeline, drawn by the kit's part or by the app's replacement for it. */
 export const RowView: NamedExoticComponent<RowViewProps> = memo(function RowView(props: RowViewProps) {
-  const { row, selectedId } = props
-  const depth = row.kind === 'item' ? row.item.depth : row.kind === 'calls' ? row.calls[0]?.depth : undefined
+  const { row, options, selectedId } = props
+  const depth = depthOf(row)
+  // In a run of calls, the call is marked and not the row.
+  const selected = selectedId !== undefined && row.kind !== 'calls'
   return (
     <div
       className="tl-row"
       data-row={row.key}
-      data-depth={depth && Math.min(depth, 3)}
-      data-selected={(selectedId !== undefined && row.kind !== 'calls') || undefined}
+      data-depth={depth && Math.min(depth, MAX_INDENT)}
+      data-selected={selected || undefined}
     >
-      <Boundary subject={row} fallback={<Unshown />}>
+      <Boundary resetKeys={[row, options]}>
         <Content {...props} />
       </Boundary>
     </div>
   )
 })
 
+function depthOf(row: Row): number | undefined {
+  if (row.kind === 'item') return row.item.depth
+  return row.kind === 'calls' ? row.calls[0]?.depth : undefined
+}
+
 function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
-  const { components = {}, tools, onRespond, onResend, onReplace } = options
-  const { ToolRun: Run = ToolRun, TurnEnd: End = TurnEnd, Files: Downloads = Files, Actions } = components
-  if (row.kind === 'item') return <ItemView item={row.item} options={options} />
-  if (row.kind === 'calls') {
-    return (
-      <Run
-        calls={row.calls}
-        tools={tools}
-        selectedId={selectedId}
-        renderCall={(call) => (
-          <CallView key={call.id} selected={call.id === selectedId} call={call} options={options} />
-        )}
-      />
-    )
+  switch (row.kind) {
+    case 'item':
+      return <ItemView item={row.item} options={options} />
+    case 'calls':
+      return <RunView row={row} options={options} selectedId={selectedId} />
+    case 'end':
+      return <EndView row={row} options={options} files={files} />
   }
-  const { turn, items, busy, last } = row
-  return (
-    <>
-      {files && <Downloads files={files} />}
-      <End turn={turn} items={items} busy={busy} onRespond={onRespond} {...(last && { onResend, onReplace })}>
-        {Actions && items && !isOpen(turn.outcome) && <Actions turn={turn} reply={replyOf(items)} />}
-      </End>
-    </>
-  )
 }
 
 function ItemView({ item, options }: { item: Item; options: RowOptions }): ReactNode {
@@ -118,20 +81,46 @@ function ItemView({ item, options }: { item: Item; options: RowOptions }): React
   }
 }
 
+function RunView({ row, options, selectedId }: RowViewProps<'calls'>): ReactNode {
+  const Run = options.components?.ToolRun ?? ToolRun
+  return (
+    <Run
+      calls={row.calls}
+      tools={options.tools}
+      selectedId={selectedId}
+      renderCall={(call) => (
+        <CallView key={call.id} selected={call.id === selectedId} call={call} options={options} />
+      )}
+    />
+  )
+}
+
+function EndView({ row, options, files }: RowViewProps<'end'>): ReactNode {
+  const { components = {}, onRespond, onResend, onReplace } = options
+  const { TurnEnd: End = TurnEnd, Files: Downloads = Files, Actions } = components
+  const { turn, items, busy, last } = row
+  return (
+    <>
+      {files && <Downloads files={files} />}
+      <End turn={turn} items={items} busy={busy} onRespond={onRespond} {...(last && { onResend, onReplace })}>
+        {Actions && items && !isOpen(turn.outcome) && <Actions turn={turn} reply={replyOf(items)} />}
+      </End>
+    </>
+  )
+}
+
+interface CallViewProps {
+  readonly call: ToolItem
+  readonly options: RowOptions
+  readonly selected?: boolean
+}
+
 /** A tool's renderer may not expect what the model sent, so the plain card takes over if it throws. */
-const CallView = memo(function CallView({
-  call,
-  options,
-  selected,
-}: {
-  call: ToolItem
-  options: RowOptions
-  selected?: boolean
-}) {
+const CallView = memo(function CallView({ call, options, selected }: CallViewProps) {
   const { components, tools, onRespond } = options
   const Call = components?.ToolCall ?? ToolCall
   return (
-    <Boundary subject={call} fallback={<ToolCall call={call} onRespond={onRespond} />}>
+    <Boundary resetKeys={[call, Call, tools]} fallback={<ToolCall call={call} onRespond={onRespond} />}>
       <Call
         call={call}
         data-item={call.id}
@@ -142,11 +131,3 @@ const CallView = memo(function CallView({
     </Boundary>
   )
 })
-
-export function Unshown(): ReactNode {
-  return (
-    <div className="tl-note" data-type="error">
-      {useLabels().unshown}
-    </div>
-  )
-}

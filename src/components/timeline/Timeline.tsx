@@ -12,23 +12,24 @@ import {
   useState,
 } from 'react'
 import type { OutputFile } from '../../core/session/transport.ts'
-import { isOpen, type Timeline as TimelineData, type Turn } from '../../core/timeline/timeline.ts'
+import type { Timeline as TimelineData } from '../../core/timeline/timeline.ts'
 import { useStable } from '../../markdown/useStable.ts'
-import { bisect } from '../../util/data.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../labels/useLabels.ts'
 import { type PendingActions, PendingChip } from '../message/PendingChip.tsx'
+import { Boundary } from '../shared/Boundary.tsx'
 import { Button } from '../shared/Button.tsx'
 import { DisclosureContext } from '../shared/useDisclosure.ts'
 import { useWindow } from '../shared/useWindow.tsx'
-import { rendererOf } from '../tool/ToolCall.tsx'
+import { toolsWithCards } from '../tool/renderers.ts'
 import { Announcer } from './Announcer.tsx'
-import { Boundary } from './Boundary.tsx'
+import { type RowOptions, useRowOptions } from './rowOptions.ts'
 import { createRowBuilder, type Row } from './rows.ts'
-import { type RowOptions, RowView, Unshown } from './RowView.tsx'
+import { RowView } from './RowView.tsx'
+import { useFilesByTurn } from './useFilesByTurn.ts'
 import { useFollow } from './useFollow.ts'
 
 /** Up to this many rows are all in the DOM, so that find-in-page and printing work. */
-const ORDINARY_ROWS = 400
+const MAX_UNWINDOWED_ROWS = 400
 
 export interface TimelineProps extends ComponentProps<'div'>, RowOptions, PendingActions {
   readonly timeline: TimelineData
@@ -68,30 +69,29 @@ export function Timeline(props: TimelineProps): ReactElement {
     ...rest
   } = props
   const labels = useLabels(overrides)
-  const options = useStable({ tools, data, components, markdown, onRespond, onResend, onReplace })
-  const [ownOpened] = useState(() => new Map<string, boolean>())
-  const opened = use(DisclosureContext) ?? ownOpened
+  const optionsOf = useRowOptions({ tools, data, components, markdown, onRespond, onResend, onReplace })
+  const [ownDisclosures] = useState(() => new Map<string, boolean>())
+  const disclosures = use(DisclosureContext) ?? ownDisclosures
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
   const { following, away, jump, release } = useFollow(scroller, content)
 
+  // The layout depends only on which tools have cards, so a changed renderer does not lay the rows out again.
+  const cards = useStable(toolsWithCards(tools))
   const buildRows = useMemo(
     () =>
-      createRowBuilder((call) =>
-        hideTools && call.status !== 'awaiting-approval'
-          ? 'hidden'
-          : rendererOf(call, options.tools).card
-            ? 'alone'
-            : 'run',
-      ),
-    [hideTools, options.tools],
+      createRowBuilder((call) => {
+        if (hideTools && call.status !== 'awaiting-approval') return 'hidden'
+        return cards.includes(call.name) ? 'alone' : 'run'
+      }),
+    [hideTools, cards],
   )
   const rows = buildRows(timeline)
 
   const { turns, pending } = timeline
-  const filesByTurn = useStable(useMemo(() => groupFiles(files ?? [], turns), [files, turns]))
-  const selectedRow = selectedId === undefined ? -1 : rows.findIndex((row) => holds(row, selectedId))
+  const filesOf = useFilesByTurn(files, turns)
+  const selectedRow = selectedId === undefined ? -1 : rows.findIndex((row) => showsId(row, selectedId))
   useLayoutEffect(() => {
     if (selectedRow >= 0) release()
   }, [selectedRow, release])
@@ -102,13 +102,13 @@ export function Timeline(props: TimelineProps): ReactElement {
       <RowView
         key={row.key}
         row={row}
-        options={options}
+        options={optionsOf(row)}
         selectedId={index === selectedRow ? selectedId : undefined}
-        files={row.kind === 'end' ? filesByTurn[row.turnId] : undefined}
+        files={row.kind === 'end' ? filesOf(row.turnId) : undefined}
       />
     ),
     scroller,
-    whole: ORDINARY_ROWS,
+    whole: MAX_UNWINDOWED_ROWS,
     estimate: 96,
     atEnd: following,
   })
@@ -121,10 +121,16 @@ export function Timeline(props: TimelineProps): ReactElement {
     lastPending.current = ownPending
   }, [ownPending, jump])
 
-  const Chip = options.components?.PendingChip ?? PendingChip
+  function jumpToLatest(): void {
+    jump()
+    // The button is about to disappear, and the focus would be lost with it.
+    scroller.current?.focus({ preventScroll: true })
+  }
+
+  const Chip = components?.PendingChip ?? PendingChip
   return (
     <LabelsContext value={labels}>
-      <DisclosureContext value={opened}>
+      <DisclosureContext value={disclosures}>
         <div
           role="region"
           aria-label={labels.conversation}
@@ -132,12 +138,12 @@ export function Timeline(props: TimelineProps): ReactElement {
           {...rest}
           ref={scroller}
           className={clsx('tl-root tl-timeline', className)}
-          data-windowed={rows.length > ORDINARY_ROWS || undefined}
+          data-windowed={rows.length > MAX_UNWINDOWED_ROWS || undefined}
         >
           <div ref={content} className="tl-rows">
             {shown}
             {pending.map((message) => (
-              <Boundary key={message.id} subject={message} fallback={<Unshown />}>
+              <Boundary key={message.id} resetKeys={[message, Chip]}>
                 <Chip message={message} onRetry={onRetry} onEdit={onEdit} onDiscard={onDiscard} />
               </Boundary>
             ))}
@@ -145,7 +151,7 @@ export function Timeline(props: TimelineProps): ReactElement {
           {children}
           {away && (
             <div className="tl-jump">
-              <Button icon="down" onClick={() => (jump(), scroller.current?.focus({ preventScroll: true }))}>
+              <Button icon="down" onClick={jumpToLatest}>
                 {labels.jumpToLatest}
               </Button>
             </div>
@@ -157,25 +163,8 @@ export function Timeline(props: TimelineProps): ReactElement {
   )
 }
 
-function holds(row: Row, id: string): boolean {
-  return (
-    row.key === id ||
-    (row.kind === 'calls' && id.startsWith(row.turnId) && row.calls.some((call) => call.id === id))
-  )
-}
-
-/** A file goes to the turn in which it was made, or with no time to tell by, to the last that has ended. */
-function groupFiles(files: readonly OutputFile[], turns: readonly Turn[]): Record<string, OutputFile[]> {
-  const groups: Record<string, OutputFile[]> = {}
-  for (const file of files) {
-    const { createdAt = Infinity } = file
-    const later = bisect(
-      turns.length,
-      (index) => (turns[index]?.startedAt ?? turns[index]?.endedAt ?? Infinity) > createdAt,
-    )
-    const turn =
-      createdAt < Infinity ? turns[Math.max(0, later - 1)] : turns.findLast(({ outcome }) => !isOpen(outcome))
-    if (turn) (groups[turn.id] ??= []).push(file)
-  }
-  return groups
+function showsId(row: Row, id: string): boolean {
+  if (row.key === id) return true
+  // An item's id begins with its turn's, which spares a search of every other turn's calls.
+  return row.kind === 'calls' && id.startsWith(row.turnId) && row.calls.some((call) => call.id === id)
 }

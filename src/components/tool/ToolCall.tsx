@@ -1,31 +1,16 @@
 'use client'
 import { clsx } from 'clsx'
-import type { ComponentProps, ComponentType, ReactElement } from 'react'
+import type { ComponentProps, ReactElement } from 'react'
 import type { Answer } from '../../core/session/transport.ts'
 import type { ToolItem, ToolStatus } from '../../core/timeline/timeline.ts'
-import { useStable } from '../../markdown/useStable.ts'
 import { Approval } from '../approval/Approval.tsx'
 import { type LabelOverrides, LabelsContext, useLabels } from '../labels/useLabels.ts'
 import type { IconName } from '../shared/Icon.tsx'
 import { Duration, Line } from '../shared/Line.tsx'
 import { useDisclosure } from '../shared/useDisclosure.ts'
+import { rendererOf, summaryOf, type ToolRenderers } from './renderers.ts'
 import { ToolBody } from './ToolBody.tsx'
-import { failureReason, tellingArgument } from './toolSummary.ts'
-
-export interface ToolRendererProps<Input = unknown> {
-  /** The input is the model's, and nothing has checked it against `Input`. */
-  readonly call: ToolItem<Input>
-  /** Answers a call that waits for the app: `{ toolCallId, data }`. */
-  readonly onRespond?: (answer: Answer) => unknown
-}
-
-/** A component takes the place of the whole card, and `{ body }` of what opens under the line. */
-export type ToolRenderer<Input = never> =
-  | ComponentType<ToolRendererProps<Input>>
-  | { readonly body?: ComponentType<ToolRendererProps<Input>>; readonly summary?: (input: Input) => string }
-
-/** By tool name. */
-export type ToolRenderers = Readonly<Record<string, ToolRenderer>>
+import { failureReason } from './toolSummary.ts'
 
 export interface ToolCallProps extends ComponentProps<'div'> {
   readonly call: ToolItem
@@ -43,30 +28,10 @@ export const STATUS_ICONS: Record<ToolStatus, IconName> = {
   interrupted: 'interrupted',
 }
 
-interface Resolved {
-  readonly card?: ComponentType<ToolRendererProps>
-  readonly body?: ComponentType<ToolRendererProps>
-  readonly summary?: (input: unknown) => string
-}
-
-export function rendererOf({ name }: ToolItem, tools: ToolRenderers | undefined): Resolved {
-  const own = tools && name && Object.hasOwn(tools, name) ? tools[name] : undefined
-  return (own && (typeof own === 'function' || '$$typeof' in own) ? { card: own } : (own ?? {})) as Resolved
-}
-
-export function summaryOf(call: ToolItem, tools: ToolRenderers | undefined): string | undefined {
-  try {
-    return (rendererOf(call, tools).summary ?? tellingArgument)(call.input)
-  } catch {
-    // The model's input was not what the app's summary expected.
-    return tellingArgument(call.input)
-  }
-}
-
 /** One line that opens to the call's input and output, or to its children, in a `<div>`. Style it through `data-status`. */
 export function ToolCall({
   call,
-  tools: inline,
+  tools,
   onRespond,
   labels: overrides,
   className,
@@ -74,12 +39,11 @@ export function ToolCall({
   ...rest
 }: ToolCallProps): ReactElement {
   const labels = useLabels(overrides)
-  const tools = useStable(inline)
   const { status, approval, output } = call
   const held = status === 'awaiting-approval'
   // Nobody should approve what they have not seen in full.
   const [open, toggle] = useDisclosure(call.id, held)
-  const { card: Card, body: Body = ToolBody } = rendererOf(call, tools)
+  const { card: Card, body: Body = ToolBody } = rendererOf(call.name, tools)
   // A renderer may expect its fields to be missing at first, but hardly the whole input.
   const shown = call.inputStreaming && call.input === undefined ? { ...call, input: {} } : call
   const answered =

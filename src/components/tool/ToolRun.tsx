@@ -5,7 +5,8 @@ import type { ToolItem, ToolStatus } from '../../core/timeline/timeline.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../labels/useLabels.ts'
 import { Duration, Line } from '../shared/Line.tsx'
 import { DisclosureContext, useDisclosure } from '../shared/useDisclosure.ts'
-import { STATUS_ICONS, summaryOf, ToolCall, type ToolRenderers } from './ToolCall.tsx'
+import { summaryOf, type ToolRenderers } from './renderers.ts'
+import { STATUS_ICONS, ToolCall } from './ToolCall.tsx'
 
 export interface ToolRunProps extends ComponentProps<'div'> {
   readonly calls: readonly ToolItem[]
