@@ -5,6 +5,7 @@ import { playwright } from '@vitest/browser-playwright'
 import { defineConfig } from 'vitest/config'
 import { emulateMedia, launchOptions } from './test/support/chromium.ts'
 import { realAnswers, specExamples } from './test/support/data.ts'
+import { FIRST_PHASE, SECOND_PHASE, TIMEOUTS, UNIT_TESTS } from './test/support/tiers.ts'
 
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
 const entries = Object.values<{ default?: string }>(exports).flatMap(
@@ -14,6 +15,8 @@ const entries = Object.values<{ default?: string }>(exports).flatMap(
 const inChromium = () => ({
   enabled: true,
   headless: true,
+  // One page at a time, since the tests rely on having the focus and the keyboard.
+  fileParallelism: false,
   screenshotFailures: false,
   viewport: { width: 900, height: 700 },
   provider: playwright({ launchOptions }),
@@ -37,37 +40,29 @@ export default defineConfig({
     },
   },
   test: {
-    testTimeout: 30_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 8000, interval: 15 } },
+    ...TIMEOUTS,
     projects: [
-      {
-        extends: true,
-        test: {
-          name: 'node',
-          include: ['test/**/*.test.ts'],
-          exclude: [SITE],
-          // They mostly wait on sockets, so even two cores can take three. The browser's tests go first, and alone.
-          maxWorkers: 3,
-          sequence: { groupOrder: 1 },
-        },
-      },
-      { extends: true, test: { name: 'site', include: [SITE] } },
-      {
-        extends: true,
-        test: {
-          name: 'browser',
-          fileParallelism: false,
-          include: ['test/**/*.test.tsx'],
-          browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
-        },
-      },
+      'vitest.unit.config.ts',
       {
         extends: true,
         plugins: [storybookTest()],
         // Stories share one page, as they do in Storybook, so the kit loads once.
-        test: { name: 'stories', isolate: false, fileParallelism: false, browser: inChromium() },
+        test: { ...FIRST_PHASE, name: 'stories', isolate: false, browser: inChromium() },
       },
+      {
+        extends: true,
+        test: { ...SECOND_PHASE, name: 'node', include: ['test/**/*.test.ts'], exclude: [UNIT_TESTS, SITE] },
+      },
+      {
+        extends: true,
+        test: {
+          ...SECOND_PHASE,
+          name: 'browser',
+          include: ['test/**/*.test.tsx'],
+          browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
+        },
+      },
+      { extends: true, test: { name: 'site', include: [SITE], sequence: { groupOrder: 2 } } },
     ],
   },
 })

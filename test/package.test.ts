@@ -42,5 +42,5 @@ it('imports the optional peers only under turnline/testing/server', () => {
 })
 
 it('stays within its size budget, and bundles only what is imported', { timeout: 60_000 }, () => {
-  expect(run('npx', 'tsx', 'bench/size.ts')).toContain('| `<Chat>` with the aex transport |')
+  expect(run('node_modules/.bin/tsx', 'bench/size.ts')).toContain('| `<Chat>` with the aex transport |')
 })

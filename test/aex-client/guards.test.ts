@@ -59,6 +59,6 @@ it('answers each guard the same as a method and as a function', async () => {
 })
 
 it('narrows types', { timeout: 60_000 }, () => {
-  const { stdout, status } = spawnSync('npx', ['tsc', '-p', 'test/types'], { encoding: 'utf8' })
+  const { stdout, status } = spawnSync('node_modules/.bin/tsc', ['-p', 'test/types'], { encoding: 'utf8' })
   expect([stdout, status]).toEqual(['', 0])
 })

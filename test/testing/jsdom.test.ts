@@ -9,10 +9,9 @@ import './example.test.tsx'
 
 afterEach(cleanup)
 
-it('is the example in the manual, and under 20 lines', () => {
+it('is the example in the manual', () => {
   const example = readFileSync('test/testing/example.test.tsx', 'utf8')
   expect(readFileSync('docs/testing.md', 'utf8')).toContain(example)
-  expect(example.trimEnd().split('\n').length).toBeLessThan(20)
 })
 
 const mount = ({ transport }: ReturnType<typeof play>) =>

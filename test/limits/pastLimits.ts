@@ -8,7 +8,7 @@ import { ToolBody } from '../../src/components/tool/ToolBody.tsx'
 import { toMarkdown } from '../../src/inspector/export.ts'
 import { openLog } from '../../src/inspector/openLog.ts'
 import { Markdown } from '../../src/markdown/Markdown.tsx'
-import { BACKENDS } from './samples.ts'
+import { BACKENDS } from '../fuzz/samples.ts'
 
 const MILLION = 'x'.repeat(1e6)
 const nested = (depth: number) => `${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`

@@ -10,7 +10,7 @@ const pipeline = createPipeline({ idPrefix: '', footnotes: '', backToReference: 
 it('refuses only what is past a limit, in a heap of 256 MB', { timeout: CAP_MS + 5000 }, async () => {
   const { stdout } = await promisify(execFile)(
     process.execPath,
-    ['--max-old-space-size=256', '--import=tsx', 'test/fuzz/pastLimits.ts'],
+    ['--max-old-space-size=256', '--import=tsx', 'test/limits/pastLimits.ts'],
     { timeout: CAP_MS, killSignal: 'SIGKILL' },
   )
   const tooDeep = 'This is not a valid JSON object, or is nested over 200 deep.'

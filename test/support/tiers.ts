@@ -1,0 +1,12 @@
+/** The quick tier: the folders that test the model and the backends' formats. Nothing in them starts a browser or a process. */
+export const UNIT_TESTS = 'test/{core,dialects,ag-ui,ai-sdk,session,own-backend,fuzz,released}/**/*.test.ts'
+
+export const TIMEOUTS = {
+  testTimeout: 30_000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: 8000, interval: 15 } },
+}
+
+// Each phase of `npm test` pairs a project in Chromium with one in Node, since one page alone leaves a core idle.
+export const FIRST_PHASE = { sequence: { groupOrder: 0 }, maxWorkers: 3 }
+export const SECOND_PHASE = { sequence: { groupOrder: 1 }, maxWorkers: 2 }
