@@ -33,7 +33,7 @@ export function toTurnlineError(thrown: unknown): TurnlineError {
   return new TurnlineError('unknown', messageOf(thrown) ?? 'Something went wrong.', { cause: thrown })
 }
 
-/** Whether a request that failed so may have taken effect all the same. */
+/** Whether the request behind this error may have taken effect anyway. A 503 says that it did not. */
 export function isUnclear({ code, status = 0 }: TurnlineError): boolean {
   return code === 'network' || (status >= 500 && status !== 503)
 }

@@ -28,10 +28,11 @@ export async function request(http: HttpOptions, url: string, init: HttpRequest 
   try {
     const sent = send(url, { method, headers, credentials, signal, body: JSON.stringify(body) })
     const response = await overNetwork(sent, signal)
-    if (!response.ok) throw await refusal(response)
+    if (!response.ok) throw await readErrorResponse(response)
     return response
   } catch (error) {
-    throw [...headers].reduce(withoutSecret, error)
+    if (!(error instanceof TurnlineError)) throw error
+    throw secretsIn(headers).reduce(redact, error)
   }
 }
 
@@ -39,17 +40,23 @@ function toHeaders(init?: HeadersInit): Headers {
   try {
     return new Headers(init)
   } catch {
-    // No cause, since the thrown error quotes the value.
+    // The original error quotes the header's value, which may be a secret, so it is not kept as the cause.
     throw new TypeError('A header has a character that no header can carry.')
   }
 }
 
-/** A gateway may quote the credential that it refused, and errors end up in logs. */
-function withoutSecret(error: unknown, [name, value]: [string, string]): unknown {
-  const secret = /auth|api-?key|token|secret/.test(name) && /\S{8,}$/.exec(value)?.[0]
-  if (!secret || !(error instanceof TurnlineError)) return error
+/** The credentials in a request's headers, without a scheme such as `Bearer`. */
+function secretsIn(headers: Headers): string[] {
+  return [...headers]
+    .filter(([name]) => /auth|api-?key|token|secret/.test(name))
+    .flatMap(([, value]) => /\S{8,}$/.exec(value)?.[0] ?? [])
+}
+
+/** Takes a secret out of an error. A gateway may quote the credential that it refused, and errors end up in logs. */
+function redact(error: TurnlineError, secret: string): TurnlineError {
   const { code, message, status, requestId, retryAfterMs, details, cause } = error
-  if (!JSON.stringify([message, details, messageOf(cause)]).includes(secret)) return error
+  const quotesSecret = JSON.stringify([message, details, messageOf(cause)]).includes(secret)
+  if (!quotesSecret) return error
   const hide = (text: string) => text.replaceAll(secret, 'redacted')
   return new TurnlineError(hide(code), hide(message), { status, requestId, retryAfterMs })
 }
@@ -70,14 +77,14 @@ export async function requestJson(http: HttpOptions, url: string, init: HttpRequ
   }
 }
 
-/** An id as one segment of a path. */
+/** Encodes an id as one segment of a URL's path. */
 export function segment(id: string): string {
   // A URL resolves `.` and `..` even when they are percent-encoded, so no spelling of them is safe.
   if (/^\.{0,2}$/.test(id)) throw new TurnlineError('not_found', `"${id}" cannot be an id.`)
   return encodeURIComponent(id)
 }
 
-/** Types the failure of a step that waits on the network. */
+/** Awaits a step that uses the network, and turns its failure into a `network` error. An abort keeps its reason. */
 export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
   try {
     return await step
@@ -87,10 +94,9 @@ export async function overNetwork<T>(step: Promise<T>, signal?: AbortSignal): Pr
   }
 }
 
-async function refusal(response: Response): Promise<TurnlineError> {
+async function readErrorResponse(response: Response): Promise<TurnlineError> {
   const { status, headers } = response
-  const text = await response.text().catch(() => '')
-  const body = asFields(parseJson(text) ?? (/^[^<]{1,300}$/.test(text) && { message: text }))
+  const body = readErrorBody(await response.text().catch(() => ''))
   // `error` is a code in some services, a sentence or an object in others.
   const code = [body.code, body.error, asFields(body.error).code].find(isCode)
   const message = messageOf(body) ?? messageOf(body.error) ?? messageOf(body.reason)
@@ -107,12 +113,22 @@ async function refusal(response: Response): Promise<TurnlineError> {
   )
 }
 
+/** A short plain-text body counts as the message. A gateway's HTML page does not. */
+function readErrorBody(text: string): Readonly<Record<string, unknown>> {
+  const json = parseJson(text)
+  if (json != null) return asFields(json)
+  const isShortText = /^[^<]{1,300}$/.test(text)
+  return isShortText ? { message: text } : {}
+}
+
 function isCode(value: unknown): value is string {
   return typeof value === 'string' && /^[\w.-]+$/.test(value)
 }
 
+/** `Retry-After` is either a number of seconds or a date. */
 function readRetryAfter(header: string | null): number | undefined {
   if (!header) return undefined
-  const ms = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000
+  const seconds = Number(header)
+  const ms = Number.isNaN(seconds) ? Date.parse(header) - Date.now() : seconds * 1000
   return asCount(Math.max(0, ms))
 }

@@ -13,23 +13,33 @@ export interface RetryOptions {
 
 const TRANSIENT_STATUSES = new Set([429, 500, 502, 503, 504, 529])
 
-/** A timer set for longer fires at once. */
+/** `setTimeout` overflows a little above this delay, and then fires at once. */
 export const LONGEST_TIMER_MS = 2e9
 
-/** Whether the same request may work later. The handler marks a 503 that waiting cannot cure. */
+/**
+ * Whether the same request may work later. `createAexHandler` sets `retryable: false` on a 503 that waiting
+ * cannot cure, such as one for a revoked key.
+ */
 export function isTransient(error: unknown): error is TurnlineError {
-  return (
-    error instanceof TurnlineError &&
-    error.details?.retryable !== false &&
-    (error.code === 'network' || TRANSIENT_STATUSES.has(error.status ?? 0))
-  )
+  if (!(error instanceof TurnlineError) || error.details?.retryable === false) return false
+  return error.code === 'network' || TRANSIENT_STATUSES.has(error.status ?? 0)
+}
+
+/**
+ * Whether a failed read is worth trying again. It is wider than `isTransient`, because a read is safe to repeat
+ * and giving up on one ends the session's connection.
+ */
+export function isRetryable(error: unknown): boolean {
+  const { status = 0, details } = toTurnlineError(error)
+  if (details?.retryable === false) return false
+  return isTransient(error) || status >= 500 || status === 408
 }
 
 /** The pause after failed try number `attempt` (from 0): full jitter, on top of any `Retry-After`. */
 export function backoff(attempt: number, options: RetryOptions = {}, error?: unknown): number {
   const { baseDelayMs = 500, maxDelayMs = 20_000 } = options
-  const asked = error instanceof TurnlineError ? (error.retryAfterMs ?? 0) : 0
-  return asked + Math.random() * Math.min(maxDelayMs, baseDelayMs * 2 ** attempt)
+  const retryAfterMs = error instanceof TurnlineError ? (error.retryAfterMs ?? 0) : 0
+  return retryAfterMs + Math.random() * Math.min(maxDelayMs, baseDelayMs * 2 ** attempt)
 }
 
 /** Repeats `task` through transient failures. Use it only for requests that are safe to repeat. */
@@ -37,7 +47,7 @@ export async function retry<T>(
   task: () => Promise<T>,
   options: RetryOptions = {},
   signal?: AbortSignal,
-  repeats: (error: TurnlineError) => boolean = () => true,
+  mayRepeat: (error: TurnlineError) => boolean = () => true,
 ): Promise<T> {
   const { attempts = 4, maxElapsedMs = 120_000 } = options
   const deadline = Date.now() + maxElapsedMs
@@ -46,8 +56,8 @@ export async function retry<T>(
       return await task()
     } catch (error) {
       const pause = backoff(attempt, options, error)
-      if (!isTransient(error) || !repeats(error) || attempt + 1 >= attempts || Date.now() + pause > deadline)
-        throw error
+      const isExhausted = attempt + 1 >= attempts || Date.now() + pause > deadline
+      if (isExhausted || !isTransient(error) || !mayRepeat(error)) throw error
       await sleep(pause, signal)
     }
   }
@@ -90,11 +100,4 @@ export async function withDeadline<T>(
   } finally {
     clearTimeout(timer)
   }
-}
-
-/** Whether a failed read is worth trying again. Every reader of a session must agree, since one that gives up ends it. */
-export function isRetryable(error: unknown): boolean {
-  const { status = 0, details } = toTurnlineError(error)
-  // The handler answers 503 for a revoked key too, and marks it so.
-  return (isTransient(error) || status >= 500 || status === 408) && details?.retryable !== false
 }

@@ -1,17 +1,22 @@
 import { createApi } from '../backends/aex/client/api.ts'
 import { toOpenBody } from '../backends/aex/client/config.ts'
-import type { AexControl } from '../backends/aex/wire.ts'
 import { toTurnlineError } from '../net/errors.ts'
 import { asCount } from '../util/fields.ts'
-import { readBody, readId, readMessage, Refusal, refuseCrossSite, scopedKey } from './incoming.ts'
+import { noRoute, readId, Refusal, refuseCrossSite, scopedKey } from './incoming.ts'
 import type { Action, AexHandlerOptions, Caller } from './options.ts'
-import { publicRecord, reply, replyToError } from './outgoing.ts'
+import {
+  forwardError,
+  isAboutCaller,
+  publicRecord,
+  reply,
+  replyToRefusal,
+  replyUnavailable,
+} from './outgoing.ts'
+import { FILE_LINK_ROUTE, serveSession } from './sessionRoutes.ts'
 
-const ROUTE = /\/api\/sessions(?:\/([^/]+)(?:\/(?:files\/([^/]+)\/link|([a-z/]+)))?)?$/
-const CONTROLS = new Set<string>(['cancel', 'suspend', 'resume', 'approve', 'deny'])
+/** Matches `/api/sessions`, which may go on with a session's id, and then with a file's link or another route. */
+const PATH = /\/api\/sessions(?:\/(?<id>[^/]+)(?:\/(?:files\/(?<file>[^/]+)\/link|(?<route>[a-z/]+)))?)?$/
 const SESSIONS_PER_PAGE = 20
-/** A link outlives the permission that it was made under. */
-const MAX_LINK_SECONDS = 86_400
 
 /** Serves what `aexTransport` asks for, under any path, and adds the workspace key on the way to aex. */
 export function createAexHandler(options: AexHandlerOptions): (request: Request) => Promise<Response> {
@@ -34,14 +39,19 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
     fetch: (url, init) => (options.fetch ?? fetch)(url, { ...init, redirect: 'manual' }),
   })
 
-  /** Until a request is let through, an error is the app's own, even if it looks like aex's. */
-  const permitted = new WeakSet<Request>()
+  /**
+   * The requests that were permitted to act on a session. Only these may see an error from aex. Before that
+   * point an error comes from the app's own functions, even if it looks like one of aex's.
+   */
+  const permittedOnSession = new WeakSet<Request>()
 
   async function permit(who: Caller, action: Action): Promise<void> {
     const verdict = await options.authorize({ ...who, ...action })
-    if (verdict !== true)
-      throw new Refusal(403, 'forbidden', (verdict && verdict.reason) || 'You are not allowed to do this.')
-    permitted.add(who.request)
+    if (verdict !== true) {
+      const reason = verdict ? verdict.reason : undefined
+      throw new Refusal(403, 'forbidden', reason || 'You are not allowed to do this.')
+    }
+    if (action.sessionId) permittedOnSession.add(who.request)
   }
 
   async function open(who: Caller): Promise<object> {
@@ -53,7 +63,7 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
     return { session: publicRecord(record) }
   }
 
-  /** The workspace's own list is never read, so neither a row nor a cursor of it can leak. */
+  /** Lists the sessions that the app names. aex's own list covers the whole workspace, so it is never read. */
   async function list(who: Caller, cursor: string | undefined): Promise<object> {
     await permit(who, { action: 'list' })
     const all = (await options.listSessions?.(who)) ?? []
@@ -74,95 +84,36 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
     }
   }
 
-  async function serveSession(
-    who: Caller,
-    sessionId: string,
-    route: string,
-    cursor?: string,
-    fileId = '',
-  ): Promise<object> {
-    const { request } = who
-    const { signal } = request
-    const may = (action: Exclude<Action['action'], 'open' | 'list' | 'send'>) =>
-      permit(who, { action, sessionId })
-    const linkOptions = async () => {
-      const asked = asCount((await readBody(request, maxBodyBytes)).expiresInSeconds)
-      return { seconds: asked ? Math.min(Math.ceil(asked), MAX_LINK_SECONDS) : undefined, signal }
+  async function serve(request: Request): Promise<Response> {
+    const { pathname, searchParams } = new URL(request.url)
+    const match = PATH.exec(pathname)
+    if (!match) throw noRoute()
+    refuseCrossSite(request, options.allowedOrigins)
+    const caller = await options.identify(request)
+    if (!caller) throw new Refusal(401, 'unauthorized', 'Sign in to continue.')
+
+    const who = { caller, request }
+    const { id, file, route = '' } = match.groups ?? {}
+    const cursor = searchParams.get('cursor') ?? undefined
+    if (id) {
+      const sessionId = readId(id)
+      const target = file ? { route: FILE_LINK_ROUTE, fileId: readId(file) } : { route }
+      const context = { api, maxBodyBytes, permit: (action: Action) => permit(who, action) }
+      return reply(await serveSession({ ...who, ...target, sessionId, cursor }, context))
     }
-    switch (`${request.method} ${route}`) {
-      case 'GET ':
-        await may('read')
-        return { session: publicRecord(await api.get(sessionId, { signal })) }
-      case 'GET events':
-        await may('read')
-        for await (const { rows, nextCursor } of api.eventPages(sessionId, { cursor, signal }))
-          return { events: rows, nextCursor }
-        break
-      case 'POST events/ticket':
-        await may('read')
-        return api.ticket(sessionId, { signal })
-      case 'GET messages':
-        await may('read')
-        for await (const { rows, nextCursor } of api.messagePages(sessionId, { cursor, signal })) {
-          // A system row would give away the app's instructions.
-          const messages = rows.filter(({ sender }) => sender === 'user' || sender === 'assistant')
-          return { messages, nextCursor }
-        }
-        return { messages: [] }
-      case 'GET outputs':
-        await may('read')
-        return { outputs: await api.outputs(sessionId, { signal }) }
-      case 'POST file-link':
-        await may('read')
-        return api.outputLink(sessionId, fileId, await linkOptions())
-      case 'POST events/link':
-        await may('archive')
-        return api.archiveLink(sessionId, await linkOptions())
-      case 'POST messages': {
-        const message = readMessage(await readBody(request, maxBodyBytes))
-        await permit(who, { action: 'send', sessionId, message })
-        const idempotencyKey = await scopedKey(request, who.caller, sessionId)
-        const { session, ...turn } = await api.send(sessionId, message, { idempotencyKey })
-        return { session: publicRecord(session), turn }
-      }
-      case 'DELETE ':
-        await may('delete')
-        await api.remove(sessionId)
-        return {}
-    }
-    if (request.method !== 'POST' || !isControl(route)) throw noRoute()
-    await may(route === 'deny' ? 'approve' : route)
-    return { session: publicRecord(await api.control(sessionId, route)) }
+    if (request.method === 'GET') return reply(await list(who, cursor))
+    if (request.method === 'POST') return reply(await open(who), 201)
+    throw noRoute()
   }
 
   return async (request) => {
-    const { pathname, searchParams } = new URL(request.url)
-    const [path, id, file, route = ''] = ROUTE.exec(pathname) ?? []
-    const cursor = searchParams.get('cursor') ?? undefined
     try {
-      if (!path) throw noRoute()
-      refuseCrossSite(request, options.allowedOrigins)
-      const caller = await options.identify(request)
-      if (!caller) throw new Refusal(401, 'unauthorized', 'Sign in to continue.')
-      const who = { caller, request }
-      if (id)
-        return reply(
-          await serveSession(who, readId(id), file ? 'file-link' : route, cursor, file && readId(file)),
-        )
-      if (request.method === 'GET') return reply(await list(who, cursor))
-      if (request.method === 'POST') return reply(await open(who), 201)
-      throw noRoute()
+      return await serve(request)
     } catch (error) {
-      const aboutCaller = Boolean(id) && permitted.has(request)
-      return replyToError(error, aboutCaller, () => request.signal.aborted || onError(error, request))
+      if (error instanceof Refusal) return replyToRefusal(error)
+      if (permittedOnSession.has(request) && isAboutCaller(error)) return forwardError(error)
+      if (!request.signal.aborted) onError(error, request)
+      return replyUnavailable(error)
     }
   }
-}
-
-function isControl(route: string): route is AexControl {
-  return CONTROLS.has(route)
-}
-
-function noRoute(): Refusal {
-  return new Refusal(404, 'not_found', 'There is no such route.')
 }

@@ -19,10 +19,12 @@ const RECORD_FIELDS = [
   'lastRun',
 ] as const
 
-/** These are about the caller's own session or message. Every other status is about the workspace. */
-const CALLERS_OWN = new Set([400, 404, 409, 410, 413])
+/** The statuses with which aex reports a fault in the caller's session or message, rather than in the workspace. */
+const CALLER_STATUSES = new Set([400, 404, 409, 410, 413])
+/** These come with status 400, but are faults in the app's configuration. */
+const WORKSPACE_CODES = new Set(['missing_provider_key', 'malformed_token'])
 
-/** What the kit reads of a session record, and nothing that the app or the service may have added. */
+/** A session record cut down to the fields that the kit reads. Any other field might be private. */
 export function publicRecord(record: AexSessionRecord): object {
   const { providerUsage, turnSeq } = record.costTelemetry ?? {}
   return {
@@ -38,29 +40,32 @@ export function reply(body: object, status = 200, headers?: Record<string, strin
   })
 }
 
-/** The answer to a failure. `report` gets it if the browser does not. */
-export function replyToError(error: unknown, aboutCaller: boolean, report: () => void): Response {
-  if (error instanceof Refusal) return reply({ error: error.code, message: error.message }, error.status)
+export function replyToRefusal({ code, message, status }: Refusal): Response {
+  return reply({ error: code, message }, status)
+}
+
+/** Whether an error from aex is about the caller's own session or message, and so is theirs to see. */
+export function isAboutCaller(error: unknown): error is TurnlineError {
+  if (!(error instanceof TurnlineError)) return false
+  return CALLER_STATUSES.has(error.status ?? 0) && !WORKSPACE_CODES.has(error.code)
+}
+
+export function forwardError({ code, message, status, requestId, details }: TurnlineError): Response {
+  return reply({ error: code, message, requestId, status: details?.status }, status)
+}
+
+/** Hides an error from the browser, which learns only whether to try again, and when. */
+export function replyUnavailable(error: unknown): Response {
   const upstream = error instanceof TurnlineError ? error : undefined
-  const { code, message, status = 0, requestId, retryAfterMs, details } = upstream ?? {}
-  if (
-    aboutCaller &&
-    CALLERS_OWN.has(status) &&
-    code !== 'missing_provider_key' &&
-    code !== 'malformed_token'
-  ) {
-    return reply({ error: code, message, requestId, status: details?.status }, status)
-  }
-  report()
-  const wait =
+  const { status = 0, retryAfterMs } = upstream ?? {}
+  const mayHaveTakenEffect = upstream !== undefined && (status >= 500 || status < 400)
+  // Waiting cures no bad key, balance or base URL, so the page is told to stop reconnecting.
+  const isPermanent = status >= 300 && status < 500 && status !== 408 && status !== 429
+  const headers =
     retryAfterMs === undefined ? undefined : { 'retry-after': String(Math.ceil(retryAfterMs / 1000)) }
-  // 502 says that the request may have taken effect, and 503 that it has not.
-  const unclear = upstream && (status >= 500 || status < 400)
-  // Waiting cures no bad key, balance or base URL, so a page must not reconnect for ever.
-  const lasting = status >= 300 && status < 500 && status !== 408 && status !== 429
   return reply(
-    { error: 'service_unavailable', message: 'The service is unavailable.', retryable: !lasting },
-    unclear ? 502 : 503,
-    wait,
+    { error: 'service_unavailable', message: 'The service is unavailable.', retryable: !isPermanent },
+    mayHaveTakenEffect ? 502 : 503,
+    headers,
   )
 }

@@ -13,7 +13,8 @@ export { aex } from './dialect.ts'
 export * from './client/guards.ts'
 export type { WebSocketLike } from './client/socket.ts'
 export { aexTransport, type AexTransportOptions } from './transport.ts'
-export type { AexSendOptions, AexTurn, AexTurnResult, AssistantTextEntry } from './client/turn.ts'
+export type { AexTurnResult, AssistantTextEntry } from './client/result.ts'
+export type { AexSendOptions, AexTurn } from './client/turn.ts'
 export type {
   AexEventView,
   TextMessageEventView,

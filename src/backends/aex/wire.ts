@@ -78,7 +78,7 @@ export type AexSessionStatus = Open<
 export interface AexSessionRecord {
   readonly id: string
   readonly status: AexSessionStatus
-  /** Not aex's own: the app's handler adds it to a list. */
+  /** aex has no titles. `createAexHandler` adds this one to the sessions that it lists. */
   readonly title?: string
   readonly model?: string
   readonly createdAt?: string

@@ -2,9 +2,9 @@ import { TurnlineError } from '../../../net/errors.ts'
 import { segment } from '../../../net/http.ts'
 import { asCount, asFields, asText } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
+import type * as Wire from '../wire.ts'
 import { type CallInit, type CallOptions, createCall } from './call.ts'
 import type { SocketOptions } from './socket.ts'
-import type * as Wire from '../wire.ts'
 
 export interface AexApiOptions extends CallOptions, SocketOptions {}
 
@@ -45,13 +45,13 @@ export interface AexApi {
   list(query?: Wire.AexSessionQuery, options?: Abortable): Promise<Wire.AexSessionPage>
   /** Rejects at once with `session_busy` during a turn. */
   send(id: string, input: Wire.AexInput, options?: Idempotent): Promise<Wire.AexAccepted>
-  /** Not repeated after an unclear failure: a second approve could release the next hold. */
+  /** Not repeated if it may have taken effect: a second `approve` could approve the agent's next call. */
   control(id: string, action: Wire.AexControl, options?: Abortable): Promise<Wire.AexSessionRecord>
   remove(id: string, options?: Abortable): Promise<void>
-  /** Every sender's rows, oldest first. No pages where the route is missing. */
+  /** The messages of every sender, oldest first. A deployment without this route gives no pages. */
   messagePages(id: string, options?: PageInit): AsyncIterable<Page<Wire.AexMessage>>
   eventPages(id: string, options?: PageInit): AsyncIterable<Page<unknown>>
-  /** One try only: whoever connects has a backoff of its own. */
+  /** A ticket for the event socket. It is not retried, since the caller reconnects with its own backoff. */
   ticket(id: string, options?: Abortable): Promise<Wire.AexTicket>
   outputs(id: string, options?: Abortable): Promise<Wire.AexOutput[]>
   outputLink(id: string, fileId: string, options?: LinkInit): Promise<Wire.AexLink>
@@ -62,19 +62,19 @@ export function createApi(options: AexApiOptions): AexApi {
   const call = createCall(options)
 
   async function* pages(id: string, name: string, { cursor, signal }: PageInit = {}) {
-    const asked = new Set<unknown>()
+    const usedCursors = new Set<unknown>()
     do {
-      asked.add(cursor)
-      const page = await call(`${session(id)}/${name}${toSearch({ cursor })}`, { signal })
+      usedCursors.add(cursor)
+      const page = await call(`${sessionPath(id)}/${name}${toSearch({ cursor })}`, { signal })
       const nextCursor = asText(page.nextCursor) ?? asCount(page.nextCursor)
-      if (nextCursor !== undefined && asked.has(nextCursor)) throw invalid('a new page cursor')
+      if (nextCursor !== undefined && usedCursors.has(nextCursor)) throw missing('a new page cursor')
       yield { rows: listIn(page, name), cursor, nextCursor }
       cursor = nextCursor
     } while (cursor !== undefined)
   }
 
-  /** Some routes moved between generations. */
-  function either(path: string, otherPath: string, init: CallInit) {
+  /** Tries `path`, then `otherPath` if the route is missing. Some routes moved between generations. */
+  function callEither(path: string, otherPath: string, init: CallInit) {
     return call(path, init).catch((error: unknown) => {
       if (isMissingRoute(error)) return call(otherPath, init)
       throw error
@@ -82,8 +82,8 @@ export function createApi(options: AexApiOptions): AexApi {
   }
 
   async function link(path: string, parkPath: string, { seconds = 3600, signal }: LinkInit = {}) {
-    const reply = await either(path, parkPath, { body: { expiresInSeconds: seconds }, signal })
-    if (typeof reply.url !== 'string') throw invalid('a link')
+    const reply = await callEither(path, parkPath, { body: { expiresInSeconds: seconds }, signal })
+    if (typeof reply.url !== 'string') throw missing('a link')
     const expiresInSeconds = asCount(reply.expiresInSeconds) ?? seconds
     const expiresAt = new Date(Date.now() + expiresInSeconds * 1000).toISOString()
     return { url: reply.url, expiresInSeconds, expiresAt }
@@ -91,14 +91,14 @@ export function createApi(options: AexApiOptions): AexApi {
 
   return {
     options,
-    open: async (body, init) => toRecord(await call('/sessions', keyed(body, init))),
-    get: async (id, init) => toRecord(await call(session(id), { signal: init?.signal })),
+    open: async (body, init) => toRecord(await call('/sessions', withIdempotencyKey(body, init))),
+    get: async (id, init) => toRecord(await call(sessionPath(id), { signal: init?.signal })),
     async list(query = {}, init) {
       const page = await call(`/sessions${toSearch(query)}`, { signal: init?.signal })
       return { sessions: listIn(page, 'sessions').map(toRecord), nextCursor: asText(page.nextCursor) }
     },
     async send(id, input, init) {
-      const reply = await call(`${session(id)}/messages`, keyed({ input }, init))
+      const reply = await call(`${sessionPath(id)}/messages`, withIdempotencyKey({ input }, init))
       const turn = asFields(reply.run ?? reply.turn)
       return {
         session: toRecord(reply),
@@ -109,11 +109,11 @@ export function createApi(options: AexApiOptions): AexApi {
     },
     async control(id, action, { signal } = {}) {
       return toRecord(
-        await call(`${session(id)}/${action}`, { method: 'POST', repeat: 'if-refused', signal }),
+        await call(`${sessionPath(id)}/${action}`, { method: 'POST', repeat: 'if-refused', signal }),
       )
     },
     async remove(id, { signal } = {}) {
-      await call(session(id), { method: 'DELETE', signal })
+      await call(sessionPath(id), { method: 'DELETE', signal })
     },
     async *messagePages(id, init) {
       let cursor = init?.cursor
@@ -123,35 +123,43 @@ export function createApi(options: AexApiOptions): AexApi {
           yield { ...page, rows: page.rows.filter(hasText<Wire.AexMessage>('text')) }
         }
       } catch (error) {
-        // A route that has given a cursor is not missing.
-        if (cursor !== undefined || !isMissingRoute(error)) throw error
+        // Only the first page can show that the route is missing. A 404 for a later page is a real failure.
+        const isFirstPage = cursor === undefined
+        if (!isFirstPage || !isMissingRoute(error)) throw error
       }
     },
     eventPages: (id, init) => pages(id, 'events', init),
     async ticket(id, { signal } = {}) {
-      const reply = await call(`${session(id)}/events/ticket`, { method: 'POST', repeat: 'never', signal })
+      const reply = await call(`${sessionPath(id)}/events/ticket`, {
+        method: 'POST',
+        repeat: 'never',
+        signal,
+      })
       const { wsUrl, ticket } = reply
-      if (typeof wsUrl !== 'string' || typeof ticket !== 'string') throw invalid('a socket ticket')
+      if (typeof wsUrl !== 'string' || typeof ticket !== 'string') throw missing('a socket ticket')
       return { wsUrl, ticket, expiresAtMs: asCount(reply.expiresAtMs) }
     },
     async outputs(id, { signal } = {}) {
-      const reply = await either(`${session(id)}/outputs`, `${session(id)}/files`, { signal })
+      const reply = await callEither(`${sessionPath(id)}/outputs`, `${sessionPath(id)}/files`, { signal })
       return listIn(reply, reply.files ? 'files' : 'outputs').filter(hasText<Wire.AexOutput>('id'))
     },
     async outputLink(id, fileId, init) {
       const file = segment(fileId)
-      return link(`${session(id)}/files/${file}/link`, `/runs/${segment(id)}/outputs/${file}/link`, init)
+      return link(`${sessionPath(id)}/files/${file}/link`, `/runs/${segment(id)}/outputs/${file}/link`, init)
     },
     archiveLink: async (id, init) =>
-      link(`${session(id)}/events/link`, `/runs/${segment(id)}/events/link`, init),
+      link(`${sessionPath(id)}/events/link`, `/runs/${segment(id)}/events/link`, init),
   }
 }
 
-function keyed(body: unknown, { idempotencyKey = randomId(), signal }: Idempotent = {}): CallInit {
+function withIdempotencyKey(
+  body: unknown,
+  { idempotencyKey = randomId(), signal }: Idempotent = {},
+): CallInit {
   return { body, signal, headers: { 'idempotency-key': idempotencyKey } }
 }
 
-function session(id: string): string {
+function sessionPath(id: string): string {
   return `/sessions/${segment(id)}`
 }
 
@@ -165,16 +173,16 @@ function toRecord(reply: unknown): Wire.AexSessionRecord {
   const found = asFields(asFields(reply).session ?? reply)
   const record = { ...found, id: found.id ?? found.sessionId }
   if (hasText<Wire.AexSessionRecord>('id')(record)) return record
-  throw invalid('a session')
+  throw missing('a session')
 }
 
 function listIn(reply: Record<string, unknown>, name: string): unknown[] {
   const list = reply[name]
   if (Array.isArray(list)) return list
-  throw invalid(`a list of ${name}`)
+  throw missing(`a list of ${name}`)
 }
 
-/** Checks the field that the client relies on; the rest is passed on as it came. */
+/** A guard for the one field of a row that the client relies on. Other fields are passed on unchecked. */
 function hasText<Row>(field: keyof Row & string) {
   return (row: unknown): row is Row => typeof asFields(row)[field] === 'string'
 }
@@ -183,6 +191,6 @@ function isMissingRoute(error: unknown): boolean {
   return error instanceof TurnlineError && [404, 405, 501].includes(error.status ?? 0)
 }
 
-function invalid(what: string): TurnlineError {
+function missing(what: string): TurnlineError {
   return new TurnlineError('invalid_response', `The server's answer lacks ${what}.`)
 }

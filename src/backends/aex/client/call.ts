@@ -26,16 +26,16 @@ export function createCall(options: CallOptions): Call {
   const root = `${options.baseUrl.replace(/\/+$/, '')}/api`
   const apiKey = options.apiKey?.trim()
 
-  async function once(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
+  async function tryOnce(path: string, init: HttpRequest): Promise<Record<string, unknown>> {
     const headers = apiKey ? { ...init.headers, authorization: `Bearer ${apiKey}` } : init.headers
     const ask = (signal: AbortSignal) => requestJson(options, root + path, { ...init, headers, signal })
     return asFields(await withDeadline(requestTimeoutMs, init.signal, ask))
   }
 
   return async (path, { repeat = 'if-transient', ...init } = {}) => {
-    // Only a 429 proves that nothing happened.
-    const repeats = (error: TurnlineError) =>
+    // A 429 is the only failure that proves that the request had no effect.
+    const mayRepeat = (error: TurnlineError) =>
       repeat === 'if-transient' || (repeat === 'if-refused' && error.status === 429)
-    return retry(() => once(path, init), options.retry, init.signal, repeats)
+    return retry(() => tryOnce(path, init), options.retry, init.signal, mayRepeat)
   }
 }

@@ -1,8 +1,10 @@
 import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
 import { overNetwork, request } from '../../../net/http.ts'
 import { retry } from '../../../net/retry.ts'
+import type * as Wire from '../wire.ts'
 import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
 import { toOpenBody } from './config.ts'
+import { type AexTurnResult, assistantMessages, type AssistantTextEntry } from './result.ts'
 import {
   listEvents,
   pollEvents,
@@ -11,16 +13,8 @@ import {
   waitFor,
   type WaitOptions,
 } from './streams.ts'
-import {
-  type AexSendOptions,
-  type AexTurn,
-  type AexTurnResult,
-  assistantMessages,
-  type AssistantTextEntry,
-  startTurn,
-} from './turn.ts'
+import { type AexSendOptions, type AexTurn, startTurn } from './turn.ts'
 import type { AexEventView } from './view.ts'
-import type * as Wire from '../wire.ts'
 
 export interface LinkOptions extends Abortable {
   /** Seconds, or a duration such as `15m`, `1h` or `1d`. Default `1h`. */
@@ -102,18 +96,18 @@ export function createAex(options: AexApiOptions): Aex {
 function createSession(api: AexApi, id: string): AexSession {
   const control = (action: Wire.AexControl) => (init?: Abortable) => api.control(id, action, init)
 
-  async function list(init?: Abortable): Promise<AssistantTextEntry[]> {
+  async function listMessages(init?: Abortable): Promise<AssistantTextEntry[]> {
     const pages: Wire.AexMessage[][] = []
     for await (const page of api.messagePages(id, { signal: init?.signal })) pages.push(page.rows)
     const rows = pages.flat().filter((row) => row.sender === 'assistant')
-    // Some deployments have no such route.
+    // Some deployments have no messages route, so the messages are read from the events.
     return rows.length ? rows : assistantMessages(await listEvents(api, id, init))
   }
 
   const messages: AexMessages = {
-    list,
-    first: async (init) => (await list(init))[0],
-    last: async (init) => (await list(init)).at(-1),
+    list: listMessages,
+    first: async (init) => (await listMessages(init))[0],
+    last: async (init) => (await listMessages(init)).at(-1),
   }
 
   return {
@@ -126,25 +120,13 @@ function createSession(api: AexApi, id: string): AexSession {
     approve: control('approve'),
     deny: control('deny'),
     delete: (init) => api.remove(id, init),
-    messages: Object.assign(() => messages, { all: list }),
+    messages: Object.assign(() => messages, { all: listMessages }),
     events: () => ({
       list: (init) => listEvents(api, id, init),
       stream: (init) => pollEvents(api, id, init),
       streamEnvelopes: (init) => streamEnvelopes(api, id, init),
       archiveLink: async (init) => api.archiveLink(id, inSeconds(init)),
-      async download({ signal } = {}) {
-        const { url } = await api.archiveLink(id, { signal })
-        // The link is its own credential, and may be on another host: it gets no key and none of the app's headers.
-        const read = async () =>
-          overNetwork((await request({ fetch: api.options.fetch }, url, { signal })).text(), signal)
-        return retry(read, api.options.retry, signal).catch((thrown: unknown) => {
-          signal?.throwIfAborted()
-          // The host's own words, and the cause, may quote the link.
-          const { status } = toTurnlineError(thrown)
-          const code = status ? `http_${status}` : 'network'
-          throw new TurnlineError(code, 'The archive could not be downloaded.', { status })
-        })
-      },
+      download: (init) => downloadArchive(api, id, init),
     }),
     outputs: () => ({
       async list(init) {
@@ -158,9 +140,31 @@ function createSession(api: AexApi, id: string): AexSession {
   }
 }
 
+async function downloadArchive(api: AexApi, id: string, { signal }: Abortable = {}): Promise<string> {
+  const { url } = await api.archiveLink(id, { signal })
+
+  async function download(): Promise<string> {
+    // The link is its own credential, and may be on another host: it gets no key and none of the app's headers.
+    const response = await request({ fetch: api.options.fetch }, url, { signal })
+    return overNetwork(response.text(), signal)
+  }
+
+  try {
+    return await retry(download, api.options.retry, signal)
+  } catch (thrown) {
+    signal?.throwIfAborted()
+    // The original error may quote the secret link, so only its status is kept.
+    const { status } = toTurnlineError(thrown)
+    const code = status ? `http_${status}` : 'network'
+    throw new TurnlineError(code, 'The archive could not be downloaded.', { status })
+  }
+}
+
+const SECONDS_PER_UNIT: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 }
+
 function inSeconds({ expiresIn: duration = '1h', signal }: LinkOptions = {}) {
-  const [, amount, unit] = /^([\d.]+)([smhd])?$/.exec(String(duration)) ?? []
-  const seconds = Math.ceil(Number(amount) * ({ m: 60, h: 3600, d: 86_400 }[unit ?? ''] ?? 1))
+  const [, amount, unit = 's'] = /^([\d.]+)([smhd])?$/.exec(String(duration)) ?? []
+  const seconds = Math.ceil(Number(amount) * (SECONDS_PER_UNIT[unit] ?? 1))
   if (seconds > 0) return { seconds, signal }
   throw new TurnlineError(
     'bad_request',

@@ -3,7 +3,7 @@ import type { AexSessionConfig } from '../wire.ts'
 
 const CANNOT_STREAM = new Set<unknown>(['gemini'])
 
-/** The body that opens a session. */
+/** The body of the request that opens a session. */
 export function toOpenBody(config: AexSessionConfig): object {
   const { provider, apiKeys, idleTtl = '3m', runtimeSize, timeout, limits, webhook, ...submission } = config
   if (submission.outputMode === 'stream' && CANNOT_STREAM.has(provider)) {

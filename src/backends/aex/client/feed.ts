@@ -1,17 +1,14 @@
 import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
 import { backoff, isRetryable, sleep } from '../../../net/retry.ts'
 import { isObject } from '../../../util/fields.ts'
-import type { AexApi, PageCursor } from './api.ts'
+import type { AexApi } from './api.ts'
+import { type Bookmark, createEventListReader, highestSequence } from './eventList.ts'
 import { createCursor, durableSequence, merge, sequenceOf } from './order.ts'
 import { openSocket, type Socket } from './socket.ts'
 
 export type FeedState = 'live' | 'reconnecting'
 
-/** A page of the list, and the highest sequence on the pages before it. */
-export interface Bookmark {
-  readonly cursor?: PageCursor
-  readonly after: number
-}
+export type { Bookmark }
 
 export interface FeedOptions {
   /** The first sequence wanted. Default 0. */
@@ -21,8 +18,14 @@ export interface FeedOptions {
   readonly onBookmark?: (bookmark: Bookmark) => void
   /** Start with one batch of everything stored, even if it is empty. */
   readonly history?: boolean
-  /** How long the list may lag behind an open socket before its frames are trusted. Default 3,000. */
+  /** How long to wait for the event list to confirm a socket's frames, before trusting them anyway. Default 3,000. */
   readonly confirmTimeoutMs?: number
+}
+
+/** The kinds of frame that a socket is known to send in order, because the event list has confirmed one. */
+interface Confirmed {
+  durable: boolean
+  delta: boolean
 }
 
 /**
@@ -37,15 +40,15 @@ export async function* followEvents(
   const { from = 0, signal, onState, confirmTimeoutMs = 3000 } = options
   const { pollIntervalMs = 1000 } = api.options
   const cursor = createCursor(from)
-  const pause = (attempt: number, error?: unknown) => backoff(attempt, api.options.retry, error)
+  const readList = createEventListReader(api, sessionId, options)
   let state: FeedState | undefined
   let polling = !(api.options.WebSocket ?? globalThis.WebSocket)
   let failedReads = 0
-  /** The last page that was read, so that later reads skip the pages before it. */
-  let bookmark: Bookmark = { after: -1 }
 
   function report(next: FeedState): void {
-    if (state !== next && !signal?.aborted) onState?.((state = next))
+    if (state === next || signal?.aborted) return
+    state = next
+    onState?.(next)
   }
 
   function throwIfFinal(error: unknown): void {
@@ -53,29 +56,14 @@ export async function* followEvents(
     if (!isRetryable(error)) throw toTurnlineError(error)
   }
 
-  /** The stored events, from the last page that holds nothing new before it. */
-  async function readList(): Promise<unknown[]> {
-    const start = bookmark.after < cursor.next ? bookmark : { after: -1 }
-    const pages: unknown[][] = []
-    let { after } = start
-    let last = start
-    for await (const page of api.eventPages(sessionId, { cursor: start.cursor, signal })) {
-      last = { cursor: page.cursor, after }
-      for (const event of page.rows) after = Math.max(after, durableSequence(event) ?? -1)
-      pages.push(page.rows.filter((event) => (sequenceOf(event) ?? Infinity) >= cursor.next))
-    }
-    bookmark = last
-    options.onBookmark?.(last)
-    return pages.flat()
-  }
-
-  /** Rows without a sequence have no place to resume from, so only the history passes them on. */
+  /** Leaves out events without a sequence: every read would repeat them, so only the history has them. */
   async function readNew(): Promise<unknown[]> {
-    return (await readList()).filter((event) => sequenceOf(event) !== undefined)
+    const events = await readList(cursor.next)
+    return events.filter((event) => sequenceOf(event) !== undefined)
   }
 
-  /** `undefined`, after a pause, when the read failed for now. */
-  async function tryRead(read: typeof readList): Promise<unknown[] | undefined> {
+  /** The new events of one read. After a failure that may pass, it backs off and gives `undefined`. */
+  async function tryRead(read: () => Promise<unknown[]>): Promise<unknown[] | undefined> {
     try {
       const events = await read()
       failedReads = 0
@@ -83,7 +71,8 @@ export async function* followEvents(
     } catch (error) {
       throwIfFinal(error)
       report('reconnecting')
-      await sleep(pause(failedReads++, error), signal)
+      await sleep(backoff(failedReads, api.options.retry, error), signal)
+      failedReads++
       return undefined
     }
   }
@@ -102,40 +91,43 @@ export async function* followEvents(
   }
 
   /**
-   * Live frames can overtake the replay. The whole list, read once the socket is open, holds all that they
-   * can have overtaken, and from there on the socket is in order.
+   * Merges a socket's frames with the event list, to fill in any event that they skipped. A live frame can
+   * overtake the socket's replay, but a list that is read after the socket opened has all that it overtook.
    */
-  async function confirm(socket: Socket, held: unknown[]): Promise<unknown[]> {
+  async function confirm(socket: Socket, unconfirmed: unknown[]): Promise<unknown[]> {
     const deadline = Date.now() + confirmTimeoutMs
-    let target = highest(held)
+    let frames = unconfirmed
+    let target = highestSequence(frames)
     for (let attempt = 0; ; attempt++) {
       const listed = await readNew()
-      held = held.concat(socket.take())
-      if (target < cursor.next) target = highest(held)
-      const all = merge(listed, held)
-      const chained = !findDoubt(all, cursor.next, { durable: false, delta: true })
-      if (chained || highest(listed) >= target) return all
-      // The next socket replays what this one could not vouch for.
+      frames = frames.concat(socket.take())
+      if (target < cursor.next) target = highestSequence(frames)
+      const merged = merge(listed, frames)
+      const isUnbroken = !findDoubt(merged, cursor.next, { durable: false, delta: true })
+      const listHasCaughtUp = highestSequence(listed) >= target
+      if (isUnbroken || listHasCaughtUp) return merged
+      // The unconfirmed frames of a closed socket can be dropped, since the next socket replays them.
       if (socket.ended) return merge(listed)
-      if (Date.now() >= deadline) return all
+      if (Date.now() >= deadline) return merged
       await sleep(Math.min(25 * 2 ** attempt, deadline - Date.now()), signal)
     }
   }
 
+  /** Yields one socket's envelopes until it ends. While it is still opening, any polling goes on. */
   async function* drain(socket: Socket) {
-    const trusted = { durable: false, delta: false }
-    for (;;) {
+    const confirmed: Confirmed = { durable: false, delta: false }
+    while (true) {
       await socket.wait(polling ? pollIntervalMs : undefined)
       signal?.throwIfAborted()
       let frames = socket.take()
       if (frames.length === 0 && socket.ended) return
       if (frames.length === 0 && polling) yield* poll()
-      const doubt = findDoubt(frames, cursor.next, trusted)
+      const doubt = findDoubt(frames, cursor.next, confirmed)
       if (doubt) {
         if (doubt === 'gap') socket.replay(cursor.next)
         frames = await confirm(socket, frames)
-        trusted.delta = true
-        trusted.durable ||= highest(frames) >= cursor.next
+        confirmed.delta = true
+        confirmed.durable ||= highestSequence(frames) >= cursor.next
       }
       const batch = frames.filter(cursor.accept)
       if (batch.length > 0) yield batch
@@ -149,12 +141,13 @@ export async function* followEvents(
 
   if (options.history) {
     let history: unknown[] | undefined
-    while (!history) history = await tryRead(readList)
+    while (!history) history = await tryRead(() => readList(cursor.next))
     yield history
   }
   if (polling) yield* pollUntil(Infinity)
 
-  for (let failures = 0; ;) {
+  let failures = 0
+  while (true) {
     let socket: Socket | undefined
     let failure: unknown
     try {
@@ -171,34 +164,35 @@ export async function* followEvents(
       socket?.close()
     }
     if (!polling) report('reconnecting')
-    // Some proxies let a socket open and then cut it.
+    // Some proxies let a socket open and then cut it, so repeated failures also fall back to polling.
     polling = !socket?.opened || failures >= 2
-    const delay = pause(failures++, failure)
+    const delay = backoff(failures, api.options.retry, failure)
+    failures++
     if (polling) yield* pollUntil(Date.now() + delay)
     else await sleep(delay, signal)
   }
 }
 
-/** Why `frames` may have skipped a durable event at or after `next`. */
+/**
+ * Why `frames` may have skipped a durable event at or after `from`: a frame's `prevSequence` names an event
+ * that has not come (`gap`), or a frame has no `prevSequence` to check (`unconfirmed`).
+ */
 function findDoubt(
   frames: readonly unknown[],
-  next: number,
-  trusted: { readonly durable: boolean; readonly delta: boolean },
+  from: number,
+  confirmed: Readonly<Confirmed>,
 ): 'gap' | 'unconfirmed' | undefined {
+  let next = from
   for (const frame of frames) {
     const sequence = durableSequence(frame)
     if (sequence === undefined) {
-      if (!trusted.delta) return 'unconfirmed'
+      if (!confirmed.delta) return 'unconfirmed'
     } else if (sequence >= next) {
       const previous = isObject(frame) ? frame.prevSequence : undefined
       if (typeof previous === 'number' && previous >= next) return 'gap'
-      if (typeof previous !== 'number' && !trusted.durable) return 'unconfirmed'
+      if (typeof previous !== 'number' && !confirmed.durable) return 'unconfirmed'
       next = sequence + 1
     }
   }
   return undefined
-}
-
-function highest(envelopes: readonly unknown[]): number {
-  return envelopes.reduce<number>((most, envelope) => Math.max(most, durableSequence(envelope) ?? -1), -1)
 }

@@ -28,7 +28,7 @@ export function isRunStarted(event: AexEnvelope): boolean {
   return canonicalType(event.type) === 'RUN_STARTED'
 }
 
-/** Not a sign of success: a cancel, a time-out and a hold can all end this way. */
+/** Not a sign of success: a run that was cancelled, timed out or paused can also end with this event. */
 export function isRunFinished(event: AexEnvelope): boolean {
   return canonicalType(event.type) === 'RUN_FINISHED'
 }
@@ -41,7 +41,7 @@ export function isRunTerminal(event: AexEnvelope): boolean {
   return isRunFinished(event) || isRunError(event)
 }
 
-/** A delta or a whole message. */
+/** True for a token delta as well as for a whole message. */
 export function isTextMessage<Event extends AexEnvelope>(event: Event): event is Event & TextMessage {
   return event.type === 'TEXT_MESSAGE_CONTENT'
 }
@@ -66,7 +66,7 @@ export function isEventChannel(event: AexEnvelope): boolean {
   return (event.channel ?? 'event') === 'event'
 }
 
-/** The settle barrier, or any park but an approval hold. */
+/** True for the event that says a turn's cost has settled, and for any park except a wait for approval. */
 export function isRunSettled(event: AexEnvelope): boolean {
   return isCustom(event) && SETTLED.test(String(event.data?.name))
 }
@@ -75,7 +75,7 @@ export function isFromSource(event: AexEnvelope, source: AexSource): boolean {
   return event.source === source
 }
 
-/** What joins a call to its result. */
+/** The id that a tool call shares with its result. */
 export function toolCallId(event: AexEnvelope): string | undefined {
   return typeof event.data?.id === 'string' ? event.data.id : undefined
 }

@@ -1,7 +1,7 @@
 import { asCount, asFields, asText, isObject } from '../../../util/fields.ts'
 import { readEnding } from '../ending.ts'
 
-const REMEMBERED = 4096
+const RECENT_KEYS = 4096
 
 /** The feed's place in a session's events. */
 export interface Cursor {
@@ -12,20 +12,15 @@ export interface Cursor {
 }
 
 export function createCursor(from: number): Cursor {
-  // A delta may never be stored, so a resume must not start from one: deltas have their own mark.
+  // A delta may never be stored, so it must not move `cursor.next`, from which a stream resumes.
   let nextDelta = 0
-  const liveIds = createRecent()
-  const finished = createRecent()
+  const seenIds = createRecentSet()
+  const finishedKeys = createRecentSet()
   const cursor = { next: from, accept }
 
   function accept(envelope: unknown): boolean {
     const sequence = sequenceOf(envelope)
-    if (sequence === undefined) {
-      if (!isObject(envelope) || typeof envelope.id !== 'string') return true
-      if (liveIds.has(envelope.id)) return false
-      liveIds.add(envelope.id)
-      return !isDelta(envelope) || !draftKeys(envelope).some(finished.has)
-    }
+    if (sequence === undefined) return acceptUnsequenced(envelope)
     if (sequence < cursor.next) return false
     if (isDelta(envelope)) {
       if (sequence < nextDelta) return false
@@ -34,27 +29,60 @@ export function createCursor(from: number): Cursor {
     }
     cursor.next = sequence + 1
     const key = finishedKey(envelope)
-    if (key) finished.add(key)
+    if (key) finishedKeys.add(key)
     return true
+  }
+
+  /** An envelope without a sequence is known by its id. A delta is stale once its message or run has finished. */
+  function acceptUnsequenced(envelope: unknown): boolean {
+    if (!isObject(envelope) || typeof envelope.id !== 'string') return true
+    if (seenIds.has(envelope.id)) return false
+    seenIds.add(envelope.id)
+    const isStale = isDelta(envelope) && ownerKeys(envelope).some(finishedKeys.has)
+    return !isStale
   }
 
   return cursor
 }
 
-/** Puts what the list and the socket gave into one order. Duplicates stay in. */
+interface Placed {
+  readonly envelope: unknown
+  readonly sequence: number
+  /** The envelope has no sequence of its own, and goes just ahead of the one that has `sequence`. */
+  readonly isAhead: boolean
+}
+
+/** Puts the envelopes from the HTTP list and the frames from the socket into one order. Duplicates stay in. */
 export function merge(listed: readonly unknown[], frames: readonly unknown[] = []): unknown[] {
+  const placed = [...placeListed(listed), ...placeFrames(frames, listed)]
+  return placed.sort(byPlace).map(({ envelope }) => envelope)
+}
+
+/** A listed envelope without a sequence stays behind the one before it. */
+function placeListed(listed: readonly unknown[]): Placed[] {
+  let sequence = -1
+  return listed.map((envelope) => {
+    sequence = sequenceOf(envelope) ?? sequence
+    return { envelope, sequence, isAhead: false }
+  })
+}
+
+/** A frame without a sequence is a live delta. It goes ahead of the event that finishes its text, or else last. */
+function placeFrames(frames: readonly unknown[], listed: readonly unknown[]): Placed[] {
+  if (frames.length === 0) return []
   const finishedAt = new Map<string | undefined, number | undefined>()
-  if (frames.length > 0) {
-    for (const envelope of [...listed, ...frames]) finishedAt.set(finishedKey(envelope), sequenceOf(envelope))
-  }
-  let before = -1
-  const placed = listed.map((envelope) => ({ envelope, at: (before = sequenceOf(envelope) ?? before) }))
-  for (const envelope of frames) {
-    // A live delta goes just ahead of what finishes its text, or else last.
-    const ends = draftKeys(envelope).map((key) => finishedAt.get(key) ?? Infinity)
-    placed.push({ envelope, at: sequenceOf(envelope) ?? Math.min(...ends) - 0.5 })
-  }
-  return placed.sort((a, b) => a.at - b.at || 0).map(({ envelope }) => envelope)
+  for (const envelope of [...listed, ...frames]) finishedAt.set(finishedKey(envelope), sequenceOf(envelope))
+  return frames.map((envelope) => {
+    const sequence = sequenceOf(envelope)
+    if (sequence !== undefined) return { envelope, sequence, isAhead: false }
+    const ends = ownerKeys(envelope).map((key) => finishedAt.get(key) ?? Infinity)
+    return { envelope, sequence: Math.min(...ends), isAhead: true }
+  })
+}
+
+function byPlace(a: Placed, b: Placed): number {
+  if (a.sequence !== b.sequence) return a.sequence - b.sequence
+  return Number(b.isAhead) - Number(a.isAhead)
 }
 
 export function sequenceOf(envelope: unknown): number | undefined {
@@ -72,31 +100,33 @@ export function isDelta(envelope: unknown): boolean {
   return isObject(envelope) && isObject(envelope.data) && envelope.data.delta === true
 }
 
-/** The run and the message that a live delta belongs to. */
-function draftKeys(envelope: unknown): [run: string, message: string] {
+/** The keys of the run and the message that an envelope belongs to. */
+function ownerKeys(envelope: unknown): [run: string, message: string] {
   const { runId, data } = asFields(envelope)
   const run = asText(runId) ?? ''
   return [run, `${run} ${asText(asFields(data).messageId) ?? ''}`]
 }
 
-/** The run or the message after which a live delta is stale. A paused run may go on under the same id. */
+/** The key of the run or message that an envelope finishes. A pause finishes nothing: the run may go on under its id. */
 function finishedKey(envelope: unknown): string | undefined {
   if (!isObject(envelope) || !envelope.runId || !isObject(envelope.data) || isDelta(envelope))
     return undefined
-  const [run, message] = draftKeys(envelope)
+  const [run, message] = ownerKeys(envelope)
   if (envelope.type === 'TEXT_MESSAGE_CONTENT') return envelope.data.messageId ? message : undefined
   const outcome = readEnding(envelope)?.outcome
-  return outcome && outcome !== 'suspended' && outcome !== 'awaiting-approval' ? run : undefined
+  const isPause = outcome === 'suspended' || outcome === 'awaiting-approval'
+  return outcome && !isPause ? run : undefined
 }
 
 /** A set that keeps at least its latest keys, in bounded memory. */
-function createRecent() {
+function createRecentSet() {
   let older = new Set<string>()
   let newer = new Set<string>()
   return {
     has: (key: string) => newer.has(key) || older.has(key),
     add(key: string) {
-      if (newer.add(key).size < REMEMBERED) return
+      newer.add(key)
+      if (newer.size < RECENT_KEYS) return
       older = newer
       newer = new Set()
     },

@@ -1,7 +1,7 @@
 import { isRetryable, sleep } from '../../../net/retry.ts'
 import { asTime } from '../../../util/fields.ts'
-import type { AexApi } from './api.ts'
 import type { AexSessionRecord } from '../wire.ts'
+import type { AexApi } from './api.ts'
 
 const PARKED = new Set([
   'idle',
@@ -21,7 +21,7 @@ export interface SettleOptions {
   readonly turnSeq?: number
   /** When the turn parked, in epoch ms by the service's clock. */
   readonly parkedAt?: number
-  /** The record from while the turn ran. Figures that have not changed since are an earlier turn's. */
+  /** The session record as it was while the turn ran. Figures that have not changed since belong to an earlier turn. */
   readonly before?: AexSessionRecord
   readonly signal?: AbortSignal
   /** Default 750. */
@@ -37,7 +37,7 @@ export interface Settlement {
   readonly settled: boolean
 }
 
-/** Reads the record, at least once, until it carries this turn's cost or no longer can. */
+/** Polls the session record until it has this turn's cost, or never will. It reads the record at least once. */
 export async function awaitSettled(
   api: AexApi,
   sessionId: string,
@@ -49,10 +49,10 @@ export async function awaitSettled(
   for (;;) {
     options.onRecord?.(record)
     const settled = isSettled(record, options)
-    const overtaken = (record.turnSeq ?? 0) > (turnSeq ?? Infinity)
-    // The run-terminal generation commits the record before it ends the run.
-    const final = overtaken || record.acceptsMessages !== undefined
-    if (settled || final || Date.now() >= deadline) return { record, settled }
+    const laterTurnStarted = (record.turnSeq ?? 0) > (turnSeq ?? Infinity)
+    // The run-terminal generation writes the record before it ends the run, so waiting would change nothing.
+    const isRunTerminal = record.acceptsMessages !== undefined
+    if (settled || laterTurnStarted || isRunTerminal || Date.now() >= deadline) return { record, settled }
     await sleep(Math.min(intervalMs, deadline - Date.now()), signal)
     try {
       record = await api.get(sessionId, { signal })
@@ -68,18 +68,23 @@ export function isParked(record: AexSessionRecord): boolean {
 }
 
 function isSettled(record: AexSessionRecord, { turnSeq, parkedAt = 0, before }: SettleOptions): boolean {
-  const turns = [record.turnSeq, record.lastRun?.turnSeq, record.costTelemetry?.turnSeq]
-  if (turnSeq !== undefined && turns.some((turn) => (turn ?? turnSeq) !== turnSeq)) return false
+  const namedTurns = [record.turnSeq, record.lastRun?.turnSeq, record.costTelemetry?.turnSeq]
+  const namesAnotherTurn =
+    turnSeq !== undefined && namedTurns.some((turn) => turn != null && turn !== turnSeq)
+  if (namesAnotherTurn) return false
   if (record.lastRun) return true
   if (!isParked(record)) return false
   const settledAt = asTime(record.settledAt)
   if (settledAt !== undefined) return settledAt >= parkedAt
-  const stale = before && !isParked(before) && stampOf(before) === stampOf(record)
-  return !stale && stampOf(record) !== stampOf({})
+  // Without `settledAt`, the only sign is that the record has figures, and that they changed during this turn.
+  const hasFigures = fingerprint(record) !== fingerprint({})
+  const isUnchanged = before !== undefined && !isParked(before) && fingerprint(before) === fingerprint(record)
+  return hasFigures && !isUnchanged
 }
 
-function stampOf({ costUsd, costTelemetry, lastTurnOutcome }: Partial<AexSessionRecord>): string {
-  // An outcome can change ahead of the figures, so it counts only where there are none.
+/** A record's figures as text, for comparing. */
+function fingerprint({ costUsd, costTelemetry, lastTurnOutcome }: Partial<AexSessionRecord>): string {
+  // The outcome can change before the figures do, so it stands in for them only when there are none.
   const figures = [costUsd, costTelemetry?.providerUsage]
   return JSON.stringify(figures.some((figure) => figure != null) ? figures : [lastTurnOutcome])
 }

@@ -2,8 +2,8 @@ import { TurnlineError } from '../../../net/errors.ts'
 import { LONGEST_TIMER_MS } from '../../../net/retry.ts'
 import { isObject } from '../../../util/fields.ts'
 import { parseJson } from '../../../util/json.ts'
-import { sequenceOf } from './order.ts'
 import type { AexTicket } from '../wire.ts'
+import { sequenceOf } from './order.ts'
 
 /** What the client needs of a WebSocket. A browser's fits, and so does the `ws` package's. */
 export interface WebSocketLike {
@@ -25,20 +25,22 @@ export interface SocketOptions {
   readonly idleTimeoutMs?: number
   /** Reconnect silently after this long with pongs but no event. Default 90,000. */
   readonly quietRecheckMs?: number
-  /** Between reads while no socket can be had. Default 1,000. */
+  /** The pause between reads of the event list while no socket will open. Default 1,000. */
   readonly pollIntervalMs?: number
 }
 
-/** One connection, read by pulling. */
+/** One WebSocket connection. It queues the envelopes that arrive until its reader takes them. */
 export interface Socket {
   readonly opened: boolean
   /** Whether any frame came, a pong included. */
   readonly heard: boolean
+  /** `quiet` means that it was closed for carrying pongs but no events. */
   readonly ended?: 'lost' | 'quiet'
   /** Resolves once there are envelopes or the socket has ended, or else after `timeoutMs`. */
   wait(timeoutMs?: number): Promise<void>
   /** The envelopes that came since the last call. */
   take(): unknown[]
+  /** Asks the service to send the stored events again, from a sequence. */
   replay(from: number): void
   close(): void
 }
@@ -54,11 +56,11 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
   const { openTimeoutMs = 10_000, pingIntervalMs = 15_000 } = options
   const { idleTimeoutMs = 45_000, quietRecheckMs = 90_000 } = options
   signal?.throwIfAborted()
-  const wire = dial(options, ticket, from)
+  const webSocket = dial(options, ticket, from)
   let queue: unknown[] = []
   let wake: (() => void) | undefined
-  let frameAt = Date.now()
-  let eventAt = frameAt
+  let lastFrameAt = Date.now()
+  let lastEventAt = lastFrameAt
   let pinger: ReturnType<typeof setInterval> | undefined
   let watchdog = setTimeout(lose, Math.min(openTimeoutMs, idleTimeoutMs, LONGEST_TIMER_MS))
 
@@ -68,7 +70,9 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
     async wait(timeoutMs) {
       if (queue.length > 0 || socket.ended) return
       const timer = timeoutMs === undefined ? undefined : setTimeout(() => wake?.(), timeoutMs)
-      await new Promise<void>((resolve) => (wake = resolve))
+      await new Promise<void>((resolve) => {
+        wake = resolve
+      })
       clearTimeout(timer)
     },
     take() {
@@ -82,7 +86,7 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
 
   function send(text: string): void {
     try {
-      if (!socket.ended) wire.send(text)
+      if (!socket.ended) webSocket.send(text)
     } catch {
       lose()
     }
@@ -94,9 +98,9 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
     clearTimeout(watchdog)
     clearInterval(pinger)
     signal?.removeEventListener('abort', lose)
-    wire.close()
+    webSocket.close()
     // `ws` would keep the process alive for 30 s, waiting for a dead peer's goodbye.
-    wire.terminate?.()
+    webSocket.terminate?.()
     wake?.()
   }
 
@@ -104,10 +108,10 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
     end('lost')
   }
 
-  // Frames only note the time, which is cheaper than resetting a timer for each.
+  // One timer checks when the last frame came, which is cheaper than resetting a timer for each frame.
   function watch(): void {
-    const idleIn = frameAt + idleTimeoutMs - Date.now()
-    const quietIn = eventAt + quietRecheckMs - Date.now()
+    const idleIn = lastFrameAt + idleTimeoutMs - Date.now()
+    const quietIn = lastEventAt + quietRecheckMs - Date.now()
     clearTimeout(watchdog)
     if (idleIn <= 0) lose()
     else if (quietIn <= 0) end('quiet')
@@ -115,25 +119,26 @@ export function openSocket(options: SocketOptions, { ticket, from, signal, onOpe
   }
 
   signal?.addEventListener('abort', lose)
-  // An error event is never read: it can hold the URL, and so the ticket.
-  wire.addEventListener('error', lose)
-  wire.addEventListener('close', lose)
-  wire.addEventListener('open', () => {
+  // An error event is never read: it can contain the URL, which contains the ticket.
+  webSocket.addEventListener('error', lose)
+  webSocket.addEventListener('close', lose)
+  webSocket.addEventListener('open', () => {
     if (socket.ended) return
     socket.opened = true
-    frameAt = eventAt = Date.now()
+    lastFrameAt = Date.now()
+    lastEventAt = lastFrameAt
     pinger = setInterval(() => send('aex:ping'), Math.min(pingIntervalMs, LONGEST_TIMER_MS))
     watch()
     send('{"action":"replay"}')
     onOpen()
   })
-  wire.addEventListener('message', ({ data }) => {
+  webSocket.addEventListener('message', ({ data }) => {
     if (socket.ended) return
     socket.heard = true
-    frameAt = Date.now()
+    lastFrameAt = Date.now()
     const envelope = readFrame(data)
     if (!envelope) return
-    eventAt = frameAt
+    lastEventAt = lastFrameAt
     queue.push(envelope)
     wake?.()
   })
@@ -147,11 +152,12 @@ function dial(options: SocketOptions, { wsUrl, ticket }: AexTicket, from: number
     url.searchParams.set('from', String(from))
     return new (options.WebSocket ?? WebSocket)(url.href)
   } catch {
-    // No cause, since the thrown error quotes the URL.
+    // The original error quotes the URL with its ticket, so it is not kept as the cause.
     throw new TurnlineError('unsupported', 'A WebSocket could not be created here.')
   }
 }
 
+/** The envelope in a frame. Pongs and other control frames have none. */
 function readFrame(data: unknown): object | undefined {
   const frame = typeof data === 'string' && parseJson(data)
   if (!isObject(frame)) return undefined

@@ -1,12 +1,12 @@
 import { TurnlineError } from '../../../net/errors.ts'
 import { LONGEST_TIMER_MS, sleep } from '../../../net/retry.ts'
-import type { Abortable, AexApi, PageCursor } from './api.ts'
 import { readEnding } from '../ending.ts'
+import type { AexSessionRecord } from '../wire.ts'
+import type { Abortable, AexApi, PageCursor } from './api.ts'
 import { followEvents } from './feed.ts'
 import { createCursor, merge } from './order.ts'
 import { isParked } from './settle.ts'
 import { type AexEventView, createViewer } from './view.ts'
-import type { AexSessionRecord } from '../wire.ts'
 
 export interface StreamOptions extends Abortable {
   /** The first sequence wanted. Default 0. */
@@ -20,7 +20,10 @@ export interface WaitOptions extends Abortable {
   readonly timeoutMs?: number
 }
 
-/** How long a terminal that may be followed by a park waits for it. */
+/** Whether an event ends a stream. After `unless-parked`, the stream stays open briefly in case a park follows. */
+export type StreamEnd = 'yes' | 'no' | 'unless-parked'
+
+/** How long a stream waits for the park that may follow a failure. */
 const PARK_GRACE_MS = 1000
 
 export async function listEvents(
@@ -30,7 +33,9 @@ export async function listEvents(
 ): Promise<AexEventView[]> {
   const pages: unknown[][] = []
   for await (const { rows } of api.eventPages(id, { signal })) pages.push(rows)
-  return createViewer()(merge(pages.flat()).filter(createCursor(0).accept))
+  const toViews = createViewer()
+  const { accept } = createCursor(0)
+  return toViews(merge(pages.flat()).filter(accept))
 }
 
 /** Each stored event once, by polling, until the session has parked. */
@@ -39,39 +44,42 @@ export async function* pollEvents(
   id: string,
   { from = 0, intervalMs = 1000, signal }: StreamOptions & { readonly intervalMs?: number } = {},
 ): AsyncGenerator<AexEventView, void> {
-  const view = createViewer(from)
+  const toViews = createViewer(from)
   const { accept } = createCursor(from)
-  for (let cursor: PageCursor | undefined; ; await sleep(intervalMs, signal)) {
-    // The record comes first, so that the list read after it holds the whole turn.
+  let cursor: PageCursor | undefined
+  while (true) {
+    // The record is read first. If it says parked, the list that is read after it has the whole turn.
     const parked = isParked(await api.get(id, { signal }))
     for await (const page of api.eventPages(id, { cursor, signal })) {
       cursor = page.cursor
-      yield* view(merge(page.rows).filter(accept))
+      yield* toViews(merge(page.rows).filter(accept))
     }
     if (parked) return
+    await sleep(intervalMs, signal)
   }
 }
 
-/** Events over the socket, until `ends` says so: `now`, or `soon` if no other ending follows. */
+/** Events over the socket, up to the one for which `endsStream` says so. */
 export async function* eventsUntil(
   api: AexApi,
   id: string,
   { from, signal }: StreamOptions,
-  ends: (event: AexEventView) => 'now' | 'soon' | false,
+  endsStream: (event: AexEventView) => StreamEnd,
 ): AsyncGenerator<AexEventView, void> {
-  const view = createViewer(from)
+  const toViews = createViewer(from)
   const grace = new AbortController()
   const feed = { from, signal: signal ? AbortSignal.any([signal, grace.signal]) : grace.signal }
   let timer: ReturnType<typeof setTimeout> | undefined
   try {
     for await (const batch of followEvents(api, id, feed)) {
-      for (const event of view(batch)) {
+      for (const event of toViews(batch)) {
+        // A new run has begun, so the park that the timer waits for is not coming.
         if (timer && event.isRunStarted()) return
         signal?.throwIfAborted()
         yield event
-        const verdict = ends(event)
-        if (verdict === 'now') return
-        if (verdict) timer ??= setTimeout(() => grace.abort(), PARK_GRACE_MS)
+        const end = endsStream(event)
+        if (end === 'yes') return
+        if (end === 'unless-parked') timer ??= setTimeout(() => grace.abort(), PARK_GRACE_MS)
       }
     }
   } catch (error) {
@@ -88,26 +96,28 @@ export async function* streamEnvelopes(
 ): AsyncGenerator<AexEventView, void> {
   const { settleConsistent, signal } = options
   let turn = Infinity
-  let parks = true
-  yield* eventsUntil(api, id, options, (event) => {
+  let isParkGeneration = true
+
+  function endsStream(event: AexEventView): StreamEnd {
     const ending = readEnding(event)
     turn = ending?.turn ?? turn
-    parks = event.runId === undefined
-    // A barrier can trail its park, and so be the first event of a resumed stream.
-    if (event.isRunSettled() && (ending || settleConsistent)) return 'now'
-    // A failure need not park, and the run-terminal generation never does.
-    return event.isRunTerminal() && (settleConsistent && parks ? event.isRunError() && 'soon' : 'now')
-  })
-  // The record can still say "running" for a moment after the park.
-  if (settleConsistent && parks)
-    await waitFor(
-      api,
-      id,
-      { signal, intervalMs: 250 },
-      (record) => isParked(record) || (record.turnSeq ?? 0) > turn,
-    )
+    isParkGeneration = event.runId === undefined
+    // A "settled" event comes after its park, so a stream that resumes from the park can start with one.
+    if (event.isRunSettled() && (ending || settleConsistent)) return 'yes'
+    if (!event.isRunTerminal()) return 'no'
+    if (!settleConsistent || !isParkGeneration) return 'yes'
+    // A finished run is always followed by a park. A failed one may not be.
+    return event.isRunError() ? 'unless-parked' : 'no'
+  }
+
+  yield* eventsUntil(api, id, options, endsStream)
+  if (!settleConsistent || !isParkGeneration) return
+  // The session record can still say "running" for a moment after the park.
+  const hasCaughtUp = (record: AexSessionRecord) => isParked(record) || (record.turnSeq ?? 0) > turn
+  await waitFor(api, id, { signal, intervalMs: 250 }, hasCaughtUp)
 }
 
+/** Polls the session record until `isDone`, which by default means that the session has parked. */
 export async function waitFor(
   api: AexApi,
   id: string,
@@ -118,11 +128,12 @@ export async function waitFor(
   const expire = () =>
     limit.abort(new TurnlineError('timeout', `The session did not park within ${timeoutMs} ms.`))
   const timer = timeoutMs > LONGEST_TIMER_MS ? undefined : setTimeout(expire, timeoutMs)
-  const either = signal ? AbortSignal.any([signal, limit.signal]) : limit.signal
+  const stop = signal ? AbortSignal.any([signal, limit.signal]) : limit.signal
   try {
-    for (; ; await sleep(intervalMs, either)) {
-      const record = await api.get(id, { signal: either })
+    while (true) {
+      const record = await api.get(id, { signal: stop })
       if (isDone(record)) return record
+      await sleep(intervalMs, stop)
     }
   } finally {
     clearTimeout(timer)

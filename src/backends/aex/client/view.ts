@@ -1,11 +1,11 @@
 import { isObject } from '../../../util/fields.ts'
+import type { AexEnvelope, AexSource } from '../wire.ts'
 import * as guards from './guards.ts'
 import { sequenceOf } from './order.ts'
-import type { AexEnvelope, AexSource } from '../wire.ts'
 
 /** An envelope with its guards as methods. As JSON it is the envelope alone. */
 export interface AexEventView extends AexEnvelope {
-  /** A live delta that has none of its own gives the sequence before it, so that any event can be resumed from. */
+  /** A live delta without a sequence reports that of the event before it, so a stream can resume from any event. */
   readonly sequence: number
   isRunStarted(): boolean
   isRunFinished(): boolean
@@ -26,7 +26,7 @@ export type TextMessageEventView = AexEventView & guards.TextMessage
 export type ToolCallStartEventView = AexEventView & guards.ToolCallStart
 export type ToolCallResultEventView = AexEventView & guards.ToolCallResult
 
-/** Wraps the envelopes of one stream, in order. What is not an object is left out. */
+/** Wraps the envelopes of one stream, in order. A value that is not an object is left out. */
 export function createViewer(from = 0): (envelopes: readonly unknown[]) => AexEventView[] {
   const methods = Object.entries(guards).map(([name, guard]) => [
     name,
@@ -40,6 +40,7 @@ export function createViewer(from = 0): (envelopes: readonly unknown[]) => AexEv
     envelopes.filter(isObject).map((envelope) => {
       const own = sequenceOf(envelope)
       const view = { __proto__: prototype, ...envelope }
+      // A borrowed sequence is not enumerable, which keeps it out of the view's JSON.
       if (own === undefined) Object.defineProperty(view, 'sequence', { value: sequence })
       else sequence = own
       return view as unknown as AexEventView

@@ -12,7 +12,7 @@ it('shows a tab that opens after an approval that the call runs', async () => {
   await expect.poll(tab().lines).toEqual(['user: Ship it', 'deploy running'])
 })
 
-it('brings the hold back when the record was only slow to show it', async () => {
+it('asks for the approval again when the record was only slow to show it', async () => {
   const view = (await serveAex({ agent, busyMs: 800 })).tab()
   const seen = ['none']
   view.subscribe(() => {
