@@ -20,7 +20,9 @@ export const Interrupted: Story = {
 export const AwaitingApproval: Story = {
   args: { call: itemsOf('tool', scenarios.approvalDenied, 'run-end')[0], onRespond: fn() },
 }
-export const Denied: Story = { args: { call: itemsOf('tool', scenarios.approvalDenied)[0] } }
+export const Denied: Story = {
+  args: { call: calls[0] && { ...calls[0], status: 'denied', output: undefined } },
+}
 export const OpenOnError: Story = opened(calls[0], /4 failed/)
 export const OpenOnEdit: Story = opened(
   calls.find(({ name }) => name === 'edit'),

@@ -11,6 +11,13 @@ type Story = StoryObj<typeof ToolRun>
 export const Succeeded: Story = { args: { calls: itemsOf('tool', scenarios.parallelTools) } }
 export const Running: Story = { args: { calls: itemsOf('tool', scenarios.parallelTools, 'tool-result') } }
 export const WithFailure: Story = { args: { calls: itemsOf('tool', scenarios.codingRun) } }
+export const WithDenial: Story = {
+  args: {
+    calls: itemsOf('tool', scenarios.parallelTools).map((call, index) =>
+      index === 1 ? { ...call, status: 'denied', output: undefined } : call,
+    ),
+  },
+}
 
 export const Opened: Story = {
   ...Succeeded,

@@ -3,11 +3,12 @@ import { type ReactElement, type ReactNode, useMemo, useState } from 'react'
 import { estimateModelCost, type Prices } from '../components/cost/prices.ts'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
-import type { Timeline, Tokens, ToolItem, Usage } from '../core/timeline/timeline.ts'
+import type { Tokens, Usage } from '../core/timeline/timeline.ts'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
 import { styled } from './styled.ts'
-import { durationOf } from './trace.ts'
+import { figuresByTool } from './toolFigures.ts'
+import { timeBetween } from './trace.ts'
 
 const PAGE = 25
 
@@ -17,7 +18,7 @@ export function Costs({ trace, change, prices }: ViewProps & { readonly prices?:
   const kit = useLabels()
   const { format } = kit
   const { turns, usage, cost } = trace.timeline
-  const tools = useMemo(() => toolFigures(trace.timeline), [trace])
+  const tools = useMemo(() => figuresByTool(trace.timeline), [trace])
   const percent = useMemo(() => new Intl.NumberFormat(kit.locale, { style: 'percent' }), [kit.locale])
 
   const unknown = <span className="tl-note-detail">{labels.unknown}</span>
@@ -44,21 +45,30 @@ export function Costs({ trace, change, prices }: ViewProps & { readonly prices?:
   const models = usage.models ?? []
   const mostOfTurn = turns.reduce((most, turn) => Math.max(most, total(turn.usage)), 0)
   const mostOfModel = models.reduce((most, model) => Math.max(most, total(model)), 0)
+  const hasDenials = tools.some(({ denials }) => denials > 0)
   const spent = turns.some((turn) => turn.usage || turn.costUsd !== undefined)
 
   return (
     <div className="tl-figures" tabIndex={0} role="group" aria-label={labels.views.cost}>
       <Table
         title={labels.byTool}
-        head={[labels.tool, labels.calls, labels.failures, labels.median, labels.slowest]}
+        head={[
+          labels.tool,
+          labels.calls,
+          labels.failures,
+          ...(hasDenials ? [labels.denials] : []),
+          labels.median,
+          labels.slowest,
+        ]}
         rows={tools}
       >
-        {({ name, calls, failures, median, slowest }) => [
+        {({ name, calls, failures, denials, medianMs, slowest }) => [
           name || kit.unknownTool,
           format.count(calls),
           format.count(failures),
-          known(median, (ms) => format.duration(ms)),
-          slowest ? link(slowest.id, format.duration(durationOf(slowest) ?? 0)) : unknown,
+          ...(hasDenials ? [format.count(denials)] : []),
+          known(medianMs, (ms) => format.duration(ms)),
+          slowest ? link(slowest.id, format.duration(slowest.ms)) : unknown,
         ]}
       </Table>
       <Table
@@ -89,7 +99,7 @@ export function Costs({ trace, change, prices }: ViewProps & { readonly prices?:
         {(turn) => [
           link(turn.id, labels.turnNumber(format.count(turn.number))),
           labels.outcomes[turn.outcome],
-          known(durationOf({ at: turn.startedAt, endedAt: turn.endedAt }), (ms) => format.duration(ms)),
+          known(timeBetween(turn.startedAt, turn.endedAt), (ms) => format.duration(ms)),
           ...tokenCells(turn.usage),
           known(turn.costUsd, (usd) => format.usd(usd)),
           ...(mostOfTurn ? [<Stack key="chart" tokens={turn.usage} most={mostOfTurn} />] : []),
@@ -162,27 +172,4 @@ function Table<Row>({ title, note, head, rows, children }: TableProps<Row>) {
       )}
     </div>
   )
-}
-
-/** The tool with the slowest call comes first. A call with no known duration counts towards neither time. */
-function toolFigures({ items }: Timeline) {
-  const byName = new Map<string, ToolItem[]>()
-  for (const item of items)
-    if (item.kind === 'tool' && !byName.get(item.name)?.push(item)) byName.set(item.name, [item])
-  const figures = [...byName].map(([name, calls]) => {
-    const times = Float64Array.from(calls.flatMap((call) => durationOf(call) ?? [])).sort()
-    const median = times.length
-      ? ((times[(times.length - 1) >> 1] ?? 0) + (times[times.length >> 1] ?? 0)) / 2
-      : undefined
-    const slowest = times.length ? calls.find((call) => durationOf(call) === times.at(-1)) : undefined
-    return {
-      name,
-      calls: calls.length,
-      failures: calls.filter(({ status }) => status === 'failed').length,
-      median,
-      slowest,
-      most: times.at(-1) ?? -1,
-    }
-  })
-  return figures.sort((a, b) => b.most - a.most)
 }

@@ -10,7 +10,7 @@ import { Terminal } from '../components/viewers/Terminal.tsx'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
 import { useClock } from './time.ts'
-import { durationOf, timeOf } from './trace.ts'
+import { durationOfCall, timeOf, type TracedFailure } from './trace.ts'
 
 /** The selected record: what failed there, the call that it belongs to, and its JSON. */
 export function Details({ trace, change, record }: ViewProps & { readonly record: number }): ReactElement {
@@ -21,11 +21,12 @@ export function Details({ trace, change, record }: ViewProps & { readonly record
   const { turn } = trace.spans.get(turnId) ?? {}
   const { item } = trace.spans.get(itemId) ?? {}
   const call = item?.kind === 'tool' ? item : undefined
-  const ms = call && durationOf(call)
-  const fault = trace.failures.find((found) => found.record === record)
+  const ms = call && durationOfCall(call)
+  const failure = trace.failures.find((found) => found.record === record)
   const value = trace.records[record]
   const json = useMemo(() => JSON.stringify(value, null, 2) ?? '', [value])
-  const unfolded = useMemo(() => new Map([['json', true]]), [])
+  // The record's JSON starts with "Show all" on.
+  const disclosures = useMemo(() => new Map([['json', true]]), [])
   const facts = [
     labels.recordNumber(format.count(record + 1)),
     turn && labels.turnNumber(format.count(turn.number)),
@@ -41,22 +42,8 @@ export function Details({ trace, change, record }: ViewProps & { readonly record
         </div>
         <Button icon="close" label={labels.closeDetails} onClick={() => change({ record: undefined })} />
       </div>
-      <div role="status">
-        {fault && (
-          <div className="tl-fault tl-note">
-            <Icon name="failed" />
-            <span>
-              <b>
-                {[fault.turn ? labels.outcomes[fault.turn.outcome] : toolStatus.failed, fault.code]
-                  .filter(Boolean)
-                  .join(' · ')}
-              </b>{' '}
-              <bdi>{fault.call ? failureReason(fault.message ?? '') : fault.message?.slice(0, 2000)}</bdi>
-            </span>
-          </div>
-        )}
-      </div>
-      <DisclosureContext key={record} value={unfolded}>
+      <div role="status">{failure && <FailureNote failure={failure} />}</div>
+      <DisclosureContext key={record} value={disclosures}>
         {call && (
           <div className="tl-panel">
             <div className="tl-details-call">
@@ -76,5 +63,22 @@ export function Details({ trace, change, record }: ViewProps & { readonly record
         {labels.asOfHere}
       </Button>
     </section>
+  )
+}
+
+const MAX_MESSAGE_LENGTH = 2000
+
+function FailureNote({ failure: { turn, call, code, message = '' } }: { failure: TracedFailure }) {
+  const { outcomes } = useInspectorLabels()
+  const { toolStatus } = useLabels()
+  const status = turn ? outcomes[turn.outcome] : toolStatus.failed
+  return (
+    <div className="tl-fault tl-note">
+      <Icon name="failed" />
+      <span>
+        <b>{code ? `${status} · ${code}` : status}</b>{' '}
+        <bdi>{call ? failureReason(message) : message.slice(0, MAX_MESSAGE_LENGTH)}</bdi>
+      </span>
+    </div>
   )
 }

@@ -14,12 +14,12 @@ import { timeOf } from './trace.ts'
 /** The raw records, with filters and search. */
 export function Events({ trace, state, change, live }: ViewProps & { readonly live: boolean }): ReactElement {
   const labels = useInspectorLabels()
-  const { format, outOf } = useLabels()
+  const { format, outOf, toolStatus } = useLabels()
   const clock = useClock()
   const listId = useId()
   const { record, filter, turn, tool, logs, deltas } = state
   const [follow, setFollow] = useState(live && record === undefined)
-  // Whatever selects a record wants it in view.
+  // Selecting a record stops following, which would scroll the record out of view again.
   const [lastRecord, setLastRecord] = useState(record)
   if (record !== lastRecord) {
     setLastRecord(record)
@@ -27,14 +27,13 @@ export function Events({ trace, state, change, live }: ViewProps & { readonly li
   }
 
   const { vocabulary } = trace
-  const failed = useMemo(() => new Set(trace.failures.map((fault) => fault.record)), [trace])
+  const failed = useMemo(() => new Set(trace.failures.map((failure) => failure.record)), [trace])
+  const denied = useMemo(() => new Set(trace.denials), [trace])
   const passed = useMemo(() => {
     const records = filterRecords(trace, { filter, turn, tool, logs })
     return deltas ? records : foldDeltas(trace, records)
   }, [trace, filter, turn, tool, logs, deltas])
-  const from = (list: readonly number[], wanted: number) =>
-    bisect(list.length, (index) => (list[index] ?? 0) >= wanted)
-  const selected = record === undefined || record >= trace.records.length ? -1 : from(passed, record)
+  const selected = record === undefined || record >= trace.records.length ? -1 : indexFrom(passed, record)
   // The selected record is shown even if a filter would hide it.
   const rows = useMemo(
     () =>
@@ -46,13 +45,18 @@ export function Events({ trace, state, change, live }: ViewProps & { readonly li
 
   const text = useDeferredValue(state.search ?? '')
   const matches = useMemo(() => search(trace, passed, text, !deltas), [trace, passed, text, deltas])
-  const match = from(matches, record ?? -1)
+  const match = indexFrom(matches, record ?? -1)
   const onMatch = matches[match] === record
-  const step = (by: 1 | -1) =>
-    matches.length && change({ record: matches.at((match + (by > 0 && !onMatch ? 0 : by)) % matches.length) })
   const unknown = findUnknownToken(trace, filter)
 
-  const row = (index: number) => {
+  function step(by: 1 | -1): void {
+    if (matches.length === 0) return
+    // When the selection is between two matches, `match` is already the next one.
+    const next = by > 0 && !onMatch ? match : match + by
+    change({ record: matches.at(next % matches.length) })
+  }
+
+  function row(index: number) {
     const at = rows[index] ?? 0
     const run = deltas ? 0 : deltaRunAt(trace, at)
     const summary = summarize(trace, at, run > 1)
@@ -62,8 +66,9 @@ export function Events({ trace, state, change, live }: ViewProps & { readonly li
       trace.types[at],
       trace.sources[at],
       <>
+        {denied.has(at) && <span className="tl-tag">{toolStatus.denied}</span>}
         {run > 1 && <span className="tl-tag">{labels.deltaCount(format.count(run))}</span>}
-        {matches[from(matches, at)] === at ? <mark>{summary || trace.types[at]}</mark> : summary}
+        {matches[indexFrom(matches, at)] === at ? <mark>{summary || trace.types[at]}</mark> : summary}
       </>,
     ]
     return { cells, status: failed.has(at) ? 'failed' : undefined }
@@ -154,6 +159,11 @@ export function Events({ trace, state, change, live }: ViewProps & { readonly li
       />
     </>
   )
+}
+
+/** The index of the first of the sorted `records` that is `record` or comes after it. */
+function indexFrom(records: readonly number[], record: number): number {
+  return bisect(records.length, (index) => (records[index] ?? 0) >= record)
 }
 
 function Toggle({

@@ -4,12 +4,14 @@ import { CostFooter } from '../components/cost/CostFooter.tsx'
 import type { Prices } from '../components/cost/prices.ts'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
+import { wholeSeconds } from '../components/shared/Duration.tsx'
 import { saveAs, toJsonLines, toMarkdown } from './export.ts'
 import { useInspectorLabels } from './labels.ts'
+import { Menu } from './Menu.tsx'
 import { filterRecords } from './query.ts'
 import type { ViewProps } from './state.ts'
 import { useClock, useNow } from './time.ts'
-import { type Fault, timeOfRecord } from './trace.ts'
+import { nextRecord, timeBetween, timeOfRecord } from './trace.ts'
 
 interface HeaderProps extends ViewProps {
   readonly title: string
@@ -19,18 +21,7 @@ interface HeaderProps extends ViewProps {
   readonly children?: ReactNode
 }
 
-/** The failure after the selected record, or before it, going round at the ends. */
-export function nextFault(
-  faults: readonly Fault[],
-  record: number | undefined,
-  backwards = false,
-): number | undefined {
-  const found = backwards
-    ? faults.findLast((fault) => fault.record < (record ?? Infinity))
-    : faults.find((fault) => fault.record > (record ?? -1))
-  return (found ?? faults.at(backwards ? -1 : 0))?.record
-}
-
+/** A log's title, status, totals and cost, with its commands. Children go among the commands. */
 export function Header({
   trace,
   state,
@@ -45,82 +36,66 @@ export function Header({
   const kit = useLabels()
   const { format } = kit
   const clock = useClock()
-  const { timeline, records, failures } = trace
+  const { timeline, records, failures, denials } = trace
   const { turns, status } = timeline
   const outcome = turns.at(-1)?.outcome
   const totals = useMemo(
     () => ({
       started: timeOfRecord(records.find(timeOfRecord)),
       latest: timeOfRecord(records.findLast(timeOfRecord)),
-      calls: timeline.items.reduce((count, item) => count + Number(item.kind === 'tool'), 0),
+      calls: timeline.items.filter((item) => item.kind === 'tool').length,
       unanswered: timeline.diagnostics.filter(({ code }) => code === 'unanswered-call').length,
-      failedTurns: failures.filter((fault) => fault.turn),
-      failedCalls: failures.filter((fault) => fault.call),
+      failed: failures.map(({ record }) => record),
+      failedTurns: failures.filter(({ turn }) => turn).map(({ record }) => record),
+      failedCalls: failures.filter(({ call }) => call).map(({ record }) => record),
     }),
     [records, timeline, failures],
   )
-  const silence = (useNow(live && outcome === 'running') ?? NaN) - (totals.latest ?? NaN)
-  const standing =
-    status === 'expired' || status === 'deleted' || status === 'suspended'
-      ? kit.sessionStatus[status]
-      : outcome && labels.outcomes[outcome]
-  const jump = (faults: readonly Fault[]) => () =>
-    change({ record: nextFault(faults, state.record), position: undefined })
-  const count = (name: string, value: number, onClick: () => void) => (
-    <Fact name={name}>
-      {value ? (
-        <button
-          type="button"
-          className="tl-link"
-          aria-label={`${name} ${format.count(value)}`}
-          onClick={onClick}
-        >
-          {format.count(value)}
-        </button>
-      ) : (
-        format.count(0)
-      )}
-    </Fact>
-  )
+  const now = useNow(live && outcome === 'running')
+  const silence = timeBetween(totals.latest, now) ?? 0
+  const sessionHasEnded = status === 'expired' || status === 'deleted' || status === 'suspended'
+  const statusText = sessionHasEnded ? kit.sessionStatus[status] : outcome && labels.outcomes[outcome]
 
-  function save(what: string): void {
-    if (what === 'markdown') return saveAs(title, 'md', toMarkdown(timeline, kit, labels))
-    saveAs(
-      title,
-      'jsonl',
-      toJsonLines(what === 'all' ? records : filterRecords(trace, state).map((index) => records[index])),
-    )
+  function selectNext(candidates: readonly number[]): void {
+    change({ record: nextRecord(candidates, state.record), position: undefined })
+  }
+
+  function saveFiltered(): void {
+    const filtered = filterRecords(trace, state).map((index) => records[index])
+    saveAs(title, 'jsonl', toJsonLines(filtered))
   }
 
   return (
     <div className="tl-inspector-head">
       <div className="tl-toolbar">
         <b className="tl-inspector-title">{title}</b>
-        {standing && (
+        {statusText && (
           <span className="tl-tag" data-status={turns.at(-1)?.error ? 'failed' : outcome}>
-            {standing}
+            {statusText}
           </span>
         )}
         {silence >= 1000 && (
           <span className="tl-note-detail">
-            {labels.sinceLastEvent(format.duration(silence - (silence % 1000)))}
+            {labels.sinceLastEvent(format.duration(wholeSeconds(silence)))}
           </span>
         )}
         <span className="tl-toolbar-gap" />
         {children}
         {failures.length > 0 && (
-          <Button aria-keyshortcuts="F" onClick={jump(failures)}>
+          <Button aria-keyshortcuts="F" onClick={() => selectNext(totals.failed)}>
             {labels.nextFailure} <kbd aria-hidden>F</kbd>
           </Button>
         )}
         <Menu
           label={labels.export}
-          onPick={save}
-          choices={{
-            all: labels.exportAll,
-            filtered: labels.exportFiltered,
-            markdown: labels.exportMarkdown,
-          }}
+          choices={[
+            { label: labels.exportAll, onPick: () => saveAs(title, 'jsonl', toJsonLines(records)) },
+            { label: labels.exportFiltered, onPick: saveFiltered },
+            {
+              label: labels.exportMarkdown,
+              onPick: () => saveAs(title, 'md', toMarkdown(timeline, kit, labels)),
+            },
+          ]}
         />
       </div>
       <dl className="tl-facts">
@@ -131,11 +106,26 @@ export function Header({
         <Fact name={labels.lastEvent}>{clock.dateTime(totals.latest)}</Fact>
         <Fact name={labels.turns}>{format.count(turns.length)}</Fact>
         <Fact name={labels.calls}>{format.count(totals.calls)}</Fact>
-        {count(labels.failedTurns, totals.failedTurns.length, jump(totals.failedTurns))}
-        {count(labels.failedCalls, totals.failedCalls.length, jump(totals.failedCalls))}
-        {count(labels.unansweredCalls, totals.unanswered, () => change({ view: 'anomalies' }))}
+        <Count
+          name={labels.failedTurns}
+          value={totals.failedTurns.length}
+          onClick={() => selectNext(totals.failedTurns)}
+        />
+        <Count
+          name={labels.failedCalls}
+          value={totals.failedCalls.length}
+          onClick={() => selectNext(totals.failedCalls)}
+        />
+        {denials.length > 0 && (
+          <Count name={labels.deniedCalls} value={denials.length} onClick={() => selectNext(denials)} />
+        )}
+        <Count
+          name={labels.unansweredCalls}
+          value={totals.unanswered}
+          onClick={() => change({ view: 'anomalies' })}
+        />
       </dl>
-      {/* In a file, a cost that is pending will stay so. */}
+      {/* A file never changes, so a cost that is pending in it is unknown. */}
       <CostFooter
         timeline={timeline}
         prices={prices}
@@ -155,40 +145,15 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
   )
 }
 
-function Menu({
-  label,
-  choices,
-  onPick,
-}: {
-  label: string
-  choices: Record<string, string>
-  onPick: (choice: string) => void
-}) {
-  const close = (inside: Element) => {
-    const menu = inside.closest('details')
-    menu?.removeAttribute('open')
-    menu?.querySelector('summary')?.focus()
-  }
+/** A count that is a link to what it counts, unless it is zero. */
+function Count({ name, value, onClick }: { name: string; value: number; onClick: () => void }) {
+  const text = useLabels().format.count(value)
+  if (value === 0) return <Fact name={name}>{text}</Fact>
   return (
-    <details
-      className="tl-menu"
-      onKeyDown={({ key, currentTarget }) => key === 'Escape' && close(currentTarget)}
-      onBlur={({ currentTarget, relatedTarget }) =>
-        relatedTarget && !currentTarget.contains(relatedTarget) && currentTarget.removeAttribute('open')
-      }
-    >
-      <summary className="tl-button">{label}</summary>
-      <div>
-        {Object.entries(choices).map(([choice, text]) => (
-          <Button
-            key={choice}
-            variant="quiet"
-            onClick={({ currentTarget }) => (close(currentTarget), onPick(choice))}
-          >
-            {text}
-          </Button>
-        ))}
-      </div>
-    </details>
+    <Fact name={name}>
+      <button type="button" className="tl-link" aria-label={`${name} ${text}`} onClick={onClick}>
+        {text}
+      </button>
+    </Fact>
   )
 }

@@ -14,7 +14,7 @@ import { type LabelOverrides, LabelsContext, useLabels } from '../components/lab
 import { Button } from '../components/shared/Button.tsx'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { useStable } from '../markdown/useStable.ts'
-import type { Looks } from './Conversation.tsx'
+import type { DisplayOptions } from './Conversation.tsx'
 import { defaultInspectorLabels, type InspectorLabels, InspectorLabelsContext } from './labels.ts'
 import { type Control, Live } from './Live.tsx'
 import { detectDialect } from './openLog.ts'
@@ -24,7 +24,7 @@ import { sessionOf } from './trace.ts'
 import { type Opening, useLogFile } from './useLogFile.tsx'
 import { Progress, Workbench } from './Workbench.tsx'
 
-export interface InspectorOptions extends Looks {
+export interface InspectorOptions extends DisplayOptions {
   /** The backends whose logs can be opened. A live session uses its transport's. */
   readonly dialects?: readonly Dialect[]
   /** Shows all commands for a live session, or those listed. The server still decides who may give them. */
@@ -107,10 +107,10 @@ export function Inspector(props: InspectorProps): ReactElement {
   const dialect = shown && detectDialect(shown, dialects)
   // In a log that names no session, this search reads every record.
   const named = useMemo(() => sessionOf(shown?.find(sessionOf)), [shown])
-  const bench = {
+  const settings = {
     state,
     change: (change: InspectorState) => setState({ ...state, ...change }),
-    looks: { tools, data, components, markdown, hideTools },
+    display: { tools, data, components, markdown, hideTools },
     prices,
   }
   const pick = dialects.length > 0 && (
@@ -125,7 +125,7 @@ export function Inspector(props: InspectorProps): ReactElement {
   function content() {
     if (opening && 'progress' in opening) return <Progress value={opening.progress / 2} />
     if (!opening && sessionId !== undefined)
-      return <Live key={sessionId} {...bench} {...{ sessionId, model, controls }} openLog={pick} />
+      return <Live key={sessionId} {...settings} {...{ sessionId, model, controls }} openLog={pick} />
     if (!shown || !dialect) {
       const refusal =
         opening && 'refusal' in opening
@@ -158,7 +158,7 @@ export function Inspector(props: InspectorProps): ReactElement {
     return (
       <Workbench
         key={`${title} ${opened?.serial}`}
-        {...bench}
+        {...settings}
         {...{ title, dialect, model: opened ? undefined : model }}
         records={shown}
         problems={opened?.log.problems}

@@ -11,19 +11,19 @@ import { useSessionEvents } from '../react/useSessionEvents.ts'
 import { useTurn } from '../react/useTurn.ts'
 import { useInspectorLabels } from './labels.ts'
 import { useClock } from './time.ts'
-import { type Bench, Workbench } from './Workbench.tsx'
+import { type WorkbenchSettings, Workbench } from './Workbench.tsx'
 
 /** `approve` covers denying too. */
 export type Control = 'cancel' | 'approve' | 'suspend' | 'resume'
 
-interface LiveProps extends Bench {
+interface LiveProps extends WorkbenchSettings {
   readonly sessionId: string
   readonly model?: string
   readonly openLog?: ReactNode
   readonly controls?: boolean | readonly Control[]
 }
 
-/** Indexing a log costs more than a frame should, and nobody reads a table faster. */
+/** Indexing a long log is too slow to do for each frame, so a live one is read at this interval. */
 const REFRESH_MS = 250
 
 /** A connected session's log. It is polled, since a record need not change the timeline. */
@@ -43,6 +43,7 @@ export function useRecords(sessionId: string): readonly unknown[] {
   return records
 }
 
+/** The workbench for a connected session, with the commands that `controls` allows. */
 export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): ReactElement {
   const labels = useInspectorLabels()
   const kit = useLabels()
@@ -53,8 +54,8 @@ export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): Reac
     select: ({ connection, error, timeline }) => ({ connection, error, status: timeline.status }),
   })
   const turn = useTurn(sessionId)
-  const may = (control: Control) => controls === true || (controls && controls.includes(control))
-  const open = turn.status !== 'idle' && turn.status !== 'sending'
+  const offers = (control: Control) => controls === true || (controls && controls.includes(control))
+  const turnIsOpen = turn.status !== 'idle' && turn.status !== 'sending'
   const archive = useMutation({
     ...OWN_DEFAULTS,
     async mutationFn() {
@@ -67,19 +68,19 @@ export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): Reac
 
   const actions = (
     <>
-      {may('approve') && turn.can.respond && turn.status === 'awaiting-approval' && (
+      {offers('approve') && turn.can.respond && turn.status === 'awaiting-approval' && (
         <Approval onRespond={turn.respond} />
       )}
-      {may('cancel') && turn.can.cancel && open && (
-        <Button aria-disabled={turn.status === 'cancelling'} onClick={() => void turn.cancel()}>
+      {offers('cancel') && turn.can.cancel && turnIsOpen && (
+        <Button aria-disabled={turn.status === 'cancelling'} onClick={handleWith(turn.cancel)}>
           {labels.cancelTurn}
         </Button>
       )}
-      {may('suspend') && turn.can.suspend && (turn.status === 'running' || status === 'idle') && (
-        <Button onClick={() => void turn.suspend()}>{labels.suspend}</Button>
+      {offers('suspend') && turn.can.suspend && (turn.status === 'running' || status === 'idle') && (
+        <Button onClick={handleWith(turn.suspend)}>{labels.suspend}</Button>
       )}
-      {may('resume') && turn.can.resume && status === 'suspended' && (
-        <Button onClick={() => void turn.resume()}>{kit.resume}</Button>
+      {offers('resume') && turn.can.resume && status === 'suspended' && (
+        <Button onClick={handleWith(turn.resume)}>{kit.resume}</Button>
       )}
       {transport.archiveLink && <Button onClick={() => archive.mutate()}>{labels.copyArchiveLink}</Button>}
       {openLog}
@@ -114,4 +115,11 @@ export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): Reac
       </div>
     </Workbench>
   )
+}
+
+/** A click handler that gives a command and does not wait for it. A failure shows in the banner, as `commandError`. */
+function handleWith(command: () => unknown): () => void {
+  return () => {
+    command()
+  }
 }

@@ -3,6 +3,7 @@ import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
+import type { Mark } from '../core/timeline/replay.ts'
 import { useInspectorLabels } from './labels.ts'
 
 export interface ScrubberProps extends Omit<ComponentProps<'div'>, 'onChange'> {
@@ -15,12 +16,20 @@ export interface ScrubberProps extends Omit<ComponentProps<'div'>, 'onChange'> {
   readonly pauseAt?: (position: number) => number
 }
 
+const PAUSE_MS = 300
+const DELTA_PAUSE_MS = 16
+
+/** How long to wait before showing a record, when its time is not known. Text streams at one delta a frame. */
+export function defaultPause(mark: Mark | undefined): number {
+  return mark?.event === 'delta' ? DELTA_PAUSE_MS : PAUSE_MS
+}
+
 /** Step, play and scrub through a log, in a `<div>`. Children go at its end. */
 export function Scrubber({
   length,
   position,
   onChange,
-  pauseAt = () => 300,
+  pauseAt = () => PAUSE_MS,
   className,
   children,
   ...rest
@@ -31,15 +40,21 @@ export function Scrubber({
   const at = Math.min(position ?? length, length)
   const text = outOf(format.count(at), format.count(length))
   const go = (next: number) => onChange(next >= length ? undefined : Math.max(0, next))
-  const seek = (next: number) => (setPlaying(false), go(next))
 
-  // When the position was due. A slow render is made up for, so that playing keeps its speed.
-  const since = useRef(0)
-  const remaining = useEffectEvent(() => since.current + pauseAt(at) - performance.now())
+  function seek(next: number): void {
+    setPlaying(false)
+    go(next)
+  }
+
+  // The time at which the current position was due. After a slow render, playing skips ahead to keep its speed.
+  const dueAt = useRef(0)
+  const remaining = useEffectEvent(() => dueAt.current + pauseAt(at) - performance.now())
   const tick = useEffectEvent(() => {
     let next = at
-    do since.current += pauseAt(next++)
-    while (next < length && since.current + pauseAt(next) <= performance.now())
+    do {
+      dueAt.current += pauseAt(next)
+      next += 1
+    } while (next < length && dueAt.current + pauseAt(next) <= performance.now())
     if (next >= length) setPlaying(false)
     go(next)
   })
@@ -49,7 +64,7 @@ export function Scrubber({
   }, [playing, at])
 
   function toggle(): void {
-    since.current = performance.now()
+    dueAt.current = performance.now()
     if (at >= length) go(0)
     setPlaying(!playing)
   }
@@ -72,7 +87,7 @@ export function Scrubber({
         aria-valuetext={text}
         onChange={({ target }) => seek(target.valueAsNumber)}
       />
-      {/* As wide as it will get, so that the slider stays still. */}
+      {/* The counter takes the width of its longest text, so that the slider does not move. */}
       <span dir="auto" data-widest={outOf(format.count(length), format.count(length))}>
         {text}
       </span>

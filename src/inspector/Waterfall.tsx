@@ -11,6 +11,7 @@ import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
 import { styled } from './styled.ts'
 import { useClock } from './time.ts'
+import { timeBetween, type Trace } from './trace.ts'
 
 /** Turns, steps and calls on a time axis, which zooms to the rows in view. */
 export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
@@ -19,11 +20,7 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
   const clock = useClock()
   const { bars, timed } = useMemo(() => layOut(trace), [trace])
 
-  // A record that has no bar of its own selects its call's, or else its step's or its turn's.
-  const { itemId = '', turnId = '', step } = trace.marks[state.record ?? -1] ?? {}
-  const call = trace.spans.get(itemId)
-  const owner =
-    call?.item?.kind === 'tool' ? call.first : step ? state.record : trace.spans.get(turnId)?.first
+  const owner = barRecordOf(trace, state.record)
   const selected =
     owner === undefined ? -1 : bisect(bars.length, (index) => (bars[index]?.record ?? 0) > owner) - 1
 
@@ -43,6 +40,13 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
         {call.name} <code>{tellingArgument(call.input)}</code>
       </span>
     )
+  }
+
+  function describeDuration({ from, to, call }: Bar): string {
+    // A denied call never ran, so its duration is not unknown: it has none.
+    if (call?.status === 'denied') return toolStatus.denied
+    const ms = timed ? timeBetween(from, to) : undefined
+    return ms === undefined ? labels.unknown : format.duration(ms)
   }
 
   function render(first: number, end: number) {
@@ -71,8 +75,8 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
       ],
       row(index: number) {
         const bar = bars[index] as Bar
-        const { from, to, call, turn } = bar
-        const status = call?.status ?? (bar.step ? undefined : turn.error ? 'failed' : turn.outcome)
+        const { from, to, call } = bar
+        const status = statusOf(bar)
         const track = (
           <span className="tl-track">
             {breaks}
@@ -83,14 +87,7 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
             />
           </span>
         )
-        return {
-          status,
-          cells: [
-            name(bar),
-            timed && to !== undefined && to >= from ? format.duration(to - from) : labels.unknown,
-            track,
-          ],
-        }
+        return { status, cells: [name(bar), describeDuration(bar), track] }
       },
     }
   }
@@ -109,4 +106,21 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
       />
     </>
   )
+}
+
+/** The record that starts the bar to which `record` belongs: its call's, or else its step's or its turn's. */
+function barRecordOf({ marks, spans }: Trace, record: number | undefined): number | undefined {
+  const { itemId = '', turnId = '', step } = marks[record ?? -1] ?? {}
+  const turnSpan = spans.get(turnId)
+  // A record of a version that is not shown has no bar.
+  if (!turnSpan?.turn) return undefined
+  const itemSpan = spans.get(itemId)
+  if (itemSpan?.item?.kind === 'tool') return itemSpan.first
+  return step ? record : turnSpan.first
+}
+
+function statusOf({ call, step, turn }: Bar): string | undefined {
+  if (call) return call.status
+  if (step) return undefined
+  return turn.error ? 'failed' : turn.outcome
 }

@@ -14,25 +14,26 @@ import { Boundary } from '../components/shared/Boundary.tsx'
 import type { LogProblem } from '../core/log/readLog.ts'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { Anomalies } from './Anomalies.tsx'
-import { Conversation, type Looks } from './Conversation.tsx'
+import { Conversation, type DisplayOptions } from './Conversation.tsx'
 import { Costs } from './Costs.tsx'
 import { Details } from './Details.tsx'
 import { Events } from './Events.tsx'
-import { Header, nextFault } from './Header.tsx'
+import { Header } from './Header.tsx'
 import { useInspectorLabels } from './labels.ts'
 import type { InspectorState, View } from './state.ts'
+import { nextRecord } from './trace.ts'
 import { useTrace } from './useTrace.ts'
 import { Waterfall } from './Waterfall.tsx'
 
-/** What is the same whichever log is open. */
-export interface Bench {
+/** The props that are the same whichever log is open. */
+export interface WorkbenchSettings {
   readonly state: InspectorState
   readonly change: (change: InspectorState) => void
-  readonly looks: Looks
+  readonly display: DisplayOptions
   readonly prices?: Prices
 }
 
-interface WorkbenchProps extends Bench {
+interface WorkbenchProps extends WorkbenchSettings {
   readonly title: string
   readonly model?: string
   readonly records: readonly unknown[]
@@ -40,8 +41,9 @@ interface WorkbenchProps extends Bench {
   /** The records are a connected session's log, and so already in order. */
   readonly live?: boolean
   readonly problems?: readonly LogProblem[]
-  /** Shown among the header's buttons, and under it. */
+  /** Shown among the header's buttons. */
   readonly actions?: ReactNode
+  /** Shown under the header. */
   readonly children?: ReactNode
 }
 
@@ -59,7 +61,7 @@ export function Workbench(props: WorkbenchProps): ReactElement {
     problems = NO_PROBLEMS,
     state,
     change,
-    looks,
+    display,
     prices,
     actions,
     children,
@@ -71,22 +73,11 @@ export function Workbench(props: WorkbenchProps): ReactElement {
   const { trace, progress } = useTrace(records, dialect, live)
 
   const onKey = useEffectEvent((event: globalThis.KeyboardEvent) => {
-    const { key, target, shiftKey } = event
-    if (
-      key.toLowerCase() !== 'f' ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      !(target instanceof Element) ||
-      !trace
-    )
-      return
     const root = panel.current?.closest('.tl-console') ?? panel.current?.closest('.tl-inspector')
-    const typing = target.matches(
-      'textarea, select, [contenteditable], input:not([type=range], [type=checkbox])',
-    )
-    if (typing || !trace.failures.length || !(target === document.body || root?.contains(target))) return
-    change({ record: nextFault(trace.failures, state.record, shiftKey), position: undefined })
+    if (!trace?.failures.length || !isFailureShortcut(event, root)) return
+    const failed = trace.failures.map((failure) => failure.record)
+    const direction = event.shiftKey ? 'backward' : 'forward'
+    change({ record: nextRecord(failed, state.record, direction), position: undefined })
   })
   useEffect(() => {
     const controller = new AbortController()
@@ -94,6 +85,7 @@ export function Workbench(props: WorkbenchProps): ReactElement {
     return () => controller.abort()
   }, [])
 
+  // Reading the file fills the first half of the progress bar, and folding it the second.
   if (!trace) return <Progress value={0.5 + progress / 2} />
   const view = VIEWS.find((name) => name === state.view) ?? 'conversation'
   const shared = { trace, state, change }
@@ -101,11 +93,10 @@ export function Workbench(props: WorkbenchProps): ReactElement {
   const anomalies = problems.length + trace.timeline.diagnostics.length
 
   function onTabKey({ key, currentTarget }: KeyboardEvent): void {
-    const step =
-      (key === 'ArrowRight' ? 1 : key === 'ArrowLeft' ? -1 : 0) *
-      (currentTarget.matches(':dir(rtl)') ? -1 : 1)
+    if (key !== 'ArrowLeft' && key !== 'ArrowRight') return
+    const forwardKey = currentTarget.matches(':dir(rtl)') ? 'ArrowLeft' : 'ArrowRight'
+    const step = key === forwardKey ? 1 : -1
     const next = (VIEWS.indexOf(view) + step + VIEWS.length) % VIEWS.length
-    if (!step) return
     change({ view: VIEWS[next] })
     currentTarget.querySelectorAll('button')[next]?.focus()
   }
@@ -142,7 +133,7 @@ export function Workbench(props: WorkbenchProps): ReactElement {
       <div className="tl-inspector-body">
         <div ref={panel} id={id} role="tabpanel" aria-labelledby={id + view} className="tl-view">
           <Boundary resetKeys={[state]}>
-            {view === 'conversation' && <Conversation {...shared} looks={looks} />}
+            {view === 'conversation' && <Conversation {...shared} display={display} />}
             {view === 'events' && <Events {...shared} live={live} />}
             {view === 'waterfall' && <Waterfall {...shared} />}
             {view === 'cost' && <Costs {...shared} prices={prices} />}
@@ -157,6 +148,16 @@ export function Workbench(props: WorkbenchProps): ReactElement {
       </div>
     </>
   )
+}
+
+/** Whether F was pressed inside `root`, or with nothing focused, and not as part of typing. */
+function isFailureShortcut(event: globalThis.KeyboardEvent, root: Element | null | undefined): boolean {
+  const { key, target, ctrlKey, metaKey, altKey } = event
+  if (key.toLowerCase() !== 'f' || ctrlKey || metaKey || altKey || !(target instanceof Element)) return false
+  const typing = target.matches(
+    'textarea, select, [contenteditable], input:not([type=range], [type=checkbox])',
+  )
+  return !typing && (target === document.body || Boolean(root?.contains(target)))
 }
 
 export function Progress({ value }: { readonly value: number }): ReactElement {

@@ -1,6 +1,7 @@
+import { workTimeOf } from '../components/tool/workTime.ts'
 import type { ToolItem, Turn } from '../core/timeline/timeline.ts'
 import { bisect } from '../util/data.ts'
-import { timeOf, type Trace } from './trace.ts'
+import { type Span, timeOf, type Trace } from './trace.ts'
 
 /** A turn, a step or a call on the waterfall's axis. */
 export interface Bar {
@@ -13,67 +14,77 @@ export interface Bar {
   readonly call?: ToolItem
 }
 
-/** In the order of their records. Without `timed`, the axis counts records. */
+/** The bars of the versions that are shown, in the order of their records. Without `timed`, the axis counts records. */
 export function layOut(trace: Trace): { bars: Bar[]; timed: boolean } {
   const { marks, spans } = trace
   const timed = marks.some((mark) => mark.at !== undefined && mark.event !== 'prompt')
-  const bars: Bar[] = []
   const placeOf = (record: number) => (timed ? timeOf(trace, record) : record)
-  let [place, turn, step]: [number, Bar?, Bar?] = [0]
-  marks.forEach((mark, record) => {
+  const bars: Bar[] = []
+  /** The latest place on the axis, which stands in for that of a record with no time. */
+  let place = 0
+  let openStep: Bar | undefined
+
+  function turnBar(turn: Turn, { first, last }: Span): Bar {
+    if (timed)
+      return { record: first, turn, from: turn.startedAt ?? placeOf(first) ?? place, to: turn.endedAt }
+    return { record: first, turn, from: first, to: turn.outcome === 'running' ? undefined : last }
+  }
+
+  function callBar(call: ToolItem, turn: Turn, { first, last }: Span): Bar {
+    const hasResult = call.output !== undefined && call.status !== 'denied'
+    const bar = { record: first, turn, call, from: place, to: hasResult ? placeOf(last) : undefined }
+    if (!timed || !call.wait) return bar
+    // A call's bar leaves out the wait for its approval, and has no length if the end of that wait is unknown.
+    const work = workTimeOf(call)
+    return work ? { ...bar, from: work.from } : { ...bar, to: undefined }
+  }
+
+  for (const [record, mark] of marks.entries()) {
     const turnSpan = spans.get(mark.turnId ?? '')
-    if (!turnSpan?.turn) return
+    const turn = turnSpan?.turn
+    if (!turn) continue
     place = (timed ? mark.at : record) ?? place
     if (turnSpan.first === record) {
-      const { startedAt, endedAt, outcome } = turnSpan.turn
-      const to = timed ? endedAt : outcome === 'running' ? undefined : turnSpan.last
-      bars.push(
-        (turn = {
-          record,
-          from: (timed ? startedAt : undefined) ?? placeOf(record) ?? place,
-          to,
-          turn: turnSpan.turn,
-        }),
-      )
-      step = undefined
+      bars.push(turnBar(turn, turnSpan))
+      openStep = undefined
     }
-    if (!turn) return
-    if (step && (mark.step || mark.event === 'run-end')) [step.to, step] = [placeOf(record), undefined]
-    if (mark.step)
-      bars.push((step = { record, from: placeOf(record) ?? place, turn: turn.turn, step: mark.step }))
-    const span = spans.get(mark.itemId ?? '')
-    if (span?.first === record && span.item?.kind === 'tool') {
-      const call = span.item
-      bars.push({
-        record,
-        from: place,
-        to: call.output === undefined ? undefined : placeOf(span.last),
-        turn: turn.turn,
-        call,
-      })
+    if (openStep && (mark.step || mark.event === 'run-end')) {
+      openStep.to = placeOf(record)
+      openStep = undefined
     }
-  })
+    if (mark.step) {
+      openStep = { record, turn, step: mark.step, from: placeOf(record) ?? place }
+      bars.push(openStep)
+    }
+    const itemSpan = spans.get(mark.itemId ?? '')
+    if (itemSpan?.first === record && itemSpan.item?.kind === 'tool')
+      bars.push(callBar(itemSpan.item, turn, itemSpan))
+  }
   return { bars, timed }
 }
 
 export interface Axis {
   readonly from: number
   readonly to: number
-  /** From 0 to 1. */
+  /** Where a time, or a record's index, lies on the axis: from 0 to 1. */
   readonly scale: (place: number) => number
   readonly gaps: readonly { readonly from: number; readonly to: number }[]
 }
 
 const LONG_GAP_MS = 20_000
 
-/** An axis that just holds these bars. A long stretch in which no call runs is squeezed to a sliver. */
+/** A long gap is drawn no wider than this share of the time in which something happened. */
+const GAP_SHARE = 1 / 25
+
+/** The shortest axis that fits these bars. A long stretch in which no call runs is squeezed to a sliver. */
 export function fitAxis(bars: readonly Bar[], timed: boolean): Axis {
-  const last = Math.max(...bars.map((bar) => (bar.call ? (bar.to ?? bar.from) : bar.from)))
-  // A turn that goes on past the rows in view does not stretch the axis.
-  const ends = bars.flatMap(({ from, to = from, turn, call }) => [
-    from,
-    call || turn !== bars.at(-1)?.turn || bars.at(-1)?.call === undefined ? to : Math.min(to, last),
-  ])
+  const lastBar = bars.at(-1)
+  const lastInView = Math.max(...bars.map((bar) => (bar.call ? (bar.to ?? bar.from) : bar.from)))
+  const ends = bars.flatMap(({ from, to = from, turn, call }) => {
+    // A turn or a step that goes on past the rows in view does not stretch the axis.
+    const mayGoOn = !call && turn === lastBar?.turn && lastBar.call !== undefined
+    return [from, mayGoOn ? Math.min(to, lastInView) : to]
+  })
   const points = [...new Set(ends)].sort((a, b) => a - b)
   const stretches = points.slice(1).map((to, index) => {
     const from = points[index] ?? to
@@ -86,7 +97,7 @@ export function fitAxis(bars: readonly Bar[], timed: boolean): Axis {
   const busy = stretches.reduce((sum, { idle, width }) => sum + (idle ? 0 : width), 0)
   let total = 0
   for (const stretch of stretches) {
-    if (stretch.idle) stretch.width = Math.min(stretch.width, busy / 25 || 1)
+    if (stretch.idle) stretch.width = Math.min(stretch.width, busy * GAP_SHARE || 1)
     stretch.offset = total
     total += stretch.width
   }
@@ -97,10 +108,8 @@ export function fitAxis(bars: readonly Bar[], timed: boolean): Axis {
     scale(place) {
       const stretch = stretches[bisect(stretches.length, (index) => (stretches[index]?.to ?? 0) >= place)]
       if (!stretch) return stretches.length ? 1 : 0
-      return (
-        (stretch.offset + (stretch.width * Math.max(0, place - stretch.from)) / (stretch.to - stretch.from)) /
-        total
-      )
+      const share = Math.max(0, place - stretch.from) / (stretch.to - stretch.from)
+      return (stretch.offset + share * stretch.width) / total
     },
   }
 }

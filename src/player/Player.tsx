@@ -11,7 +11,7 @@ import {
 } from 'react'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
-import { NowContext } from '../components/shared/Line.tsx'
+import { NowContext } from '../components/shared/Duration.tsx'
 import { DisclosureContext } from '../components/shared/useDisclosure.ts'
 import type { Dialect } from '../core/timeline/dialect.ts'
 import { timeAt } from '../core/timeline/replay.ts'

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { Chat, TurnlineProvider } from 'turnline'
 import { type Moment, play, type Recording, scenarios } from 'turnline/testing'
-import { NowContext } from '../../src/components/shared/Line.tsx'
+import { NowContext } from '../../src/components/shared/Duration.tsx'
 import { wrote } from '../moments.ts'
 import './pages.css'
 

@@ -46,9 +46,12 @@ export interface Labels {
   readonly deny: string
   readonly answer: string
   readonly decline: string
+  /** With `denied`, the answer to a call that still waits, as it does until the turn's other calls are answered. */
   readonly approved: string
   readonly denied: string
   readonly approvalRequest: (tools: string) => string
+  /** Said to screen readers when a turn ends in which calls were denied. */
+  readonly callsDenied: (tools: string) => string
   readonly phase: Readonly<Record<PendingMessage['phase'], string>>
   readonly steering: string
   readonly possiblyDelivered: string
@@ -159,6 +162,7 @@ export const defaultLabels: Labels = {
     'awaiting-approval': 'Needs approval',
     succeeded: 'Succeeded',
     failed: 'Failed',
+    denied: 'Denied',
     interrupted: 'Interrupted',
   },
   unknownTool: 'Unknown tool',
@@ -178,6 +182,7 @@ export const defaultLabels: Labels = {
   approved: 'Approved',
   denied: 'Denied',
   approvalRequest: (tools) => (tools ? `Approval needed for ${tools}` : 'Approval needed'),
+  callsDenied: (tools) => `Denied: ${tools}`,
   phase: { sending: 'Sending', queued: 'Queued', undelivered: 'Not delivered', failed: 'Could not be sent' },
   steering: 'Steering at the next step',
   possiblyDelivered: 'It may have been delivered.',

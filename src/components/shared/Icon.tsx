@@ -6,6 +6,7 @@ const PATHS: Record<IconName, string> = {
   running: 'M8 2.25a5.75 5.75 0 1 0 5.75 5.75',
   succeeded: 'M3.25 8.5l3 3 6.5-7',
   failed: `${RING}M6 6l4 4m0-4l-4 4`,
+  denied: `${RING}M3.6 12.4l8.8-8.8`,
   interrupted: `${RING}M5.5 8h5`,
   paused: `${RING}M6.5 6v4m3-4v4`,
   warning: 'M8 2.25l6.25 11H1.75zM8 6.5v3m0 1.9v.1',
@@ -33,6 +34,7 @@ export type IconName =
   | 'running'
   | 'succeeded'
   | 'failed'
+  | 'denied'
   | 'interrupted'
   | 'paused'
   | 'warning'
@@ -54,7 +56,7 @@ export type IconName =
   | 'play'
   | 'pause'
 
-/** Decoration only: the text beside it carries the meaning. */
+/** An icon that screen readers skip, so the text beside it has to carry the meaning. */
 export function Icon({ name }: { readonly name: IconName }): ReactElement {
   return (
     <svg className="tl-icon" data-icon={name} viewBox="0 0 16 16" aria-hidden>

@@ -1,75 +1,64 @@
 'use client'
 import { memo, type NamedExoticComponent, type RefObject, useEffect, useRef, useState } from 'react'
-import { isOpen, type Timeline, undecidedCalls } from '../../core/timeline/timeline.ts'
-import { describeFailure, useLabels } from '../labels/useLabels.ts'
-import { replyOf } from '../turn/TurnEnd.tsx'
+import type { Timeline } from '../../core/timeline/timeline.ts'
+import { useLabels } from '../labels/useLabels.ts'
+import { describeChange } from './announcements.ts'
 
 interface AnnouncerProps {
   readonly timeline: Timeline
-  /** The history has yet to come. */
+  /** The session's history is still loading, and must not be read out when it arrives. */
   readonly loading: boolean
+  /** The element that holds the timeline's rows. */
   readonly rows: RefObject<HTMLElement | null>
 }
 
-/** Long enough for a screen reader to take it up, after which it would only be a second copy on the page. */
-const LINGER_MS = 5000
+/** An announcement is removed once a screen reader has had time to take it, or it would be a second copy of the reply. */
+const ANNOUNCEMENT_MS = 5000
 
-/** Tells a screen reader of each reply once it is finished, and of each approval request. History is not news. */
-export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(
-  function Announcer({ timeline, loading, rows }: AnnouncerProps) {
-    const labels = useLabels()
-    const [news, setNews] = useState<{ text: string; serial: number }>()
-    const seen = useRef({ ...timeline, loading })
+/** A live region that reads out each finished reply and each approval request. It skips tokens and history. */
+export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(function Announcer(
+  props: AnnouncerProps,
+) {
+  const { timeline, loading, rows } = props
+  const labels = useLabels()
+  const [announcement, setAnnouncement] = useState<{ text: string; serial: number }>()
+  const previous = useRef({ timeline, loading })
 
-    useEffect(() => {
-      const { turns, pending, loading: wasLoading } = seen.current
-      seen.current = { ...timeline, loading }
-      // Turns that come in a batch were not watched as they happened.
-      const isHistory =
-        wasLoading || timeline.turns.length > turns.length + 1 || (!turns.length && !pending.length)
-      if (isHistory) return
-      const from = Math.max(0, turns.length - 1)
-      const texts = timeline.turns.slice(from).flatMap(({ id, outcome, error }, offset) => {
-        const before = turns[from + offset]?.outcome ?? 'running'
-        if (outcome === before || outcome === 'running' || (!isOpen(before) && !isOpen(outcome))) return []
-        if (outcome === 'awaiting-approval')
-          return labels.approvalRequest(
-            undecidedCalls(timeline)
-              .map((call) => call.name)
-              .join(', '),
-          )
-        const reply = isOpen(outcome)
-          ? []
-          : timeline.items.filter((item) => item.turnId === id && item.kind === 'text' && !item.parentId)
-        // Read from the page where it is there, since the Markdown has become words.
-        const words = reply.map(
-          (item) =>
-            rows.current?.querySelector<HTMLElement>(`[data-row="${item.id}"]`)?.innerText ?? replyOf([item]),
-        )
-        const ending =
-          outcome === 'succeeded'
-            ? []
-            : [labels.outcome[outcome], (error && describeFailure(error, labels)) ?? '']
-        return [...words, ...ending]
-      })
-      if (texts.length)
-        setNews((last) => ({ text: texts.join('\n').trim(), serial: (last?.serial ?? 0) + 1 }))
-    }, [timeline, loading, labels, rows])
+  useEffect(() => {
+    const before = previous.current
+    previous.current = { timeline, loading }
+    if (before.loading) return
+    const text = describeChange(before.timeline, timeline, labels, (itemId) => readRow(rows.current, itemId))
+    if (text) setAnnouncement((last) => ({ text, serial: (last?.serial ?? 0) + 1 }))
+  }, [timeline, loading, labels, rows])
 
-    useEffect(() => {
-      const timer = news && setTimeout(() => setNews(undefined), LINGER_MS)
-      return () => clearTimeout(timer)
-    }, [news])
+  useEffect(() => {
+    if (!announcement) return undefined
+    const timer = setTimeout(() => setAnnouncement(undefined), ANNOUNCEMENT_MS)
+    return () => clearTimeout(timer)
+  }, [announcement])
 
-    // A new element each time, so that the same words twice are heard twice.
-    return (
-      <div className="tl-hidden tl-announcer" aria-live="polite">
-        {news && <div key={news.serial}>{news.text}</div>}
-      </div>
-    )
-  },
-  (last, next) =>
+  // Each announcement gets a new element, so that the same words twice are heard twice.
+  return (
+    <div className="tl-hidden tl-announcer" aria-live="polite">
+      {announcement && <div key={announcement.serial}>{announcement.text}</div>}
+    </div>
+  )
+}, differOnlyInItems)
+
+/** A token changes only the items, and is never announced, so it need not render the announcer. */
+function differOnlyInItems(last: AnnouncerProps, next: AnnouncerProps): boolean {
+  return (
     last.loading === next.loading &&
     last.timeline.turns === next.timeline.turns &&
-    last.timeline.pending === next.timeline.pending,
-)
+    last.timeline.pending === next.timeline.pending
+  )
+}
+
+function readRow(container: HTMLElement | null, itemId: string): string | undefined {
+  // An id may hold any character, so it is compared here and not put into a selector.
+  for (const row of container?.children ?? []) {
+    if (row instanceof HTMLElement && row.dataset.row === itemId) return row.innerText
+  }
+  return undefined
+}

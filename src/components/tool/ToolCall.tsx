@@ -4,13 +4,16 @@ import type { ComponentProps, ReactElement } from 'react'
 import type { Answer } from '../../core/session/transport.ts'
 import type { ToolItem, ToolStatus } from '../../core/timeline/timeline.ts'
 import { Approval } from '../approval/Approval.tsx'
+import type { Labels } from '../labels/labels.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../labels/useLabels.ts'
+import { Duration } from '../shared/Duration.tsx'
 import type { IconName } from '../shared/Icon.tsx'
-import { Duration, Line } from '../shared/Line.tsx'
+import { Line } from '../shared/Line.tsx'
 import { useDisclosure } from '../shared/useDisclosure.ts'
 import { rendererOf, summaryOf, type ToolRenderers } from './renderers.ts'
 import { ToolBody } from './ToolBody.tsx'
 import { failureReason } from './toolSummary.ts'
+import { workTimeOf } from './workTime.ts'
 
 export interface ToolCallProps extends ComponentProps<'div'> {
   readonly call: ToolItem
@@ -25,6 +28,7 @@ export const STATUS_ICONS: Record<ToolStatus, IconName> = {
   'awaiting-approval': 'paused',
   succeeded: 'succeeded',
   failed: 'failed',
+  denied: 'denied',
   interrupted: 'interrupted',
 }
 
@@ -40,14 +44,14 @@ export function ToolCall({
 }: ToolCallProps): ReactElement {
   const labels = useLabels(overrides)
   const { status, approval, output } = call
-  const held = status === 'awaiting-approval'
-  // Nobody should approve what they have not seen in full.
-  const [open, toggle] = useDisclosure(call.id, held)
+  const awaitsApproval = status === 'awaiting-approval'
+  // A call opens while it awaits approval, since nobody should approve what they have not seen in full.
+  const [open, toggle] = useDisclosure(call.id, awaitsApproval)
   const { card: Card, body: Body = ToolBody } = rendererOf(call.name, tools)
-  // A renderer may expect its fields to be missing at first, but hardly the whole input.
+  // A renderer expects streaming input to lack some fields, but not to be undefined.
   const shown = call.inputStreaming && call.input === undefined ? { ...call, input: {} } : call
-  const answered =
-    approval?.approved === false ? labels.denied : held && approval?.approved && labels.approved
+  const needsAnswer = awaitsApproval && approval !== undefined && approval.approved === undefined
+  const iconSuffices = status === 'succeeded' || status === 'running'
 
   return (
     <LabelsContext value={labels}>
@@ -63,12 +67,10 @@ export function ToolCall({
               open={open}
               onToggle={toggle}
             >
-              <span
-                className={status === 'succeeded' || status === 'running' ? 'tl-hidden' : 'tl-line-status'}
-              >
-                {answered || labels.toolStatus[status]}
+              <span className={iconSuffices ? 'tl-hidden' : 'tl-line-status'}>
+                {describeStatus(call, labels)}
               </span>{' '}
-              <Duration from={call.at} to={call.endedAt} live={status === 'running'} />
+              <Duration {...workTimeOf(call)} running={status === 'running'} />
             </Line>
             {open && (
               <div className="tl-panel">{children ?? <Body call={shown} onRespond={onRespond} />}</div>
@@ -78,7 +80,7 @@ export function ToolCall({
             )}
           </>
         )}
-        {held && approval && !answered && (onRespond || approval.reason) && (
+        {needsAnswer && (onRespond || approval.reason) && (
           <div className="tl-tool-ask">
             <span>{approval.reason}</span>
             {onRespond && <Approval toolCallId={call.toolCallId} onRespond={onRespond} />}
@@ -87,4 +89,10 @@ export function ToolCall({
       </div>
     </LabelsContext>
   )
+}
+
+/** A call that has its answer may still wait for the turn's other calls. Until then it shows the answer. */
+function describeStatus({ status, approval }: ToolItem, labels: Labels): string {
+  if (status !== 'awaiting-approval' || approval?.approved === undefined) return labels.toolStatus[status]
+  return approval.approved ? labels.approved : labels.denied
 }

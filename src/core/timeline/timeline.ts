@@ -55,7 +55,7 @@ export interface TextItem extends ItemBase {
   readonly truncated?: boolean
 }
 
-export type ToolStatus = 'running' | 'awaiting-approval' | 'succeeded' | 'failed' | 'interrupted'
+export type ToolStatus = 'running' | 'awaiting-approval' | 'succeeded' | 'failed' | 'denied' | 'interrupted'
 
 export interface ToolItem<Input = unknown> extends ItemBase {
   readonly kind: 'tool'

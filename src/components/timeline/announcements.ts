@@ -1,0 +1,56 @@
+import {
+  isOpen,
+  type Item,
+  type Outcome,
+  type Timeline,
+  type Turn,
+  undecidedCalls,
+} from '../../core/timeline/timeline.ts'
+import { describeFailure, type Wording } from '../labels/useLabels.ts'
+
+/** Gives an item's words as the page shows them, or `undefined` if its row is not on the page. */
+export type ReadRow = (itemId: string) => string | undefined
+
+/** What a screen reader should hear when the timeline changes from `before` to `after`. Empty if nothing. */
+export function describeChange(before: Timeline, after: Timeline, labels: Wording, readRow: ReadRow): string {
+  // Turns that arrive in a batch, or with no message sent from here, are history that is being loaded.
+  const wasEmpty = before.turns.length === 0 && before.pending.length === 0
+  if (wasEmpty || after.turns.length > before.turns.length + 1) return ''
+
+  const from = Math.max(0, before.turns.length - 1)
+  const lines = after.turns.slice(from).flatMap((turn, offset) => {
+    const previous = before.turns[from + offset]?.outcome ?? 'running'
+    return hasJustStopped(turn, previous) ? describeTurn(turn, after, labels, readRow) : []
+  })
+  return lines.join('\n').trim()
+}
+
+/** Whether a turn has just ended or paused. A correction to how an ended turn ended is not worth hearing. */
+function hasJustStopped({ outcome }: Turn, previous: Outcome): boolean {
+  return outcome !== previous && outcome !== 'running' && (isOpen(previous) || isOpen(outcome))
+}
+
+function describeTurn(turn: Turn, timeline: Timeline, labels: Wording, readRow: ReadRow): string[] {
+  const { outcome, error } = turn
+  if (outcome === 'awaiting-approval') {
+    const names = undecidedCalls(timeline).map((call) => call.name)
+    return [labels.approvalRequest(names.join(', '))]
+  }
+  const items = isOpen(outcome) ? [] : timeline.items.filter((item) => item.turnId === turn.id)
+  const lines = [...describeDenials(items, labels), ...describeReply(items, readRow)]
+  if (outcome === 'succeeded' || outcome === 'running') return lines
+  const cause = error && describeFailure(error, labels)
+  return [...lines, labels.outcome[outcome], cause ?? '']
+}
+
+function describeDenials(items: readonly Item[], labels: Wording): string[] {
+  const names = items.flatMap((item) => (item.kind === 'tool' && item.status === 'denied' ? item.name : []))
+  return names.length > 0 ? [labels.callsDenied(names.join(', '))] : []
+}
+
+/** The page's text comes first, because the item's own is Markdown, whose syntax would be read aloud. */
+function describeReply(items: readonly Item[], readRow: ReadRow): string[] {
+  return items.flatMap((item) =>
+    item.kind === 'text' && !item.parentId ? (readRow(item.id) ?? item.text) : [],
+  )
+}
