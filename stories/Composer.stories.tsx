@@ -1,6 +1,6 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
 import { expect, fn } from 'storybook/test'
-import { Composer } from 'turnline'
+import { Composer, defaultLabels } from 'turnline'
 import { drop, files } from './files.ts'
 
 export default { title: 'Components/Composer', component: Composer, args: { onSend: fn() } } satisfies Meta<
@@ -19,6 +19,9 @@ export const Steerable: Story = {
 export const Running: Story = { args: { onStop: fn() } }
 export const Stopping: Story = { args: { onStop: fn(), stopping: true } }
 export const Blocked: Story = { args: { value: 'One more thing', blocked: true } }
+export const WithNote: Story = {
+  args: { value: 'Write it in German', note: { text: defaultLabels.editingMessage, onCancel: fn() } },
+}
 
 export const Sending: Story = {
   async play({ canvas, userEvent, args }) {

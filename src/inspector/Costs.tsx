@@ -1,175 +1,181 @@
 'use client'
-import { type ReactElement, type ReactNode, useMemo, useState } from 'react'
+import { type ReactElement, type ReactNode, useMemo } from 'react'
 import { estimateModelCost, type Prices } from '../components/cost/prices.ts'
 import { useLabels } from '../components/labels/useLabels.ts'
-import { Button } from '../components/shared/Button.tsx'
-import type { Tokens, Usage } from '../core/timeline/timeline.ts'
+import type { ModelUsage, Tokens, Turn, Usage } from '../core/timeline/timeline.ts'
+import { type Column, FigureTable } from './FigureTable.tsx'
 import { useInspectorLabels } from './labels.ts'
+import { otherVersionsOf } from './otherVersions.ts'
 import type { ViewProps } from './state.ts'
 import { styled } from './styled.ts'
 import { figuresByTool } from './toolFigures.ts'
 import { timeBetween } from './trace.ts'
 
-const PAGE = 25
+type CostsProps = ViewProps & { readonly prices?: Prices }
 
-/** Where the time, the tokens and the money went. */
-export function Costs({ trace, change, prices }: ViewProps & { readonly prices?: Prices }): ReactElement {
+/** Where the time, the tokens and the money went: by tool, by model and by turn. */
+export function Costs(props: CostsProps): ReactElement {
+  const labels = useInspectorLabels()
+  return (
+    <div className="tl-figures" tabIndex={0} role="group" aria-label={labels.views.cost}>
+      <ByTool {...props} />
+      <ByModel {...props} />
+      <ByTurn {...props} />
+    </div>
+  )
+}
+
+function ByTool(props: CostsProps) {
+  const labels = useInspectorLabels()
+  const { format, unknownTool } = useLabels()
+  const { timeline } = props.trace
+  const tools = useMemo(() => figuresByTool(timeline), [timeline])
+  const hasDenials = tools.some(({ denials }) => denials > 0)
+  return (
+    <FigureTable
+      title={labels.byTool}
+      rows={tools}
+      columns={[
+        { header: labels.tool, cell: ({ name }) => name || unknownTool },
+        { header: labels.calls, cell: ({ calls }) => format.count(calls) },
+        { header: labels.failures, cell: ({ failures }) => format.count(failures) },
+        hasDenials && { header: labels.denials, cell: ({ denials }) => format.count(denials) },
+        { header: labels.median, cell: ({ medianMs }) => ifKnown(medianMs, format.duration) },
+        {
+          header: labels.slowest,
+          cell: ({ slowest }) => slowest && linkTo(slowest.id, format.duration(slowest.ms), props),
+        },
+      ]}
+    />
+  )
+}
+
+function ByModel({ trace, prices }: CostsProps) {
+  const labels = useInspectorLabels()
+  const { asReported } = useLabels()
+  const { usage } = trace.timeline
+  const models = usage.models ?? []
+  const tokenColumns = useTokenColumns((model: ModelUsage) => ({ ...model, models: [model] }), prices)
+  const mostTokens = largestTotal(models)
+  return (
+    <FigureTable
+      title={labels.byModel}
+      note={usage.asReported ? asReported : undefined}
+      rows={models}
+      columns={[
+        { header: labels.model, cell: ({ model, provider }) => model ?? provider },
+        ...tokenColumns,
+        { header: labels.tokens, cell: (model) => <TokenBar tokens={model} fullScale={mostTokens} /> },
+      ]}
+    />
+  )
+}
+
+/** A turn's figures or, without `turn`, those of all the versions that are not shown. */
+interface TurnRow {
+  readonly turn?: Turn
+  readonly usage?: Usage
+  readonly costUsd?: number
+}
+
+function ByTurn(props: CostsProps) {
   const labels = useInspectorLabels()
   const kit = useLabels()
   const { format } = kit
-  const { turns, usage, cost } = trace.timeline
-  const tools = useMemo(() => figuresByTool(trace.timeline), [trace])
-  const percent = useMemo(() => new Intl.NumberFormat(kit.locale, { style: 'percent' }), [kit.locale])
+  const { timeline } = props.trace
+  const rows = timeline.turns.map((turn): TurnRow => ({ turn, usage: turn.usage, costUsd: turn.costUsd }))
+  const otherVersions = useMemo(() => otherVersionsOf(timeline), [timeline])
+  const tokenColumns = useTokenColumns((row: TurnRow) => row.usage ?? {}, props.prices)
+  const mostTokens = largestTotal([...rows.map((row) => row.usage), otherVersions?.usage])
+  const hasFigures = mostTokens > 0 || rows.some((row) => row.usage || row.costUsd !== undefined)
+  const whyNoFigures = timeline.cost.usd === undefined ? labels.noUsage : labels.sessionOnly
 
-  const unknown = <span className="tl-note-detail">{labels.unknown}</span>
-  const known = (value: number | undefined, show: (value: number) => string) =>
-    value === undefined ? unknown : show(value)
-  const link = (id: string, text: ReactNode) => (
+  function nameOf({ turn }: TurnRow): ReactNode {
+    return turn ? linkTo(turn.id, labels.turnNumber(format.count(turn.number)), props) : labels.otherVersions
+  }
+
+  function durationOf({ turn }: TurnRow): ReactNode {
+    return turn ? ifKnown(timeBetween(turn.startedAt, turn.endedAt), format.duration) : null
+  }
+
+  return (
+    <FigureTable<TurnRow>
+      title={labels.byTurn}
+      note={hasFigures ? undefined : whyNoFigures}
+      rows={rows}
+      footer={otherVersions}
+      columns={[
+        { header: labels.turn, cell: nameOf },
+        { header: labels.status, cell: ({ turn }) => (turn ? labels.outcomes[turn.outcome] : null) },
+        { header: labels.duration, cell: durationOf },
+        ...tokenColumns,
+        { header: kit.cost, cell: ({ costUsd }) => ifKnown(costUsd, format.usd) },
+        mostTokens > 0 && {
+          header: labels.tokens,
+          cell: ({ usage }) => <TokenBar tokens={usage} fullScale={mostTokens} />,
+        },
+      ]}
+    />
+  )
+}
+
+/** The columns for input, its cached share, output and, given prices, the model's estimated charges. */
+function useTokenColumns<Row>(
+  usageOf: (row: Row) => Usage,
+  prices: Prices | undefined,
+): (Column<Row> | false)[] {
+  const { cacheShare } = useInspectorLabels()
+  const { format, locale, tokensIn, tokensOut, modelEstimate } = useLabels()
+  const percent = useMemo(() => new Intl.NumberFormat(locale, { style: 'percent' }), [locale])
+
+  function describeCacheShare({ inputTokens, cachedInputTokens }: Usage): string | undefined {
+    if (!inputTokens || cachedInputTokens === undefined) return undefined
+    return percent.format(cachedInputTokens / inputTokens)
+  }
+
+  return [
+    { header: tokensIn, cell: (row) => ifKnown(usageOf(row).inputTokens, format.count) },
+    { header: cacheShare, cell: (row) => describeCacheShare(usageOf(row)) },
+    { header: tokensOut, cell: (row) => ifKnown(usageOf(row).outputTokens, format.count) },
+    prices !== undefined && {
+      header: modelEstimate,
+      cell: (row) => ifKnown(estimateModelCost(usageOf(row), prices), format.usd),
+    },
+  ]
+}
+
+/** A button that selects the first record of an item or a turn. */
+function linkTo(id: string, text: string, { trace, change }: ViewProps): ReactElement {
+  return (
     <button type="button" className="tl-link" onClick={() => change({ record: trace.spans.get(id)?.first })}>
       {text}
     </button>
   )
-  const total = ({ inputTokens = 0, outputTokens = 0 }: Tokens = {}) => inputTokens + outputTokens
-  const tokenHead = [kit.tokensIn, labels.cacheShare, kit.tokensOut, ...(prices ? [kit.modelEstimate] : [])]
-  const tokenCells = (used: Usage = {}) => [
-    known(used.inputTokens, (count) => format.count(count)),
-    known(
-      used.inputTokens && used.cachedInputTokens !== undefined
-        ? used.cachedInputTokens / used.inputTokens
-        : undefined,
-      (share) => percent.format(share),
-    ),
-    known(used.outputTokens, (count) => format.count(count)),
-    ...(prices ? [known(estimateModelCost(used, prices), (usd) => format.usd(usd))] : []),
-  ]
-  const models = usage.models ?? []
-  const mostOfTurn = turns.reduce((most, turn) => Math.max(most, total(turn.usage)), 0)
-  const mostOfModel = models.reduce((most, model) => Math.max(most, total(model)), 0)
-  const hasDenials = tools.some(({ denials }) => denials > 0)
-  const spent = turns.some((turn) => turn.usage || turn.costUsd !== undefined)
-
-  return (
-    <div className="tl-figures" tabIndex={0} role="group" aria-label={labels.views.cost}>
-      <Table
-        title={labels.byTool}
-        head={[
-          labels.tool,
-          labels.calls,
-          labels.failures,
-          ...(hasDenials ? [labels.denials] : []),
-          labels.median,
-          labels.slowest,
-        ]}
-        rows={tools}
-      >
-        {({ name, calls, failures, denials, medianMs, slowest }) => [
-          name || kit.unknownTool,
-          format.count(calls),
-          format.count(failures),
-          ...(hasDenials ? [format.count(denials)] : []),
-          known(medianMs, (ms) => format.duration(ms)),
-          slowest ? link(slowest.id, format.duration(slowest.ms)) : unknown,
-        ]}
-      </Table>
-      <Table
-        title={labels.byModel}
-        note={usage.asReported ? kit.asReported : undefined}
-        head={[labels.model, ...tokenHead, labels.tokens]}
-        rows={models}
-      >
-        {(model) => [
-          model.model ?? model.provider ?? unknown,
-          ...tokenCells({ ...model, models: [model] }),
-          <Stack key="chart" tokens={model} most={mostOfModel} />,
-        ]}
-      </Table>
-      <Table
-        title={labels.byTurn}
-        note={spent ? undefined : cost.usd === undefined ? labels.noUsage : labels.sessionOnly}
-        head={[
-          labels.turn,
-          labels.status,
-          labels.duration,
-          ...tokenHead,
-          kit.cost,
-          ...(mostOfTurn ? [labels.tokens] : []),
-        ]}
-        rows={turns}
-      >
-        {(turn) => [
-          link(turn.id, labels.turnNumber(format.count(turn.number))),
-          labels.outcomes[turn.outcome],
-          known(timeBetween(turn.startedAt, turn.endedAt), (ms) => format.duration(ms)),
-          ...tokenCells(turn.usage),
-          known(turn.costUsd, (usd) => format.usd(usd)),
-          ...(mostOfTurn ? [<Stack key="chart" tokens={turn.usage} most={mostOfTurn} />] : []),
-        ]}
-      </Table>
-    </div>
-  )
 }
 
-/** Cached input, other input and output, as one bar. The figures beside it say the same. */
-function Stack({ tokens = {}, most }: { tokens?: Tokens; most: number }) {
+function ifKnown(value: number | undefined, describe: (value: number) => string): string | undefined {
+  return value === undefined ? undefined : describe(value)
+}
+
+function largestTotal(usages: readonly (Tokens | undefined)[]): number {
+  const totalOf = ({ inputTokens = 0, outputTokens = 0 }: Tokens = {}) => inputTokens + outputTokens
+  return usages.reduce((most, tokens) => Math.max(most, totalOf(tokens)), 0)
+}
+
+/** Cached input, other input and output, as one bar. Screen readers skip it, since its row has the same figures. */
+function TokenBar({ tokens = {}, fullScale }: { tokens?: Tokens; fullScale: number }) {
   const { tokensCached, tokensIn, tokensOut } = useLabels()
   const { inputTokens = 0, cachedInputTokens = 0, outputTokens = 0 } = tokens
   const parts = [
-    [tokensCached, cachedInputTokens],
-    [tokensIn, inputTokens - cachedInputTokens],
-    [tokensOut, outputTokens],
-  ] as const
+    { name: tokensCached, count: cachedInputTokens },
+    { name: tokensIn, count: inputTokens - cachedInputTokens },
+    { name: tokensOut, count: outputTokens },
+  ]
   return (
     <span className="tl-stack" aria-hidden>
-      {parts.map(([name, count]) => (
-        <i key={name} title={name} ref={styled({ inlineSize: `${(100 * count) / most}%` })} />
+      {parts.map(({ name, count }) => (
+        <i key={name} title={name} ref={styled({ inlineSize: `${(100 * count) / fullScale}%` })} />
       ))}
     </span>
-  )
-}
-
-interface TableProps<Row> {
-  readonly title: string
-  readonly note?: string
-  readonly head: readonly string[]
-  readonly rows: readonly Row[]
-  readonly children: (row: Row) => readonly ReactNode[]
-}
-
-function Table<Row>({ title, note, head, rows, children }: TableProps<Row>) {
-  const { showMore, format } = useLabels()
-  const [shown, setShown] = useState(PAGE)
-  const more = Math.min(10 * PAGE, rows.length - shown)
-  if (!rows.length) return null
-  return (
-    <div>
-      <table>
-        <caption>
-          {title} <span className="tl-note-detail">{note}</span>
-        </caption>
-        <thead>
-          <tr>
-            {head.map((name) => (
-              <th key={name} scope="col">
-                {name}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.slice(0, shown).map((row, index) => (
-            <tr key={index}>
-              {children(row).map((cell, column) => (
-                <td key={column}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more > 0 && (
-        <Button variant="quiet" onClick={() => setShown(shown + more)}>
-          {showMore(format.count(more))}
-        </Button>
-      )}
-    </div>
   )
 }

@@ -18,7 +18,8 @@ export function Details({ trace, change, record }: ViewProps & { readonly record
   const { format, toolStatus, unknownTool } = useLabels()
   const clock = useClock()
   const { itemId = '', turnId = '' } = trace.marks[record] ?? {}
-  const { turn } = trace.spans.get(turnId) ?? {}
+  const turnSpan = trace.spans.get(turnId)
+  const turn = turnSpan?.turn
   const { item } = trace.spans.get(itemId) ?? {}
   const call = item?.kind === 'tool' ? item : undefined
   const ms = call && durationOfCall(call)
@@ -30,6 +31,7 @@ export function Details({ trace, change, record }: ViewProps & { readonly record
   const facts = [
     labels.recordNumber(format.count(record + 1)),
     turn && labels.turnNumber(format.count(turn.number)),
+    turnSpan && !turn && labels.inOtherVersion,
     clock.dateTime(timeOf(trace, record)),
   ]
 

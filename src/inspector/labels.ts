@@ -71,6 +71,8 @@ const words = {
   latest: 'Latest',
   speed: 'Speed',
   byTurn: 'By turn',
+  otherVersions: 'Other versions',
+  inOtherVersion: 'In a version that is not shown',
   byModel: 'By model',
   byTool: 'By tool',
   cacheShare: 'Cache share',

@@ -109,7 +109,16 @@ export const parts: Record<string, (extra: Extra) => ReactElement> = {
       <kit.Chat suggestions={['One', 'Two']} {...extra} />
     </kit.TurnlineProvider>
   ),
-  Composer: (extra) => <kit.Composer value="A draft" onSend={act} onStop={act} canSteer {...extra} />,
+  Composer: (extra) => (
+    <kit.Composer
+      value="A draft"
+      onSend={act}
+      onStop={act}
+      canSteer
+      note={{ text: kit.defaultLabels.editingMessage, onCancel: act }}
+      {...extra}
+    />
+  ),
   CopyButton: (extra) => <kit.CopyButton getText={() => ''} {...(extra as object)} />,
   CostFooter: (extra) => (
     <kit.CostFooter timeline={timeline} prices={() => ({ input: 3, output: 15 })} {...extra} />
@@ -164,4 +173,12 @@ export const parts: Record<string, (extra: Extra) => ReactElement> = {
     <kit.TurnEnd turn={{ id: 't', number: 1, outcome: 'awaiting-approval' }} onRespond={act} {...extra} />
   ),
   UserMessage: (extra) => <kit.UserMessage item={{ ...said, kind: 'user' }} {...extra} />,
+  Versions: (extra) => (
+    <kit.Versions
+      turn={{ id: 't', versions: { index: 0, count: 3 } }}
+      onShowVersion={act}
+      onDeleteVersion={act}
+      {...extra}
+    />
+  ),
 }

@@ -35,12 +35,17 @@ export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue
   readonly onValueChange?: (text: string) => void
   /** Lets the user pick, paste and drop files, within these limits. */
   readonly attachments?: AttachmentLimits
-  /** Without them, the composer keeps its own. */
+  /** Without them, the composer keeps its own files. */
   readonly files?: readonly Attachment[]
   readonly onFilesChange?: (files: readonly Attachment[]) => void
+  /** A line above the text that says what sending will do. `onCancel` adds a button to it, and Escape calls it too. */
+  readonly note?: { readonly text: string; readonly onCancel?: () => void }
   readonly inputRef?: Ref<HTMLTextAreaElement>
   readonly labels?: LabelOverrides
 }
+
+/** This much text already fills the box to its greatest height, so no more is copied to size it. */
+const MAX_SIZING_LENGTH = 3000
 
 /** The message box, in a `<div>`. It grows with its text. Children go in its toolbar. */
 export function Composer(props: ComposerProps): ReactElement {
@@ -55,6 +60,7 @@ export function Composer(props: ComposerProps): ReactElement {
     attachments,
     files: givenFiles,
     onFilesChange,
+    note,
     inputRef,
     labels: overrides,
     className,
@@ -66,7 +72,8 @@ export function Composer(props: ComposerProps): ReactElement {
   const [delivery, setDelivery] = useState<Delivery>('steer')
   const input = useRef<HTMLTextAreaElement>(null)
   useImperativeHandle(inputRef, () => input.current as HTMLTextAreaElement, [])
-  const group = useId()
+  const choiceName = useId()
+  const noteId = useId()
   const text = value ?? ownText
   const [ownFiles, setOwnFiles] = useState<readonly Attachment[]>([])
   const files = givenFiles ?? ownFiles
@@ -78,7 +85,7 @@ export function Composer(props: ComposerProps): ReactElement {
     onFilesChange?.(next)
   }
 
-  function change(next: string): void {
+  function changeText(next: string): void {
     if (value === undefined) setOwnText(next)
     onValueChange?.(next)
   }
@@ -87,15 +94,35 @@ export function Composer(props: ComposerProps): ReactElement {
     input.current?.focus()
     if (!sendable) return
     onSend(text, { delivery: canSteer ? delivery : 'follow-up', ...(files.length > 0 && { files }) })
-    change('')
+    changeText('')
     if (files.length) changeFiles([])
-    attaching.dismiss()
+    attaching.clearRefusals()
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    // Safari ends a composition before the Enter that confirms it, and only the key code tells.
-    const composing = event.nativeEvent.isComposing || event.keyCode === 229
-    if (event.key !== 'Enter' || event.shiftKey || composing) return
+  // The buttons of these three disappear when they are pressed, so each first moves the focus to the text.
+
+  function stop(): void {
+    input.current?.focus()
+    if (!stopping) onStop?.()
+  }
+
+  function removeFile(index: number): void {
+    input.current?.focus()
+    changeFiles(files.toSpliced(index, 1))
+  }
+
+  function cancelNote(): void {
+    input.current?.focus()
+    note?.onCancel?.()
+  }
+
+  function onBoxKeyDown(event: KeyboardEvent<HTMLDivElement>): void {
+    rest.onKeyDown?.(event)
+    if (event.key === 'Escape' && note?.onCancel && !isComposing(event)) cancelNote()
+  }
+
+  function onTextKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || isComposing(event)) return
     // A touch keyboard has no Shift+Enter, so its Enter is the line break.
     if (isTouchScreen() && !event.metaKey && !event.ctrlKey) return
     event.preventDefault()
@@ -103,14 +130,23 @@ export function Composer(props: ComposerProps): ReactElement {
   }
 
   return (
-    <div {...attaching.handlers} {...rest} className={clsx('tl-root tl-composer', className)}>
-      {files.length > 0 && (
-        <Files
-          files={files}
-          labels={overrides}
-          onRemove={(index) => (changeFiles(files.toSpliced(index, 1)), input.current?.focus())}
-        />
+    <div
+      {...attaching.handlers}
+      {...rest}
+      className={clsx('tl-root tl-composer', className)}
+      onKeyDown={onBoxKeyDown}
+    >
+      {note && (
+        <div className="tl-composer-note">
+          <span id={noteId}>{note.text}</span>
+          {note.onCancel && (
+            <Button variant="quiet" onClick={cancelNote}>
+              {labels.cancel}
+            </Button>
+          )}
+        </div>
       )}
+      {files.length > 0 && <Files files={files} labels={overrides} onRemove={removeFile} />}
       {attaching.refusals}
       <div className="tl-composer-field">
         <textarea
@@ -118,13 +154,14 @@ export function Composer(props: ComposerProps): ReactElement {
           rows={1}
           dir="auto"
           aria-label={labels.message}
+          aria-describedby={note && noteId}
           placeholder={labels.placeholder}
           value={text}
-          onChange={(event) => change(event.target.value)}
-          onKeyDown={onKeyDown}
+          onChange={(event) => changeText(event.target.value)}
+          onKeyDown={onTextKeyDown}
         />
-        {/* An unseen copy gives the box its height, in every browser and with no measuring. */}
-        <div aria-hidden data-text={`${text.slice(0, 3000)} `} />
+        {/* A hidden copy of the text gives the box its height, in every browser and with no measuring. */}
+        <div aria-hidden data-text={`${text.slice(0, MAX_SIZING_LENGTH)} `} />
       </div>
       <div className="tl-composer-bar">
         {attaching.button}
@@ -135,7 +172,7 @@ export function Composer(props: ComposerProps): ReactElement {
               <label key={option}>
                 <input
                   type="radio"
-                  name={group}
+                  name={choiceName}
                   checked={option === delivery}
                   onChange={() => setDelivery(option)}
                 />
@@ -150,11 +187,17 @@ export function Composer(props: ComposerProps): ReactElement {
             icon="stop"
             label={stopping ? labels.stopping : labels.stop}
             aria-disabled={stopping}
-            onClick={() => (input.current?.focus(), stopping || onStop())}
+            onClick={stop}
           />
         )}
         <Button icon="send" variant="primary" label={labels.send} aria-disabled={!sendable} onClick={send} />
       </div>
     </div>
   )
+}
+
+/** Whether a key belongs to an input method, such as the Enter that confirms a Japanese word. */
+function isComposing(event: KeyboardEvent): boolean {
+  // Safari ends the composition before that Enter arrives, and only the key code 229 shows what it is.
+  return event.nativeEvent.isComposing || event.keyCode === 229
 }

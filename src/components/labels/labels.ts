@@ -21,7 +21,19 @@ export interface Labels {
   readonly copyReply: string
   readonly regenerate: string
   readonly editPrompt: string
+  /** Above the box in which a prompt is edited. */
+  readonly editKeepsVersion: string
+  /** Above the composer, while it holds an edit of an earlier prompt. */
+  readonly editingMessage: string
   readonly cancel: string
+  /** A turn's place among its versions, as a screen reader says it. */
+  readonly version: (number: string, count: string) => string
+  /** The same place, as it is shown between the arrows. */
+  readonly versionCounter: (number: string, count: string) => string
+  readonly previousVersion: string
+  readonly nextVersion: string
+  readonly deleteVersion: string
+  readonly confirmDeleteVersion: string
   readonly thinking: string
   readonly thought: (duration: string | undefined) => string
   readonly truncated: string
@@ -118,7 +130,15 @@ export const defaultLabels: Labels = {
   copyReply: 'Copy reply as Markdown',
   regenerate: 'Regenerate',
   editPrompt: 'Edit this message',
+  editKeepsVersion: 'Sending starts a new version and keeps this one',
+  editingMessage: 'Editing a message: sending starts a new version',
   cancel: 'Cancel',
+  version: (number, count) => `Version ${number} of ${count}`,
+  versionCounter: (number, count) => `${number} / ${count}`,
+  previousVersion: 'Previous version',
+  nextVersion: 'Next version',
+  deleteVersion: 'Delete this version',
+  confirmDeleteVersion: 'This erases this version and the turns that followed it.',
   thinking: 'Thinking',
   thought: (duration) => (duration ? `Thought for ${duration}` : 'Reasoning'),
   truncated: 'The service cut this message short.',

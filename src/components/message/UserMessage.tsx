@@ -10,7 +10,7 @@ import { Files } from './Files.tsx'
 
 export interface UserMessageProps extends ComponentProps<'div'> {
   readonly item: UserItem
-  /** Shows a button that opens the prompt for editing. It gets the prompt and its new text. */
+  /** Shows a button that opens the prompt for editing. It gets the prompt and the text for its new version. */
   readonly onReplace?: (prompt: UserItem, text: string) => void
   readonly labels?: LabelOverrides
 }
@@ -28,6 +28,8 @@ export function UserMessage({
   const input = useRef<HTMLTextAreaElement>(null)
   const button = useRef<HTMLButtonElement>(null)
 
+  // Each renders at once, because the element that takes the focus does not exist before that.
+
   function open(): void {
     flushSync(() => setDraft(item))
     input.current?.focus()
@@ -37,6 +39,11 @@ export function UserMessage({
   function close(): void {
     flushSync(() => setDraft(undefined))
     button.current?.focus()
+  }
+
+  function send(text: string, { files }: Pick<UserItem, 'files'>): void {
+    setDraft(undefined)
+    onReplace?.({ ...item, files }, text)
   }
 
   return (
@@ -56,13 +63,9 @@ export function UserMessage({
           onValueChange={(text) => setDraft((last) => last && { ...last, text })}
           onFilesChange={(files) => setDraft((last) => last && { ...last, files })}
           blocked={!onReplace}
-          onSend={(text, { files }) => (setDraft(undefined), onReplace?.({ ...item, files }, text))}
-          onKeyDown={({ key, nativeEvent }) => key === 'Escape' && !nativeEvent.isComposing && close()}
-        >
-          <Button variant="quiet" onClick={close}>
-            {labels.cancel}
-          </Button>
-        </Composer>
+          note={{ text: labels.editKeepsVersion, onCancel: close }}
+          onSend={send}
+        />
       ) : (
         <Bubble {...item} labels={overrides}>
           {onReplace && item.messageId !== undefined && (

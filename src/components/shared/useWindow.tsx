@@ -2,6 +2,7 @@
 import { type ReactElement, type RefObject, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { onResize } from './layout.ts'
+import { ALL, clampRange, nextRange, rangeAround, renderedRows, type WindowElements } from './windowRange.ts'
 
 interface WindowOptions<Item> {
   readonly items: readonly Item[]
@@ -9,164 +10,123 @@ interface WindowOptions<Item> {
   readonly render: (item: Item, index: number) => ReactElement
   readonly scroller: RefObject<HTMLElement | null>
   /** Up to this many items are all rendered. */
-  readonly whole: number
-  /** A first guess at an item's height. */
-  readonly estimate: number
-  /** The view is held at the end. */
+  readonly maxUnwindowed: number
+  /** A first guess at an item's height, in pixels. */
+  readonly estimatedHeight: number
+  /** The view is being kept at the end. */
   readonly atEnd?: boolean
   /** The index of an item to bring into view, each time that it changes. */
   readonly reveal?: number
 }
 
-/** What the spacers must do once a new range has rendered. Positions are from the top of the content. */
-interface Plan {
-  readonly above: number
-  readonly below: number
-  readonly total: number
-  /** A row of both ranges, which must not move. */
-  readonly pivot?: { readonly row: Element; readonly top: number }
-}
-
-/** Rows are rendered this far past the view, a few at a time, and dropped at twice the distance. */
-const MARGIN = 400
-const STEP = 6
+/** An element counts as in view when at least this many pixels of it show above the bottom edge: one line. */
+const MIN_VISIBLE = 28
 
 /**
  * Renders the items near the view, in normal flow between two spacers. The spacers give and take exactly the
  * height of the rows that come and go, so nothing moves, the scrollbar is steady and a fling is never cut short.
  */
-export function useWindow<Item>({
-  items,
-  render,
-  scroller,
-  whole,
-  estimate,
-  atEnd,
-  reveal = -1,
-}: WindowOptions<Item>): ReactElement[] {
+export function useWindow<Item>(options: WindowOptions<Item>): ReactElement[] {
+  const { items, render, scroller, maxUnwindowed, estimatedHeight, atEnd = false, reveal = -1 } = options
   const count = items.length
+  const windowed = count > maxUnwindowed
   const topSpacer = useRef<HTMLDivElement>(null)
   const bottomSpacer = useRef<HTMLDivElement>(null)
-  // An infinite end takes in new items as they come.
-  const [range, setRange] = useState<{ start: number; end: number; plan?: Plan; show?: number }>({
-    start: 0,
-    end: Infinity,
-  })
-  let { start, end } = range
-  if (count <= whole) [start, end] = [0, Infinity]
-  else if (Math.min(end, count) - start > whole + STEP || start >= count) {
-    ;[start, end] = atEnd || start >= count ? [Math.max(0, count - STEP), Infinity] : [start, start + whole]
+  /** How many items the top spacer was last sized for. */
+  const sizedStart = useRef(0)
+  const [storedRange, setRange] = useState(ALL)
+  const range = clampRange(storedRange, count, maxUnwindowed, atEnd)
+  if (range !== storedRange) setRange(range)
+  const { start, end } = range
+
+  function findElements(): WindowElements | undefined {
+    if (!scroller.current || !topSpacer.current || !bottomSpacer.current) return undefined
+    return { scroller: scroller.current, top: topSpacer.current, bottom: bottomSpacer.current }
   }
-  if (start !== range.start || end !== range.end) setRange({ start, end })
-  const after = Math.max(0, count - end)
 
-  const move = useEffectEvent(() => {
-    const [top, bottom, box] = [topSpacer.current, bottomSpacer.current, scroller.current]
-    if (!top || !bottom || !box?.clientHeight || count <= whole) return
-    const view = box.getBoundingClientRect()
-    const [a, b] = [top.getBoundingClientRect(), bottom.getBoundingClientRect()]
-    const last = count - after
-    const total = b.bottom - a.top
-    const commit = (from: number, to: number, plan: Plan) =>
-      setRange({ start: from, end: to >= count ? Infinity : to, plan })
-
-    // The view has leapt into a spacer.
-    const leap =
-      a.bottom > view.bottom + MARGIN
-        ? ([a, 0, start] as const)
-        : after && b.top < view.top - MARGIN && ([b, last, after] as const)
-    if (leap && leap[2]) {
-      const [spacer, first, length] = leap
-      const index =
-        first +
-        Math.min(length - 1, Math.floor((Math.max(0, view.top - spacer.top) / spacer.height) * length))
-      const above = Math.max(0, view.top - a.top)
-      return commit(index, index + STEP, { above, below: total - above, total })
-    }
-
-    const rows = rowsBetween(top, bottom)
-    const rect = (index: number) => rows[index]?.getBoundingClientRect() ?? b
-    let [from, to] = [0, rows.length]
-    while (from < to - 1 && rect(from).bottom < view.top - 2 * MARGIN) from++
-    while (to > from + 1 && rect(to - 1).top > view.bottom + 2 * MARGIN) to--
-    const more = {
-      above: start > 0 && a.bottom > view.top - MARGIN,
-      below: after > 0 && b.top < view.bottom + MARGIN,
-    }
-    const row = rows[from]
-    if (!row || (!more.above && !more.below && rows.length - (to - from) < 2 * STEP)) return
-    const above = rect(from).top - a.top
-    const plan = { above, below: b.bottom - rect(to).top, total, pivot: { row, top: above } }
-    commit(more.above ? Math.max(0, start - STEP) : start + from, more.below ? last + STEP : start + to, plan)
+  const updateRange = useEffectEvent(() => {
+    const elements = findElements()
+    // A hidden scroller has no height, and nothing in it can be measured.
+    if (!windowed || !elements?.scroller.clientHeight) return
+    const next = nextRange(elements, range, count)
+    if (next) setRange(next)
   })
 
-  const fit = useEffectEvent(() => {
-    const [top, bottom, box] = [topSpacer.current, bottomSpacer.current, scroller.current]
-    if (!top || !bottom || !box) return
-    // A spacer that has run short, because its rows were taller than thought, is estimated anew.
-    const size = (spacer: HTMLElement, rows: number, height = 0) => {
-      spacer.style.height = `${rows && (height < (rows * estimate) / 8 ? rows * estimate : height)}px`
-    }
-    const { above, below = 0, total, pivot } = range.plan ?? {}
-    size(top, start, above)
-    size(bottom, after, below)
-    const shown = range.show === undefined ? undefined : rowsBetween(top, bottom)[range.show - start]
-    if (shown) bringIntoView(shown.querySelector('[data-selected]') ?? shown, box)
-    if (count <= whole) return
-    const edge = () => top.getBoundingClientRect().top
-    if (pivot?.row.isConnected)
-      size(top, start, pivot.top - (pivot.row.getBoundingClientRect().top - edge() - top.offsetHeight))
-    if (total && after) size(bottom, after, total - (bottom.getBoundingClientRect().top - edge()))
-    if (atEnd && !shown) box.scrollTop = box.scrollHeight
-    move()
-  })
-  useLayoutEffect(() => fit(), [range])
+  const layOut = useEffectEvent(() => {
+    const elements = findElements()
+    if (!elements) return
+    const { top, bottom } = elements
+    const { spacing } = range
+    const itemsBelow = Math.max(0, count - end)
+    // When only the end of the range has changed, a new estimate for the top spacer would move the rows in view.
+    if (spacing || start !== sizedStart.current) sizeSpacer(top, start * estimatedHeight, spacing?.above)
+    sizedStart.current = start
+    sizeSpacer(bottom, itemsBelow * estimatedHeight, spacing?.below)
 
-  const show = useEffectEvent((index: number) => {
-    const rendered = index >= start && index < end
-    const above = topSpacer.current?.offsetHeight ?? 0
-    const plan = { above, below: bottomSpacer.current?.offsetHeight ?? 0, total: 0 }
-    // Some rows on both sides, so that there is room to centre it.
-    const [from, to] = [Math.max(0, index - 2 * STEP), index + 2 * STEP]
-    setRange(
-      rendered
-        ? { start, end, plan, show: index }
-        : { start: from, end: to < count ? to : Infinity, show: index },
-    )
+    const revealed = range.reveal === undefined ? undefined : renderedRows(elements)[range.reveal - start]
+    if (revealed) bringIntoView(revealed.querySelector('[data-selected]') ?? revealed, elements.scroller)
+    if (!windowed) return
+
+    // The rows that were added can now be measured, and the spacers give up exactly their height.
+    const offsetOf = (element: Element) =>
+      element.getBoundingClientRect().top - top.getBoundingClientRect().top
+    if (spacing?.pivot?.isConnected) {
+      const addedAbove = offsetOf(spacing.pivot) - top.offsetHeight
+      sizeSpacer(top, start * estimatedHeight, spacing.above - addedAbove)
+    }
+    if (spacing?.total && itemsBelow > 0)
+      sizeSpacer(bottom, itemsBelow * estimatedHeight, spacing.total - offsetOf(bottom))
+    if (atEnd && !revealed) elements.scroller.scrollTop = elements.scroller.scrollHeight
+    updateRange()
+  })
+  useLayoutEffect(() => layOut(), [range])
+
+  const revealItem = useEffectEvent((index: number) => {
+    const isRendered = index >= start && index < end
+    const spacing = {
+      above: topSpacer.current?.offsetHeight ?? 0,
+      below: bottomSpacer.current?.offsetHeight ?? 0,
+    }
+    const next = isRendered ? { start, end, spacing } : rangeAround(index, count)
+    setRange({ ...next, reveal: index })
   })
   useLayoutEffect(() => {
-    if (reveal >= 0) show(reveal)
+    if (reveal >= 0) revealItem(reveal)
   }, [reveal])
 
-  const windowed = count > whole
   useLayoutEffect(() => {
-    const box = scroller.current
-    if (!box || !windowed) return undefined
-    // At once, so that no frame shows a spacer.
-    const onScroll = () => flushSync(() => move())
-    const unwatch = onResize([box, topSpacer.current?.parentElement ?? box], () => move())
-    box.addEventListener('scroll', onScroll, { passive: true })
+    const element = scroller.current
+    if (!element || !windowed) return undefined
+    // The new rows render within the scroll event, so that no frame shows a spacer.
+    const onScroll = () => flushSync(() => updateRange())
+    const stopObserving = onResize([element, topSpacer.current?.parentElement ?? element], () =>
+      updateRange(),
+    )
+    element.addEventListener('scroll', onScroll, { passive: true })
     return () => {
-      unwatch()
-      box.removeEventListener('scroll', onScroll)
+      stopObserving()
+      element.removeEventListener('scroll', onScroll)
     }
   }, [scroller, windowed])
 
   return [
-    <div key="above" ref={topSpacer} />,
+    <div key="tl-spacer-above" ref={topSpacer} />,
     ...items.slice(start, end).map((item, index) => render(item, start + index)),
-    <div key="below" ref={bottomSpacer} />,
+    <div key="tl-spacer-below" ref={bottomSpacer} />,
   ]
 }
 
-function rowsBetween(top: Element, bottom: Element): Element[] {
-  const rows: Element[] = []
-  for (let row = top.nextElementSibling; row && row !== bottom; row = row.nextElementSibling) rows.push(row)
-  return rows
+/** `estimate` is for all the items that the spacer stands for, and is 0 when there are none. */
+function sizeSpacer(spacer: HTMLElement, estimate: number, measured = 0): void {
+  // A spacer runs short when its rows turn out taller than the estimate, and then starts again from the estimate.
+  const usable = estimate > 0 && measured >= estimate / 8
+  spacer.style.height = `${usable ? measured : estimate}px`
 }
 
-/** Unlike `scrollIntoView`, it leaves the page around the scroller alone. */
+/** Unlike `scrollIntoView`, this leaves the page around the scroller alone. */
 function bringIntoView(element: Element, scroller: HTMLElement): void {
-  const [{ top, bottom }, view] = [element.getBoundingClientRect(), scroller.getBoundingClientRect()]
-  if (bottom <= view.top || top >= view.bottom - 28) scroller.scrollTop += top - view.top - view.height / 3
+  const { top, bottom } = element.getBoundingClientRect()
+  const view = scroller.getBoundingClientRect()
+  const outOfView = bottom <= view.top || top >= view.bottom - MIN_VISIBLE
+  if (outOfView) scroller.scrollTop += top - view.top - view.height / 3
 }

@@ -3,6 +3,7 @@ import { memo, type NamedExoticComponent, type RefObject, useEffect, useRef, use
 import type { Timeline } from '../../core/timeline/timeline.ts'
 import { useLabels } from '../labels/useLabels.ts'
 import { describeChange } from './announcements.ts'
+import { findRowElement } from './rows.ts'
 
 interface AnnouncerProps {
   readonly timeline: Timeline
@@ -15,7 +16,7 @@ interface AnnouncerProps {
 /** An announcement is removed once a screen reader has had time to take it, or it would be a second copy of the reply. */
 const ANNOUNCEMENT_MS = 5000
 
-/** A live region that reads out each finished reply and each approval request. It skips tokens and history. */
+/** A live region that reads out each finished reply, approval request and change of version. It skips tokens and history. */
 export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(function Announcer(
   props: AnnouncerProps,
 ) {
@@ -28,7 +29,12 @@ export const Announcer: NamedExoticComponent<AnnouncerProps> = memo(function Ann
     const before = previous.current
     previous.current = { timeline, loading }
     if (before.loading) return
-    const text = describeChange(before.timeline, timeline, labels, (itemId) => readRow(rows.current, itemId))
+    const text = describeChange(
+      before.timeline,
+      timeline,
+      labels,
+      (itemId) => findRowElement(rows.current, itemId)?.innerText,
+    )
     if (text) setAnnouncement((last) => ({ text, serial: (last?.serial ?? 0) + 1 }))
   }, [timeline, loading, labels, rows])
 
@@ -53,12 +59,4 @@ function differOnlyInItems(last: AnnouncerProps, next: AnnouncerProps): boolean 
     last.timeline.turns === next.timeline.turns &&
     last.timeline.pending === next.timeline.pending
   )
-}
-
-function readRow(container: HTMLElement | null, itemId: string): string | undefined {
-  // An id may hold any character, so it is compared here and not put into a selector.
-  for (const row of container?.children ?? []) {
-    if (row instanceof HTMLElement && row.dataset.row === itemId) return row.innerText
-  }
-  return undefined
 }

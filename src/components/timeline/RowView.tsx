@@ -10,6 +10,7 @@ import { Boundary } from '../shared/Boundary.tsx'
 import { ToolCall } from '../tool/ToolCall.tsx'
 import { ToolRun } from '../tool/ToolRun.tsx'
 import { replyOf, TurnEnd } from '../turn/TurnEnd.tsx'
+import { Versions } from '../versions/Versions.tsx'
 import type { RowOptions } from './rowOptions.ts'
 import type { Row } from './rows.ts'
 
@@ -50,6 +51,8 @@ function depthOf(row: Row): number | undefined {
 
 function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
   switch (row.kind) {
+    case 'versions':
+      return <VersionsView row={row} options={options} />
     case 'item':
       return <ItemView item={row.item} options={options} />
     case 'calls':
@@ -57,6 +60,12 @@ function Content({ row, options, files, selectedId }: RowViewProps): ReactNode {
     case 'end':
       return <EndView row={row} options={options} files={files} />
   }
+}
+
+function VersionsView({ row, options }: RowViewProps<'versions'>): ReactNode {
+  const { components, onShowVersion, onDeleteVersion } = options
+  const Control = components?.Versions ?? Versions
+  return <Control turn={row.turn} onShowVersion={onShowVersion} onDeleteVersion={onDeleteVersion} />
 }
 
 function ItemView({ item, options }: { item: Item; options: RowOptions }): ReactNode {

@@ -23,7 +23,7 @@ import { useWindow } from '../shared/useWindow.tsx'
 import { toolsWithCards } from '../tool/renderers.ts'
 import { Announcer } from './Announcer.tsx'
 import { type RowOptions, useRowOptions } from './rowOptions.ts'
-import { createRowBuilder, type Row } from './rows.ts'
+import { createRowBuilder, findRowElement, type Row } from './rows.ts'
 import { RowView } from './RowView.tsx'
 import { useFilesByTurn } from './useFilesByTurn.ts'
 import { useFollow } from './useFollow.ts'
@@ -59,6 +59,8 @@ export function Timeline(props: TimelineProps): ReactElement {
     onRespond,
     onResend,
     onReplace,
+    onShowVersion,
+    onDeleteVersion,
     onRetry,
     onEdit,
     onDiscard,
@@ -69,13 +71,12 @@ export function Timeline(props: TimelineProps): ReactElement {
     ...rest
   } = props
   const labels = useLabels(overrides)
-  const optionsOf = useRowOptions({ tools, data, components, markdown, onRespond, onResend, onReplace })
   const [ownDisclosures] = useState(() => new Map<string, boolean>())
   const disclosures = use(DisclosureContext) ?? ownDisclosures
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
-  const { following, away, jump, release } = useFollow(scroller, content)
+  const { following, endIsHidden, jump, release, pin, restorePin } = useFollow(scroller, content)
 
   // The layout depends only on which tools have cards, so a changed renderer does not lay the rows out again.
   const cards = useStable(toolsWithCards(tools))
@@ -90,6 +91,37 @@ export function Timeline(props: TimelineProps): ReactElement {
   const rows = buildRows(timeline)
 
   const { turns, pending } = timeline
+
+  /** Keeps a turn's versions control where it is on the screen while everything below it is replaced. */
+  function pinVersions(turnId: string): void {
+    const row = rows.find((candidate) => candidate.kind === 'versions' && candidate.turnId === turnId)
+    pin(findRowElement(content.current, row?.key))
+  }
+
+  function showVersion(turnId: string, index: number): unknown {
+    pinVersions(turnId)
+    return onShowVersion?.(turnId, index)
+  }
+
+  function deleteVersion(turnId: string): unknown {
+    pinVersions(turnId)
+    // With one version left the control disappears, and the focus would be lost with it.
+    const leavesOne = turns.find((turn) => turn.id === turnId)?.versions?.count === 2
+    if (leavesOne) scroller.current?.focus({ preventScroll: true })
+    return onDeleteVersion?.(turnId)
+  }
+
+  const optionsOf = useRowOptions({
+    tools,
+    data,
+    components,
+    markdown,
+    onRespond,
+    onResend,
+    onReplace,
+    onShowVersion: onShowVersion && showVersion,
+    onDeleteVersion: onDeleteVersion && deleteVersion,
+  })
   const filesOf = useFilesByTurn(files, turns)
   const selectedRow = selectedId === undefined ? -1 : rows.findIndex((row) => showsId(row, selectedId))
   useLayoutEffect(() => {
@@ -108,12 +140,14 @@ export function Timeline(props: TimelineProps): ReactElement {
       />
     ),
     scroller,
-    whole: MAX_UNWINDOWED_ROWS,
-    estimate: 96,
+    maxUnwindowed: MAX_UNWINDOWED_ROWS,
+    estimatedHeight: 96,
     atEnd: following,
   })
+  // This has to run after the window's own effect, which sizes the spacers.
+  useLayoutEffect(() => restorePin(), [turns, restorePin])
 
-  // Whoever sends a message wants to see it.
+  // Sending a message scrolls to the end, where it appears.
   const ownPending = pending.filter((message) => !message.accepted).length
   const lastPending = useRef(ownPending)
   useEffect(() => {
@@ -149,7 +183,7 @@ export function Timeline(props: TimelineProps): ReactElement {
             ))}
           </div>
           {children}
-          {away && (
+          {endIsHidden && (
             <div className="tl-jump">
               <Button icon="down" onClick={jumpToLatest}>
                 {labels.jumpToLatest}
@@ -165,6 +199,5 @@ export function Timeline(props: TimelineProps): ReactElement {
 
 function showsId(row: Row, id: string): boolean {
   if (row.key === id) return true
-  // An item's id begins with its turn's, which spares a search of every other turn's calls.
-  return row.kind === 'calls' && id.startsWith(row.turnId) && row.calls.some((call) => call.id === id)
+  return row.kind === 'calls' && row.calls.some((call) => call.id === id)
 }

@@ -7,12 +7,22 @@ import {
   undecidedCalls,
 } from '../../core/timeline/timeline.ts'
 import { describeFailure, type Wording } from '../labels/useLabels.ts'
+import { describeVersion } from '../versions/Versions.tsx'
 
 /** Gives an item's words as the page shows them, or `undefined` if its row is not on the page. */
 export type ReadRow = (itemId: string) => string | undefined
 
 /** What a screen reader should hear when the timeline changes from `before` to `after`. Empty if nothing. */
 export function describeChange(before: Timeline, after: Timeline, labels: Wording, readRow: ReadRow): string {
+  const change = findVersionChange(before.turns, after.turns)
+  if (change) {
+    const { turn, isNew } = change
+    // A version that the user switches to is history, and is not read out. A new one may already have its reply.
+    const hasNewReply = isNew && turn === after.turns.at(-1) && turn.outcome !== 'running'
+    const reply = hasNewReply ? describeTurn(turn, after, labels, readRow) : []
+    return [describeVersion(turn, labels), ...reply].join('\n').trim()
+  }
+
   // Turns that arrive in a batch, or with no message sent from here, are history that is being loaded.
   const wasEmpty = before.turns.length === 0 && before.pending.length === 0
   if (wasEmpty || after.turns.length > before.turns.length + 1) return ''
@@ -23,6 +33,18 @@ export function describeChange(before: Timeline, after: Timeline, labels: Wordin
     return hasJustStopped(turn, previous) ? describeTurn(turn, after, labels, readRow) : []
   })
   return lines.join('\n').trim()
+}
+
+/** The turn that has taken the place of another version of itself, and whether it has only just been added. */
+function findVersionChange(
+  before: readonly Turn[],
+  after: readonly Turn[],
+): { turn: Turn; isNew: boolean } | undefined {
+  const index = after.findIndex((turn, at) => turn.id !== before[at]?.id)
+  const turn = after[index]
+  const replaced = before[index]
+  if (!turn || !replaced || (!turn.versions && !replaced.versions)) return undefined
+  return { turn, isNew: (turn.versions?.count ?? 1) > (replaced.versions?.count ?? 1) }
 }
 
 /** Whether a turn has just ended or paused. A correction to how an ended turn ended is not worth hearing. */

@@ -14,6 +14,7 @@ import type { ToolRenderers } from '../tool/renderers.ts'
 import type { ToolCallProps } from '../tool/ToolCall.tsx'
 import type { ToolRunProps } from '../tool/ToolRun.tsx'
 import type { TurnEndProps } from '../turn/TurnEnd.tsx'
+import type { VersionActions, VersionsProps } from '../versions/Versions.tsx'
 import type { Row } from './rows.ts'
 
 /** Each replaces the part of the same name, and gets its props. */
@@ -26,12 +27,13 @@ export interface TimelineComponents {
   readonly Notice?: ComponentType<NoticeProps>
   readonly Files?: ComponentType<FilesProps>
   readonly TurnEnd?: ComponentType<TurnEndProps>
+  readonly Versions?: ComponentType<VersionsProps>
   readonly PendingChip?: ComponentType<PendingChipProps>
   /** The app's own actions for a turn that has ended, such as feedback. */
   readonly Actions?: ComponentType<{ readonly turn: Turn; readonly reply: string }>
 }
 
-export interface RowOptions {
+export interface RowOptions extends VersionActions {
   /** A renderer per tool name. */
   readonly tools?: ToolRenderers
   /** A renderer per name, for the app's own data parts and activities. */
@@ -42,7 +44,7 @@ export interface RowOptions {
   readonly onRespond?: (answer: Answer) => unknown
   /** Shows a retry when the last turn has failed. It gets that turn's prompt. */
   readonly onResend?: (prompt: string) => void
-  /** Shows edit on prompts and regenerate on the last turn. It gets the prompt and the text to send in its place. */
+  /** Shows edit on prompts and regenerate on the last turn. It gets the prompt and the text for its new version. */
   readonly onReplace?: (prompt: UserItem, text: string) => void
 }
 
@@ -54,12 +56,25 @@ type RowKind = Item['kind'] | Exclude<Row['kind'], 'item'>
  */
 export function useRowOptions(options: RowOptions): (row: Row) => RowOptions {
   const { tools, data, markdown, components = {} } = options
-  const { UserMessage, TextMessage, Reasoning, Notice, ToolCall, ToolRun, TurnEnd, Files, Actions } =
-    components
+  const {
+    UserMessage,
+    TextMessage,
+    Reasoning,
+    Notice,
+    ToolCall,
+    ToolRun,
+    TurnEnd,
+    Files,
+    Actions,
+    Versions,
+  } = components
   const onRespond = useHandler(options.onRespond)
   const onResend = useHandler(options.onResend)
   const onReplace = useHandler(options.onReplace)
+  const onShowVersion = useHandler(options.onShowVersion)
+  const onDeleteVersion = useHandler(options.onDeleteVersion)
   const byKind = useStable<Record<RowKind, RowOptions>>({
+    versions: { components: { Versions }, onShowVersion, onDeleteVersion },
     user: { components: { UserMessage }, onReplace },
     text: { components: { TextMessage }, markdown },
     reasoning: { components: { Reasoning }, markdown },

@@ -16,11 +16,11 @@ export interface TurnEndProps extends ComponentProps<'div'> {
   readonly items?: readonly Item[]
   /** Something else already shows that the agent is at work. */
   readonly busy?: boolean
-  /** Shows approve and deny for a hold that names no call. */
+  /** Shows approve and deny when the turn awaits an approval that names no call. */
   readonly onRespond?: (answer: Answer) => unknown
   /** Shows a retry after a failure. It gets the turn's prompt. */
   readonly onResend?: (prompt: string) => void
-  /** Shows regenerate once the turn has ended, and makes a retry take the turn's place. */
+  /** Shows regenerate once the turn has ended, and makes a retry start a new version of the turn. */
   readonly onReplace?: (prompt: UserItem, text: string) => void
   readonly labels?: LabelOverrides
 }
@@ -35,11 +35,12 @@ const ICONS: Record<Exclude<Outcome, 'succeeded'>, IconName> = {
   'awaiting-approval': 'paused',
 }
 
+/** The Markdown of the agent's own text among `items`, without that of its sub-agents. */
 export function replyOf(items: readonly Item[]): string {
   return items.flatMap((item) => (item.kind === 'text' && !item.parentId ? item.text : [])).join('\n\n')
 }
 
-/** How a turn stands, and then its actions and any children, in a `<div>`. Style it through `data-outcome`. */
+/** A turn's outcome or activity, and then its actions and any children, in a `<div>`. Style it through `data-outcome`. */
 export function TurnEnd({
   turn,
   items = [],
@@ -54,43 +55,47 @@ export function TurnEnd({
 }: TurnEndProps): ReactElement {
   const labels = useLabels(overrides)
   const { outcome, error } = turn
-  const [prompt] = items
-  const questions = outcome === 'awaiting-approval' ? turn.questions : undefined
-  const asks =
-    outcome === 'awaiting-approval' &&
-    !questions &&
-    !items.some((item) => item.kind === 'tool' && item.status === outcome && item.approval)
+  const awaitsApproval = outcome === 'awaiting-approval'
+  const questions = awaitsApproval ? turn.questions : undefined
+  // A question, or a call that the backend asks about, has buttons of its own.
+  const asksHere = awaitsApproval && !questions && !items.some(asksForApproval)
   const failed = outcome === 'failed' || outcome === 'timed-out'
-  const asked = prompt?.kind === 'user' && !isOpen(outcome) ? prompt : undefined
+  const ended = !isOpen(outcome)
+
+  const [firstItem] = items
+  const prompt = ended && firstItem?.kind === 'user' ? firstItem : undefined
   const regenerate =
-    asked?.messageId !== undefined && onReplace ? () => onReplace(asked, asked.text) : undefined
-  const retry = regenerate ?? (asked && onResend && (() => onResend(asked.text)))
+    prompt?.messageId !== undefined && onReplace ? () => onReplace(prompt, prompt.text) : undefined
+  const resend = prompt && onResend ? () => onResend(prompt.text) : undefined
+  const retry = failed ? (regenerate ?? resend) : undefined
+  const offersRegenerate = regenerate !== undefined && !failed
+
   const hasReply = items.some((item) => item.kind === 'text')
+  const showsStatus = outcome !== 'succeeded' && !questions && !(busy && outcome === 'running')
+  const stepName = outcome === 'running' ? turn.budget?.stepName : undefined
   return (
     <div {...rest} className={clsx('tl-root tl-end', className)} data-outcome={outcome}>
       {questions?.map((question) => (
         <QuestionForm key={question.id} {...{ question, onRespond, labels }} />
       ))}
-      {outcome !== 'succeeded' && !questions && !(busy && outcome === 'running') && (
-        <div className="tl-end-status" data-boxed={Boolean(error) || asks || undefined}>
+      {showsStatus && (
+        <div className="tl-end-status" data-boxed={Boolean(error) || asksHere || undefined}>
           <div className="tl-note">
             <Icon name={ICONS[outcome]} />
             <span>
               {outcome === 'running' ? labels.working : labels.outcome[outcome]}{' '}
-              <bdi className="tl-note-detail">
-                {error ? describeFailure(error, labels) : outcome === 'running' && turn.budget?.stepName}
-              </bdi>
+              <bdi className="tl-note-detail">{error ? describeFailure(error, labels) : stepName}</bdi>
             </span>
           </div>
-          {asks && onRespond && <Approval onRespond={onRespond} />}
-          {failed && retry && (
+          {asksHere && onRespond && <Approval onRespond={onRespond} />}
+          {retry && (
             <Button icon="retry" onClick={retry}>
               {labels.retry}
             </Button>
           )}
         </div>
       )}
-      {!isOpen(outcome) && (hasReply || children || (regenerate && !failed)) && (
+      {ended && (hasReply || children || offersRegenerate) && (
         <div className="tl-end-actions">
           {hasReply && (
             <CopyButton
@@ -98,10 +103,14 @@ export function TurnEnd({
               labels={{ ...labels.markdown, copy: labels.copyReply }}
             />
           )}
-          {regenerate && !failed && <Button icon="retry" label={labels.regenerate} onClick={regenerate} />}
+          {offersRegenerate && <Button icon="retry" label={labels.regenerate} onClick={regenerate} />}
           {children}
         </div>
       )}
     </div>
   )
+}
+
+function asksForApproval(item: Item): boolean {
+  return item.kind === 'tool' && item.status === 'awaiting-approval' && item.approval !== undefined
 }

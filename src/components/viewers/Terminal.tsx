@@ -66,7 +66,7 @@ function Chunks({ starts, paint }: { starts: readonly number[]; paint: (index: n
   )
   return (
     <div ref={scroller} className="tl-terminal-window" tabIndex={0}>
-      {useWindow({ items: starts, render, scroller, whole: 12, estimate: 400 })}
+      {useWindow({ items: starts, render, scroller, maxUnwindowed: 12, estimatedHeight: 400 })}
     </div>
   )
 }
