@@ -2,6 +2,7 @@
 import { type ReactElement, useMemo, useState } from 'react'
 import { useLabels } from '../components/labels/useLabels.ts'
 import type { LogProblem } from '../core/log/readLog.ts'
+import type { Diagnostic } from '../core/timeline/timeline.ts'
 import { Grid } from './Grid.tsx'
 import { useInspectorLabels } from './labels.ts'
 import type { ViewProps } from './state.ts'
@@ -19,13 +20,17 @@ export function Anomalies({
     () => [...problems, ...trace.timeline.diagnostics.toSorted((a, b) => a.position - b.position)],
     [trace, problems],
   )
-  // A line has no record, and one record can have two rows.
-  const [cursor, setCursor] = useState(-1)
-  const recordOf = (row = rows[cursor]) => (row && 'position' in row ? row.position : undefined)
+  // The selected record does not say which row is selected: an unreadable line has none, and a record can have two rows.
+  const [clickedRow, setClickedRow] = useState(-1)
   const selected =
-    recordOf() === state.record
-      ? cursor
+    recordOf(rows[clickedRow]) === state.record
+      ? clickedRow
       : rows.findIndex((row) => 'position' in row && row.position === state.record)
+
+  function select(index: number): void {
+    setClickedRow(index)
+    change({ record: recordOf(rows[index]) })
+  }
 
   function row(index: number) {
     const found = rows[index] as (typeof rows)[number]
@@ -42,9 +47,13 @@ export function Anomalies({
       kind="anomalies"
       count={rows.length}
       selected={selected}
-      onSelect={(index) => (setCursor(index), change({ record: recordOf(rows[index]) }))}
+      onSelect={select}
       empty={labels.noAnomalies}
       render={() => ({ head: [labels.type, labels.source, labels.summary], row })}
     />
   )
+}
+
+function recordOf(row: LogProblem | Diagnostic | undefined): number | undefined {
+  return row && 'position' in row ? row.position : undefined
 }

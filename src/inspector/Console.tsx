@@ -3,6 +3,7 @@ import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, type ReactNode } from 'react'
 import { describeFailure, LabelsContext, useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
+import { wholeSeconds } from '../components/shared/Duration.tsx'
 import { oneLine } from '../components/tool/toolSummary.ts'
 import type { SessionSummary } from '../core/session/transport.ts'
 import type { SessionStatus } from '../core/timeline/timeline.ts'
@@ -14,12 +15,12 @@ import { type Controllable, type InspectorState, useControllable } from './state
 import { useNow } from './time.ts'
 import { timeOfRecord } from './trace.ts'
 
-/** An idle session whose last turn went wrong counts as failed. */
-type Standing = SessionStatus | 'failed'
+/** A session's status as the list shows it: an idle session whose last turn went wrong counts as failed. */
+type ListedStatus = SessionStatus | 'failed'
 
 export interface ConsoleState extends InspectorState {
   readonly session?: string
-  readonly status?: Standing
+  readonly status?: ListedStatus
   /** Only sessions that were active within this many hours. */
   readonly hours?: number
 }
@@ -34,7 +35,7 @@ export interface ConsoleProps extends ComponentProps<'div'>, InspectorOptions, C
   readonly columns?: readonly ConsoleColumn[]
 }
 
-const STATUSES: readonly Standing[] = [
+const STATUSES: readonly ListedStatus[] = [
   'running',
   'awaiting-approval',
   'failed',
@@ -42,8 +43,9 @@ const STATUSES: readonly Standing[] = [
   'suspended',
   'expired',
 ]
-/** Each takes a connection. */
-const MOST_WATCHED = 8
+/** How many running sessions show the time since their last event. Each takes a connection. */
+const MAX_WATCHED = 8
+const HOUR_MS = 3_600_000
 
 /** The session list beside the inspector, in a `<div>` that fills its parent. It needs a `<TurnlineProvider>`. */
 export function Console(props: ConsoleProps): ReactElement {
@@ -69,13 +71,20 @@ export function Console(props: ConsoleProps): ReactElement {
   const [state, setState] = useControllable({ state: given, onStateChange })
   const { session, status, hours, ...inspecting } = state
   const { sessions, error, onLoadMore } = useSessions()
-  const since = (useNow(Boolean(hours)) ?? NaN) - (hours ?? 0) * 3_600_000
+  const now = useNow(Boolean(hours))
+  const since = hours && now !== undefined ? now - hours * HOUR_MS : -Infinity
   const rows = sessions?.filter(
-    (row) => (!status || standingOf(row) === status) && !((row.updatedAt ?? row.createdAt ?? 0) < since),
+    (row) => (!status || listedStatusOf(row) === status) && (row.updatedAt ?? row.createdAt ?? 0) >= since,
   )
-  const watched = rows?.filter((row) => row.status === 'running').slice(0, MOST_WATCHED)
-  const nameOf = (standing: Standing) =>
-    standing === 'failed' ? labels.outcomes.failed : kit.sessionStatus[standing]
+  const periods = [
+    { hours: 0, label: labels.anyTime },
+    { hours: 1, label: labels.lastHour },
+    { hours: 24, label: labels.lastDay },
+    { hours: 168, label: labels.lastWeek },
+  ]
+  const watched = rows?.filter((row) => row.status === 'running').slice(0, MAX_WATCHED)
+  const nameOf = (listed: ListedStatus) =>
+    listed === 'failed' ? labels.outcomes.failed : kit.sessionStatus[listed]
   const select = (id: string) => setState({ session: id, status, hours, view: state.view })
 
   return (
@@ -121,16 +130,9 @@ export function Console(props: ConsoleProps): ReactElement {
                 value={hours ?? 0}
                 onChange={({ target }) => setState({ ...state, hours: Number(target.value) || undefined })}
               >
-                {(
-                  [
-                    [0, labels.anyTime],
-                    [1, labels.lastHour],
-                    [24, labels.lastDay],
-                    [168, labels.lastWeek],
-                  ] as const
-                ).map(([value, text]) => (
-                  <option key={value} value={value}>
-                    {text}
+                {periods.map((period) => (
+                  <option key={period.hours} value={period.hours}>
+                    {period.label}
                   </option>
                 ))}
               </select>
@@ -163,12 +165,12 @@ export function Console(props: ConsoleProps): ReactElement {
                         </button>
                       </td>
                       <td>
-                        <span className="tl-tag" data-status={standingOf(row)}>
-                          {nameOf(standingOf(row))}
+                        <span className="tl-tag" data-status={listedStatusOf(row)}>
+                          {nameOf(listedStatusOf(row))}
                         </span>
                         <div className="tl-session-meta">
                           {watched?.includes(row) ? (
-                            <Silence sessionId={row.id} />
+                            <TimeSinceEvent sessionId={row.id} />
                           ) : (
                             row.updatedAt !== undefined && kit.format.date(row.updatedAt)
                           )}
@@ -207,14 +209,16 @@ export function Console(props: ConsoleProps): ReactElement {
   )
 }
 
-function standingOf({ status, failed }: SessionSummary): Standing {
+function listedStatusOf({ status, failed }: SessionSummary): ListedStatus {
   return failed && status === 'idle' ? 'failed' : status
 }
 
-/** The session record's own time need not move with each event, so this reads the events. */
-function Silence({ sessionId }: { sessionId: string }) {
+/** Reads the session's records, because its summary's `updatedAt` need not change with each event. */
+function TimeSinceEvent({ sessionId }: { sessionId: string }) {
   const { quietFor } = useInspectorLabels()
   const { format } = useLabels()
-  const ms = (useNow(true) ?? NaN) - (timeOfRecord(useRecords(sessionId).findLast(timeOfRecord)) ?? NaN)
-  return Number.isNaN(ms) ? null : quietFor(format.duration(Math.max(0, ms - (ms % 1000))))
+  const now = useNow(true)
+  const latest = timeOfRecord(useRecords(sessionId).findLast(timeOfRecord))
+  if (now === undefined || latest === undefined) return null
+  return quietFor(format.duration(wholeSeconds(Math.max(0, now - latest))))
 }

@@ -8,7 +8,7 @@ import { useInspectorLabels } from './labels.ts'
 import { otherVersionsOf } from './otherVersions.ts'
 import type { ViewProps } from './state.ts'
 import { styled } from './styled.ts'
-import { figuresByTool } from './toolFigures.ts'
+import { figuresByTool, type ToolFigures } from './toolFigures.ts'
 import { timeBetween } from './trace.ts'
 
 type CostsProps = ViewProps & { readonly prices?: Prices }
@@ -31,6 +31,14 @@ function ByTool(props: CostsProps) {
   const { timeline } = props.trace
   const tools = useMemo(() => figuresByTool(timeline), [timeline])
   const hasDenials = tools.some(({ denials }) => denials > 0)
+  // A tool whose calls were all denied has no times, which is not the same as unknown ones.
+  const neverRan = ({ calls, denials }: ToolFigures) => calls === denials
+
+  function slowestOf(tool: ToolFigures): ReactNode {
+    if (neverRan(tool)) return null
+    return tool.slowest && linkTo(tool.slowest.id, format.duration(tool.slowest.ms), props)
+  }
+
   return (
     <FigureTable
       title={labels.byTool}
@@ -40,10 +48,13 @@ function ByTool(props: CostsProps) {
         { header: labels.calls, cell: ({ calls }) => format.count(calls) },
         { header: labels.failures, cell: ({ failures }) => format.count(failures) },
         hasDenials && { header: labels.denials, cell: ({ denials }) => format.count(denials) },
-        { header: labels.median, cell: ({ medianMs }) => ifKnown(medianMs, format.duration) },
+        {
+          header: labels.median,
+          cell: (tool) => (neverRan(tool) ? null : ifKnown(tool.medianMs, format.duration)),
+        },
         {
           header: labels.slowest,
-          cell: ({ slowest }) => slowest && linkTo(slowest.id, format.duration(slowest.ms), props),
+          cell: slowestOf,
         },
       ]}
     />

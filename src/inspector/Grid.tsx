@@ -34,8 +34,10 @@ export interface GridRow {
   readonly status?: string
 }
 
-const ROW = 28
-const SPARE = 4
+/** In pixels. It has to match the stylesheet. */
+const ROW_HEIGHT = 28
+/** Rows that are rendered above and below the view. */
+const OVERSCAN = 4
 
 /** A table of any length whose rows have one height. It is one tab stop, and the arrow keys select. */
 export function Grid({
@@ -63,14 +65,16 @@ export function Grid({
   useLayoutEffect(() => {
     const box = ref.current
     if (!box || target < 0) return
-    // The header covers one row.
-    const [least, most] = [(target + 2) * ROW - box.clientHeight, target * ROW]
-    const far = box.scrollTop < least - ROW || box.scrollTop > most + ROW
+    // The target row is in view between these two scroll positions. The sticky header takes the height of one row.
+    const least = (target + 2) * ROW_HEIGHT - box.clientHeight
+    const most = target * ROW_HEIGHT
+    // A row that is far out of view is centred, and one just outside it is scrolled to the edge.
+    const far = box.scrollTop < least - ROW_HEIGHT || box.scrollTop > most + ROW_HEIGHT
     box.scrollTop = far ? (least + most) / 2 : Math.min(most, Math.max(least, box.scrollTop))
     measure(box)
   }, [target])
 
-  const page = Math.max(1, Math.floor(height / ROW) - 1)
+  const page = Math.max(1, Math.floor(height / ROW_HEIGHT) - 1)
   function onKeyDown(event: KeyboardEvent): void {
     const moves: Record<string, number> = {
       ArrowDown: 1,
@@ -83,12 +87,14 @@ export function Grid({
     const move = moves[event.key]
     if (!move || !count) return
     event.preventDefault()
-    onSelect(Math.max(0, Math.min(count - 1, (selected < 0 ? Math.floor(top / ROW) - 1 : selected) + move)))
+    const from = selected < 0 ? Math.floor(top / ROW_HEIGHT) - 1 : selected
+    onSelect(Math.max(0, Math.min(count - 1, from + move)))
   }
 
-  const inView = Math.max(0, Math.min(Math.floor(top / ROW), count - page))
-  const [first, end] = [Math.max(0, inView - SPARE), Math.min(count, inView + page + SPARE)]
-  const { head, row } = render(inView, Math.min(count, inView + page + 2))
+  const firstInView = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT), count - page))
+  const first = Math.max(0, firstInView - OVERSCAN)
+  const end = Math.min(count, firstInView + page + OVERSCAN)
+  const { head, row } = render(firstInView, Math.min(count, firstInView + page + 2))
   const rows = Array.from({ length: end - first }, (_, offset) => {
     const index = first + offset
     const { cells, status } = row(index)
@@ -124,8 +130,9 @@ export function Grid({
         onKeyDown={onKeyDown}
         onScroll={({ currentTarget: box }) => {
           measure(box)
-          if (follow && box.scrollHeight - box.scrollTop - box.clientHeight > ROW && box.scrollTop < top)
-            onLeaveEnd?.()
+          const distanceToEnd = box.scrollHeight - box.scrollTop - box.clientHeight
+          const movedUp = box.scrollTop < top
+          if (follow && movedUp && distanceToEnd > ROW_HEIGHT) onLeaveEnd?.()
         }}
       >
         <div role="row" aria-rowindex={1} className="tl-grid-head">
@@ -138,7 +145,10 @@ export function Grid({
         <div
           role="rowgroup"
           ref={(body) =>
-            body?.style.setProperty('padding-block', `${first * ROW}px ${(count - end) * ROW}px`)
+            body?.style.setProperty(
+              'padding-block',
+              `${first * ROW_HEIGHT}px ${(count - end) * ROW_HEIGHT}px`,
+            )
           }
         >
           {rows}

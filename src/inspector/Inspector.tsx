@@ -72,22 +72,20 @@ export function Inspector(props: InspectorProps): ReactElement {
   // What was selected in one log means nothing in another.
   const deselect = () => setState({ view: state.view })
   const { opening, setOpening, open, choose, picker, dropZone } = useLogFile(labels, kit.format, deselect)
-  const show = (next: Opening | undefined) => (setOpening(next), deselect())
+  // A change of session closes any file that is open.
   const [source, setSource] = useState(sessionId)
   if (source !== sessionId) {
     setSource(sessionId)
     setOpening(undefined)
   }
 
-  const onPaste = useEffectEvent(({ target, clipboardData }: ClipboardEvent) => {
-    const ours =
-      target === document.body ||
-      (target instanceof Element &&
-        target.closest(`[data-inspector="${id}"]`) &&
-        !target.matches('input, textarea'))
-    const text = clipboardData?.getData('text') ?? ''
-    if (ours && dialects.length)
-      void open(clipboardData?.files[0] ?? (text.includes('{') ? new File([text], '') : undefined))
+  function show(next: Opening | undefined): void {
+    setOpening(next)
+    deselect()
+  }
+
+  const onPaste = useEffectEvent((event: ClipboardEvent) => {
+    if (dialects.length > 0 && isPasteInto(id, event)) void open(pastedLog(event))
   })
   useEffect(() => {
     const controller = new AbortController()
@@ -95,7 +93,7 @@ export function Inspector(props: InspectorProps): ReactElement {
     return () => controller.abort()
   }, [])
 
-  // The first date and number that a page formats take long. Here, that is before a file is waiting.
+  // A page's first formatted date and number are slow, so they are made now and not while the user waits for a file.
   const clock = useClock()
   useEffect(() => {
     clock.time(0)
@@ -105,27 +103,27 @@ export function Inspector(props: InspectorProps): ReactElement {
   const opened = opening && 'log' in opening ? opening : undefined
   const shown = opening ? opened?.log.sessions.get(opened.session) : records
   const dialect = shown && detectDialect(shown, dialects)
-  // In a log that names no session, this search reads every record.
-  const named = useMemo(() => sessionOf(shown?.find(sessionOf)), [shown])
+  // This is memoized because, in a log that names no session, it reads every record.
+  const loggedSessionId = useMemo(() => sessionOf(shown?.find(sessionOf)), [shown])
   const settings = {
     state,
     change: (change: InspectorState) => setState({ ...state, ...change }),
     display: { tools, data, components, markdown, hideTools },
     prices,
   }
-  const pick = dialects.length > 0 && (
+  const openButton = dialects.length > 0 && (
     <Button icon="file" onClick={choose}>
       {labels.openLog}
     </Button>
   )
-  const close = opening && (sessionId !== undefined || records) && (
+  const closeButton = opening && (sessionId !== undefined || records) && (
     <Button onClick={() => show(undefined)}>{labels.closeLog}</Button>
   )
 
   function content() {
     if (opening && 'progress' in opening) return <Progress value={opening.progress / 2} />
     if (!opening && sessionId !== undefined)
-      return <Live key={sessionId} {...settings} {...{ sessionId, model, controls }} openLog={pick} />
+      return <Live key={sessionId} {...settings} {...{ sessionId, model, controls }} openLog={openButton} />
     if (!shown || !dialect) {
       const refusal =
         opening && 'refusal' in opening
@@ -134,16 +132,16 @@ export function Inspector(props: InspectorProps): ReactElement {
       return (
         <div className="tl-inspector-empty tl-drop">
           {refusal && <b role="alert">{refusal}</b>}
-          {pick ? labels.dropHint : !refusal && labels.pickSession}
+          {openButton ? labels.dropHint : !refusal && labels.pickSession}
           <div className="tl-buttons">
-            {pick}
-            {close}
+            {openButton}
+            {closeButton}
           </div>
         </div>
       )
     }
-    const title = named ?? (opened?.log.name || labels.untitledLog)
-    const choice = opened && opened.log.sessions.size > 1 && (
+    const title = loggedSessionId ?? (opened?.log.name || labels.untitledLog)
+    const sessionChoice = opened && opened.log.sessions.size > 1 && (
       <select
         className="tl-input"
         aria-label={labels.session}
@@ -164,9 +162,9 @@ export function Inspector(props: InspectorProps): ReactElement {
         problems={opened?.log.problems}
         actions={
           <>
-            {choice}
-            {pick}
-            {close}
+            {sessionChoice}
+            {openButton}
+            {closeButton}
           </>
         }
       />
@@ -191,6 +189,20 @@ export function Inspector(props: InspectorProps): ReactElement {
   )
 }
 
+/** Whether a paste is meant for this inspector: inside it but not in a field, or with nothing focused. */
+function isPasteInto(inspectorId: string, { target }: ClipboardEvent): boolean {
+  if (target === document.body) return true
+  if (!(target instanceof Element) || target.matches('input, textarea')) return false
+  return target.closest(`[data-inspector="${inspectorId}"]`) !== null
+}
+
+/** The pasted file, or the pasted text as a file if it could be JSON. */
+function pastedLog({ clipboardData }: ClipboardEvent): File | undefined {
+  const text = clipboardData?.getData('text') ?? ''
+  return clipboardData?.files[0] ?? (text.includes('{') ? new File([text], '') : undefined)
+}
+
+/** The inspector's default labels, with `overrides` on top. */
 export function useOwnLabels(overrides: Partial<InspectorLabels> | undefined): InspectorLabels {
   const own = useStable(overrides)
   return useMemo(() => ({ ...defaultInspectorLabels, ...own }), [own])

@@ -3,7 +3,7 @@ import { type ReactElement, useMemo } from 'react'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Icon } from '../components/shared/Icon.tsx'
 import { STATUS_ICONS } from '../components/tool/ToolCall.tsx'
-import { tellingArgument } from '../components/tool/toolSummary.ts'
+import { mainArgument } from '../components/tool/toolSummary.ts'
 import { bisect } from '../util/data.ts'
 import { type Bar, fitAxis, layOut } from './bars.ts'
 import { Grid } from './Grid.tsx'
@@ -37,7 +37,7 @@ export function Waterfall({ trace, state, change }: ViewProps): ReactElement {
       <span data-depth="2">
         <Icon name={STATUS_ICONS[call.status]} />
         <span className="tl-hidden">{toolStatus[call.status]}</span>
-        {call.name} <code>{tellingArgument(call.input)}</code>
+        {call.name} <code>{mainArgument(call.input)}</code>
       </span>
     )
   }

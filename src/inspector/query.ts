@@ -1,4 +1,4 @@
-import { failureReason, oneLine, tellingArgument } from '../components/tool/toolSummary.ts'
+import { failureReason, oneLine, mainArgument } from '../components/tool/toolSummary.ts'
 import { isLocal } from '../core/log/record.ts'
 import type { TurnlineEvent } from '../core/timeline/events.ts'
 import { readLocal } from '../core/timeline/local.ts'
@@ -118,7 +118,7 @@ export function summarize(trace: Trace, index: number, folded: boolean): string 
 function describe(event: TurnlineEvent, tool = ''): string | undefined {
   switch (event.type) {
     case 'tool-call':
-      return `${event.name} ${tellingArgument(event.input) ?? ''}`
+      return `${event.name} ${mainArgument(event.input) ?? ''}`
     case 'tool-result':
       return `${tool} → ${event.isError ? failureReason(event.output) : oneLine(event.output)}`
     case 'run-end':

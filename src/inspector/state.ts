@@ -16,6 +16,7 @@ export interface InspectorState {
   /** A turn's number. */
   readonly turn?: number
   readonly tool?: string
+  /** Shows the records of the log channel too. */
   readonly logs?: boolean
   /** Shows each delta on a row of its own. */
   readonly deltas?: boolean
@@ -29,7 +30,7 @@ export interface ViewProps {
 }
 
 export interface Controllable<State> {
-  /** Without it, the component keeps its own. */
+  /** Without it, the component keeps its own state. */
   readonly state?: State
   readonly onStateChange?: (state: State) => void
 }

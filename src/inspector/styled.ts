@@ -1,4 +1,6 @@
-/** A ref in the place of a `style` prop, which a strict content security policy refuses in served HTML. */
+/** A ref that sets styles. A strict content security policy refuses a `style` attribute in served HTML. */
 export function styled(style: Partial<CSSStyleDeclaration>): (element: HTMLElement | null) => void {
-  return (element) => void Object.assign(element?.style ?? {}, style)
+  return (element) => {
+    if (element) Object.assign(element.style, style)
+  }
 }

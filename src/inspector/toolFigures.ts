@@ -1,7 +1,7 @@
 import type { Timeline, ToolItem, ToolStatus } from '../core/timeline/timeline.ts'
 import { durationOfCall } from './trace.ts'
 
-/** How the calls of one tool went. A call with no known duration counts towards neither `medianMs` nor `slowest`. */
+/** The counts and times of one tool's calls. A call with no known duration counts towards neither `medianMs` nor `slowest`. */
 export interface ToolFigures {
   readonly name: string
   readonly calls: number

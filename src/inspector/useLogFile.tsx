@@ -1,10 +1,19 @@
 'use client'
-import { type ComponentProps, type ReactElement, useEffect, useRef, useState } from 'react'
+import {
+  type ChangeEvent,
+  type ComponentProps,
+  type DragEvent,
+  type ReactElement,
+  useEffect,
+  useRef,
+  useState,
+} from 'react'
 import type { Format } from '../components/labels/format.ts'
 import { messageOf } from '../util/fields.ts'
 import type { InspectorLabels } from './labels.ts'
 import { MAX_BYTES, MAX_RECORDS, type OpenedLog, openLog, type Refusal } from './openLog.ts'
 
+/** A file that is being read, was refused, or is open at one of its sessions. `serial` differs for each file opened. */
 export type Opening =
   | { readonly progress: number }
   | { readonly refusal: string }
@@ -12,7 +21,7 @@ export type Opening =
 
 interface LogFile {
   readonly opening: Opening | undefined
-  /** A file that is still being read is forgotten. */
+  /** Also stops the reading of a file, if one is in progress. */
   readonly setOpening: (opening: Opening | undefined) => void
   readonly open: (file: File | undefined) => Promise<void>
   /** Shows the file dialog. It needs `picker` on the page. */
@@ -45,10 +54,28 @@ export function useLogFile(labels: InspectorLabels, format: Format, onOpen?: () 
     setState({ opening: { progress: 0 }, reading })
     onOpen?.()
     try {
-      update(describe(await openLog(file, reading.signal, (progress) => update({ progress }))))
+      const log = await openLog(file, reading.signal, (progress) => update({ progress }))
+      update(describe(log))
     } catch (error) {
       update({ refusal: messageOf(error) ?? labels.emptyFile })
     }
+  }
+
+  function onPick({ target }: ChangeEvent<HTMLInputElement>): void {
+    void open(target.files?.[0])
+    // With its value left in place, the input would not report the same file a second time.
+    target.value = ''
+  }
+
+  function onDragOver(event: DragEvent): void {
+    if (event.dataTransfer.types.includes('Files')) event.preventDefault()
+  }
+
+  function onDrop(event: DragEvent): void {
+    const [file] = event.dataTransfer.files
+    if (!file) return
+    event.preventDefault()
+    void open(file)
   }
 
   return {
@@ -56,18 +83,7 @@ export function useLogFile(labels: InspectorLabels, format: Format, onOpen?: () 
     setOpening: (next) => setState({ opening: next }),
     open,
     choose: () => input.current?.click(),
-    picker: (
-      <input
-        ref={input}
-        type="file"
-        hidden
-        onChange={({ target }) => (void open(target.files?.[0]), (target.value = ''))}
-      />
-    ),
-    dropZone: {
-      onDragOver: (event) => event.dataTransfer.types.includes('Files') && event.preventDefault(),
-      onDrop: (event) =>
-        event.dataTransfer.files[0] && (event.preventDefault(), void open(event.dataTransfer.files[0])),
-    },
+    picker: <input ref={input} type="file" hidden onChange={onPick} />,
+    dropZone: { onDragOver, onDrop },
   }
 }

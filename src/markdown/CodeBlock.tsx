@@ -33,7 +33,7 @@ export function CodeBlock({ node, children, ...rest }: ComponentProps<'pre'> & E
   )
 }
 
-/** `plain` is false when a plugin has put its own markup inside. */
+/** The code and language of a `<pre>`. `plain` is false when a plugin has put its own markup inside it. */
 export function readFence(pre: Element | undefined): { code: string; language: string; plain: boolean } {
   const inner = pre?.children[0]
   const { properties, children = [] } = inner?.type === 'element' ? inner : {}
@@ -44,11 +44,8 @@ export function readFence(pre: Element | undefined): { code: string; language: s
 }
 
 function textOf(node: Nodes): string {
-  return 'children' in node
-    ? node.children.reduce((text, child) => text + textOf(child), '')
-    : 'value' in node
-      ? node.value
-      : ''
+  if ('children' in node) return node.children.reduce((text, child) => text + textOf(child), '')
+  return 'value' in node ? node.value : ''
 }
 
 const Head = memo(function Head({ language, getText }: { language: string; getText: () => string }) {

@@ -6,7 +6,7 @@ interface Props {
   readonly children: ReactNode
 }
 
-/** An end of the selection, with its distance from the start of the text if it lies in ours. */
+/** An end of the selection, with its distance in characters from the start of the Markdown if it lies inside it. */
 interface End {
   readonly node: Node
   readonly offset: number
@@ -53,13 +53,13 @@ function measure(root: HTMLElement, node: Node, offset: number): End {
 }
 
 function locate(root: HTMLElement, { distance }: End): readonly [Node, number] | undefined {
+  if (distance === undefined) return undefined
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
-  for (
-    let node, left = distance;
-    left !== undefined && (node = walker.nextNode());
-    left -= node.nodeValue?.length ?? 0
-  ) {
-    if (left <= (node.nodeValue?.length ?? 0)) return [node, left]
+  let left = distance
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    const length = node.nodeValue?.length ?? 0
+    if (left <= length) return [node, left]
+    left -= length
   }
   return undefined
 }

@@ -98,7 +98,7 @@ export function Markdown(props: MarkdownProps): ReactElement {
   )
 }
 
-/** `auto` goes by the first letter, and an answer in Arabic or Hebrew often opens with a Latin name. */
+/** Counts letters, because `dir="auto"` goes by the first one, and an answer in Arabic or Hebrew often opens with a Latin name. */
 function directionOf(text: string): 'rtl' | 'auto' {
   const opening = text.slice(0, 300)
   const rightToLeft = opening.match(/[\u0590-\u08ff]/g)?.length ?? 0

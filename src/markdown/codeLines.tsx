@@ -46,13 +46,20 @@ export function createCodeRenderer(highlight: LineHighlighter | undefined): (cod
   )
 
   return (code) => {
-    if (code.slice(0, done.length) !== done) [done, state, chunks, lines] = ['', undefined, [], []]
+    const grew = code.slice(0, done.length) === done
+    if (!grew) {
+      done = ''
+      state = undefined
+      chunks = []
+      lines = []
+    }
     const fresh = code.slice(done.length).split('\n')
     const open = fresh.pop() ?? ''
     for (const line of fresh) {
       const rendered = renderLine(line)
       state = rendered.state
-      if (lines.push(rendered.element) < LINES_PER_CHUNK) continue
+      lines.push(rendered.element)
+      if (lines.length < LINES_PER_CHUNK) continue
       chunks.push(chunk(lines))
       lines = []
     }

@@ -15,14 +15,14 @@ interface Elision extends Hole {
   readonly original?: string
 }
 
-/** Each costs a parse, so a long backlog is worked off over several frames. */
+/** Each cut costs a parse, so a long backlog is worked off over several frames. */
 const CUTS_PER_READ = 3
-/** So much text may go unparsed, which bounds the cost of the parse that catches up. */
+/** Up to this much text may be shown without a parse, which bounds the cost of the parse that catches up. */
 const MOST_UNPARSED = 1000
 /** A longer working source is parsed again only for each 5% that it grows, so that all the parsing stays linear. */
 const LONG_SOURCE = 20_000
 
-/** A text that is past a limit shows as it was typed. */
+/** Gives the reader of one growing text. A text that is past one of the parser's limits is shown as plain text. */
 export function createDocument(pipeline: Pipeline): ReadDocument {
   let read = createReader(pipeline)
   let refused: string | undefined
@@ -51,7 +51,7 @@ function createReader(pipeline: Pipeline): ReadDocument {
   let marks = 0
   let hasDefinitions = false
   let risky = false
-  /** After a cut that did not hold, the source must grow to this length before the next try. */
+  /** After a cut that changed the output and was refused, the source must grow to this length before the next try. */
   let retryAt = 0
   /** The last parsed tree, if text can be added to it as it is, and the length of the text that it shows. */
   let tip: { readonly extend: Extend; readonly root: Hast; readonly length: number } | undefined
@@ -65,7 +65,7 @@ function createReader(pipeline: Pipeline): ReadDocument {
     risky = false
   }
 
-  /** `undefined` when a stand-in no longer renders as it did, as when a list has become loose. */
+  /** Puts the cut nodes back. `undefined` when a stand-in no longer renders as it did, as when a list has become loose. */
   function restore(root: Hast): Hast | undefined {
     const filled: string[] = []
     const children = holes.size ? fill(root.children, holes, filled) : root.children
@@ -73,7 +73,7 @@ function createReader(pipeline: Pipeline): ReadDocument {
     return { type: 'root', children: finished.concat(children) }
   }
 
-  /** Each block is one node, with a line break after it. */
+  /** Moves finished blocks out of the source. In the tree, each block is one node and a line break. */
   function setAside(root: Hast, { blocks, end }: { blocks: number; end: number }): void {
     const absorbed: string[] = []
     finished = finished.concat(fill(root.children.slice(0, 2 * blocks), holes, absorbed))
@@ -92,7 +92,8 @@ function createReader(pipeline: Pipeline): ReadDocument {
 
   /** Makes a cut, if the shorter source with the cut nodes put back gives exactly `root`. */
   function elide(cut: Cut, root: Hast): { root: Hast; next: Cut | undefined } | undefined {
-    const mark = createMark(marks++)
+    const mark = createMark(marks)
+    marks += 1
     const standIn = cut.standIn(mark)
     const shorter = source.slice(0, cut.start) + standIn + source.slice(cut.end)
     const tree = pipeline.parse(shorter)
@@ -125,7 +126,7 @@ function createReader(pipeline: Pipeline): ReadDocument {
     const done = simple ? countFinished(tree, source) : undefined
     let cut =
       streaming && !done && source.length >= retryAt ? findCut(tree, source, hasDefinitions) : undefined
-    // Waiting a frame for the cut saves a parse.
+    // Leaving the cut for a later frame, when the source needs no repair, saves a parse.
     if (mended && !(cut && source.length > MOST_UNPARSED) && !done) return mended
 
     const extend = simple && !mended && findExtension(tree, source)

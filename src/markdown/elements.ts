@@ -44,7 +44,7 @@ export function createRenderer(components: Components): (root: Root) => ReactNod
     if (!CONTAINERS.has(node.tagName)) {
       return { node, element: same(node, old?.node) ? old?.element : cloneElement(convert(node), { key }) }
     }
-    // React allows no white space in a table's frame.
+    // React allows no white space directly inside `<table>` or `<tbody>`.
     const content = node.tagName.startsWith('t')
       ? node.children.filter((child) => child.type !== 'text')
       : node.children
@@ -84,5 +84,8 @@ export function createRenderer(components: Components): (root: Root) => ReactNod
     return { each, groups: changed || !old ? groups : old.groups }
   }
 
-  return (root) => (last = renderAll(root.children, last, true)).groups
+  return (root) => {
+    last = renderAll(root.children, last, true)
+    return last.groups
+  }
 }

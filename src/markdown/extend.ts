@@ -10,7 +10,7 @@ const FENCE = /^\s*[`~]|\r/m
 
 /**
  * Most tokens only lengthen the last run of words, or an open code block. This shows them without a parse.
- * They stay in the source, and the next parse has the last word.
+ * The tokens stay in the source, so the next parse corrects any mistake.
  */
 export function findExtension(tree: Root, source: string): Extend | undefined {
   const spine = openSpine(tree)
@@ -48,8 +48,9 @@ function changeLastText<Node extends HastNode>(
 ): Node | undefined {
   if (node.type === 'text') return node.value === '\n' ? undefined : { ...node, value: change(node.value) }
   const children: readonly HastNode[] = 'children' in node ? node.children : []
-  for (let index = children.length - 1, child; (child = children[index]); index--) {
-    const changed = changeLastText(child, change)
+  for (let index = children.length - 1; index >= 0; index--) {
+    const child = children[index]
+    const changed = child && changeLastText(child, change)
     if (changed) return { ...node, children: children.with(index, changed) }
   }
   return undefined

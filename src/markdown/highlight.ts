@@ -13,7 +13,7 @@ export function highlightLanguage(language: string): LineHighlighter | undefined
   if (!config) return undefined
   return (line, state) => {
     const context = typeof state === 'string' ? state : ''
-    // What the extra letter is taken for tells whether the line leaves something open.
+    // An extra line, "x", is parsed too: if it comes out as a string or a comment, this line left one open.
     const { lines } = parse(`${context}${line}\nx`, config)
     const own = lines.at(-2)?.tokens ?? []
     const open = lines.at(-1)?.tokens[0]?.type

@@ -1,4 +1,4 @@
-import type { Element, Nodes, Parents, RootContent } from 'hast'
+import type { Element, Nodes, Parents, RootContent, Text } from 'hast'
 
 /** What a mark in the source stands for. */
 export interface Hole {
@@ -7,7 +7,7 @@ export interface Hole {
   readonly shell?: Element
 }
 
-// Unicode sets these two aside for a program's own use, and Markdown takes them for letters.
+// A mark is a number between U+FDD0 and U+FDD1. Unicode reserves those for internal use, and Markdown reads them as letters.
 export const MARK_START = '\uFDD0'
 const MARK = /(\uFDD0\d+\uFDD1)/
 
@@ -23,12 +23,7 @@ export function fill(
 ): RootContent[] {
   let result: RootContent[] = []
   for (const node of nodes) {
-    const parts =
-      node.type === 'text'
-        ? node.value.split(MARK)
-        : node.type === 'element'
-          ? firstText(node).split(MARK)
-          : []
+    const parts = node.type === 'text' || node.type === 'element' ? textToMatch(node).split(MARK) : []
     const mark = parts[1] ?? ''
     const hole = holes.get(mark)
     if (hole?.shell && same(node, hole.shell)) {
@@ -82,6 +77,11 @@ function guess(pattern: Parents, actual: Parents, mark: string, tag?: RegExp): H
 function holds(node: Nodes, mark: string, tag?: RegExp): boolean {
   if (node.type !== 'element') return !tag && node.type === 'text' && node.value.includes(mark)
   return node.children.some((child) => holds(child, mark, tag?.test(node.tagName) ? undefined : tag))
+}
+
+/** The text in which a node's mark would be: all of a text node, or the first text of an element. */
+function textToMatch(node: Text | Element): string {
+  return node.type === 'text' ? node.value : firstText(node)
 }
 
 function firstText(node: Nodes): string {

@@ -1,4 +1,5 @@
-// micromark is quadratic in nesting, in blocks and in a paragraph's syntax, and what walks its tree is recursive.
+// Limits that keep a hostile text from freezing the page or overflowing the stack. micromark's time is quadratic in
+// nesting, in blocks and in a paragraph's syntax, and the code that walks its tree is recursive.
 import type { Nodes } from 'mdast'
 import type { Options } from 'mdast-util-from-markdown'
 
@@ -22,10 +23,10 @@ function refuse(): never {
   throw new RangeError('The Markdown is past a limit.')
 }
 
-/** A construct that never matches. It only looks, wherever the parser tries its own. */
+/** A construct that never matches, but checks a limit wherever the parser tries its own constructs. */
 function watch(isPast: (tokenizer: Tokenizer) => boolean): Construct {
   return {
-    // Or the parser would stop, and try its own constructs, where it otherwise does not.
+    // Without this, the parser would stop and try its own constructs at places that it otherwise skips.
     previous: () => false,
     tokenize(_effects, _ok, nok) {
       return isPast(this) ? refuse() : nok
@@ -33,7 +34,7 @@ function watch(isPast: (tokenizer: Tokenizer) => boolean): Construct {
   }
 }
 
-/** Counts per tokenizer. Each paragraph, heading and cell has its own. */
+/** Refuses a text once the parser has tried this construct `most` times in one tokenizer. Each paragraph, heading and cell has one. */
 function limit(most: number): Construct {
   const counts = new WeakMap<Tokenizer, number>()
   return watch((tokenizer) => {

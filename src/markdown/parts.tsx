@@ -17,7 +17,7 @@ export const defaultComponents: Components = {
 }
 
 function Link({ node: _, href, ...rest }: Props<'a'>) {
-  // An unsafe URL arrives empty.
+  // The pipeline has already emptied any unsafe URL.
   if (!href) return <span>{rest.children}</span>
   return (
     <a
@@ -30,7 +30,7 @@ function Link({ node: _, href, ...rest }: Props<'a'>) {
 
 const OWN_SITE = 'own.invalid'
 
-/** Loading an image is a request that a model chose, and its URL can carry what the model has read. */
+/** An image loads only after a click, because the model chose its URL, which can leak what the model has read. */
 function Image({ node: _, src, alt, ...rest }: Props<'img'>) {
   const { labels, imageHosts } = use(SettingsContext)
   const [clicked, setClicked] = useState<string>()
@@ -65,7 +65,7 @@ function Image({ node: _, src, alt, ...rest }: Props<'img'>) {
   )
 }
 
-/** The button that had the focus has gone. */
+/** Gives the image the focus, since it replaces the button that had it. */
 function takeFocus(image: HTMLImageElement | null): void {
   image?.focus({ preventScroll: true })
 }

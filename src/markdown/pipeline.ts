@@ -21,7 +21,7 @@ export interface Pipeline {
   /** The app's plugins may look at the whole document, so a part of it cannot be trusted to render alike. */
   readonly custom: boolean
   parse(source: string): Mdast
-  /** It changes `tree`, which is of no use afterwards. */
+  /** Changes `tree` in place, so the caller must not use it afterwards. */
   transform(tree: Mdast, source: string): Hast
 }
 
@@ -62,7 +62,7 @@ export function rawBlock(value: string): Element {
 /** Raw HTML becomes text, and URLs with unsafe schemes are emptied. */
 function defuse(node: HastNode, idPrefix: string, parent?: HastNode): void {
   if (node.type === 'raw') {
-    // A block of it keeps its lines.
+    // A block of raw HTML keeps its line breaks.
     const isBlock =
       parent?.type !== 'element' ||
       parent.tagName === 'blockquote' ||
@@ -75,7 +75,7 @@ function defuse(node: HastNode, idPrefix: string, parent?: HastNode): void {
       const value = String(properties[name] ?? '')
       const tags = Object.hasOwn(urlAttributes, name) ? urlAttributes[name] : []
       if (tags?.includes(node.tagName) ?? true) properties[name] = defaultUrlTransform(value)
-      // The one id that the prefix option leaves alone.
+      // `clobberPrefix` is not applied to the id of the footnotes' heading, so that one is prefixed here.
       if (value === 'footnote-label' && (name === 'id' || name === 'ariaDescribedBy'))
         Object.assign(properties, { [name]: idPrefix + value })
     }

@@ -5,7 +5,7 @@ const BARE_MARKERS = /^[-+*_=#`~|:>\s]+$/
 const DELIMITERS = /\\.|`+|\*+|_+|~~/g
 const TABLE_ROW = /^[>\s]*\|/
 
-/** The source as it should show while more is coming: half-typed syntax at its end is closed or held back. */
+/** The source as it should show while more is coming: half-typed syntax at its end is closed or hidden. */
 export function repair(tree: Root, source: string): string {
   const spine = openSpine(tree)
   const leaf = spine.at(-1) ?? tree

@@ -9,7 +9,7 @@ export interface Cut {
   /** The element that the stand-in becomes. Without one, it is plain text. */
   readonly tag?: RegExp
   readonly topLevel?: boolean
-  /** It holds a character that later text could still pair with. */
+  /** The stretch contains a character that later text could still pair with. */
   readonly risky?: boolean
 }
 
@@ -54,11 +54,12 @@ export function openSpine(node: Nodes): Nodes[] {
   return last ? [node, ...openSpine(last)] : [node]
 }
 
-/** Whether a definition anywhere in the document could matter to it. */
+/** Whether a node could refer to a link or footnote definition elsewhere in the document. */
 function mayRefer(node: Nodes): boolean {
   if ('identifier' in node) return true
   if ('children' in node) return node.children.some(mayRefer)
-  return (node.type === 'text' ? node.value : node.type === 'image' ? node.alt : '')?.includes('[') ?? false
+  if (node.type === 'image') return node.alt?.includes('[') ?? false
+  return node.type === 'text' && node.value.includes('[')
 }
 
 function isContainer(node: Nodes): node is Parents {
@@ -76,12 +77,13 @@ function cutChildren(parent: Parents, source: string, isPinned: (node: Nodes) =>
   let run: Nodes[] = []
   for (const child of candidates) {
     if (isPinned(child)) run = []
-    else if (run.push(child) > longest.length) longest = run
+    else run.push(child)
+    if (run.length > longest.length) longest = run
   }
   const [first, last] = [longest[0], longest.at(-1)]
   if (!first || !last || (first === last && sourceOf(first, source).includes(MARK_START))) return undefined
   const start = startOf(first)
-  // A block's position can take in the start of the next line, which is not ours to cut.
+  // A block's position can take in the start of the next line, which must not be cut.
   const end = /[\r\n]/.test(source.charAt(endOf(last))) ? endOf(last) : source.lastIndexOf('\n', endOf(last))
   if (end <= start) return undefined
   if (type !== 'root' && end - start < SHORTEST) return undefined
@@ -118,7 +120,7 @@ function isSettled({ type, children }: Parents, source: string): boolean {
   )
 }
 
-/** Between its first and last letters there is no fence, and no prefix that the parser needs. */
+/** Cuts a block's code from its first letter to its last, which leaves the fences and prefixes that the parser needs. */
 function cutCode(code: Code | Html, source: string): Cut | undefined {
   const whole = sourceOf(code, source)
   // The last line of HTML may be what ends it.

@@ -17,13 +17,14 @@ import type { Dialect } from '../core/timeline/dialect.ts'
 import { timeAt } from '../core/timeline/replay.ts'
 import { useInspectorLabels } from '../inspector/labels.ts'
 import { detectDialect } from '../inspector/openLog.ts'
-import { Scrubber } from '../inspector/Scrubber.tsx'
+import { defaultPause, Scrubber } from '../inspector/Scrubber.tsx'
+import { timeBetween } from '../inspector/trace.ts'
 import { useLogFile } from '../inspector/useLogFile.tsx'
 import { TurnlineProvider } from '../react/TurnlineProvider.tsx'
 import { play } from '../testing/play.ts'
 import { type Moment, type Recording, recording } from '../testing/scenario.ts'
 import { disclosuresOf } from './openCards.ts'
-import { useEchoed } from './useEchoed.ts'
+import { useDebouncedArg } from './useDebouncedArg.ts'
 
 interface Viewing {
   /** The cards that the reviewer has opened or closed, as the player writes them. */
@@ -43,7 +44,7 @@ export interface PlayerArgs extends Viewing {
 export interface PlayerProps extends Omit<ComponentProps<'div'>, 'onChange'>, Viewing {
   /** A scenario or a recording. Keep its identity between renders. */
   readonly scenario?: Recording
-  /** Where it stands. Default: at the end. */
+  /** The moment to show. Default: the end. */
   readonly position?: Moment
   /** With these, the reviewer can pick or drop a log to play. */
   readonly dialects?: readonly Dialect[]
@@ -51,8 +52,8 @@ export interface PlayerProps extends Omit<ComponentProps<'div'>, 'onChange'>, Vi
 }
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16]
-/** A real log can be silent for hours. */
-const LONGEST_PAUSE_MS = 2000
+/** A real log can be silent for hours, so playing never waits longer than this for the next record. */
+const MAX_PAUSE_MS = 2000
 
 /** Plays a session to its children, under any session id, with the controls below them. It fills its parent. */
 export function Player({
@@ -79,7 +80,7 @@ export function Player({
     opening && 'refusal' in opening
       ? opening.refusal
       : records && labels.unknownDialect(dialects?.map(({ name }) => name).join(', ') ?? '')
-  const pick = dialects && (
+  const openButton = dialects && (
     <Button icon="file" onClick={choose}>
       {labels.openLog}
     </Button>
@@ -88,12 +89,12 @@ export function Player({
     <div {...rest} {...(dialects && dropZone)} className={clsx('tl-player', className)} data-theme={theme}>
       {picker}
       {source ? (
-        <Playing {...{ source, position, open, speed, onChange, pick }}>{children}</Playing>
+        <Playing {...{ source, position, open, speed, onChange, openButton }}>{children}</Playing>
       ) : (
         <div className="tl-root tl-inspector-empty tl-drop">
           {refusal && <b role="alert">{refusal}</b>}
           {opening && 'progress' in opening ? labels.reading : labels.dropOnlyHint}
-          {pick}
+          {openButton}
         </div>
       )}
     </div>
@@ -104,32 +105,34 @@ function Playing({
   source,
   position: moment = Infinity,
   onChange,
-  pick,
+  openButton,
   children,
   ...args
-}: PlayerProps & { readonly source: Recording; readonly pick: ReactElement | undefined }) {
+}: PlayerProps & { readonly source: Recording; readonly openButton: ReactElement | undefined }) {
   const labels = useInspectorLabels()
   const wanted = useMemo(() => source.positionOf(moment), [source, moment])
   const [playback, setPlayback] = useState(() => ({ source, ...play(source, wanted) }))
   if (playback.source !== source) setPlayback({ source, ...play(source, wanted) })
   const { transport, clock } = playback
   const position = useSyncExternalStore(clock.subscribe, clock.position, clock.position)
-  const [open, setOpen] = useEchoed(args.open ?? '', (open) => onChange?.({ open }))
-  const [speed, setSpeed] = useEchoed(args.speed ?? 1, (speed) => onChange?.({ speed }))
-  const [sought, report] = useEchoed(wanted, (position) =>
-    // The end stays the end when the scenario is edited.
+  const [open, setOpen] = useDebouncedArg(args.open ?? '', (open) => onChange?.({ open }))
+  const [speed, setSpeed] = useDebouncedArg(args.speed ?? 1, (speed) => onChange?.({ speed }))
+  const [target, reportPosition] = useDebouncedArg(wanted, (position) =>
+    // The end is reported as no position, so that a link to it stays at the end when the scenario grows.
     onChange?.({ position: position < source.records.length ? position : undefined }),
   )
   const disclosures = useMemo(() => disclosuresOf(open, setOpen), [open, setOpen])
 
-  const seek = useEffectEvent((to: number) => to === clock.position() || clock.seek(to))
-  useEffect(() => void seek(sought), [sought])
-  useEffect(() => clock.subscribe(() => report(clock.position())), [clock, report])
+  const seek = useEffectEvent((to: number) => {
+    if (to !== clock.position()) clock.seek(to)
+  })
+  useEffect(() => seek(target), [target])
+  useEffect(() => clock.subscribe(() => reportPosition(clock.position())), [clock, reportPosition])
 
   function pauseAt(at: number): number {
     const { marks } = source
-    const gap = (marks[at]?.at ?? NaN) - (timeAt(marks, at || 1) ?? NaN)
-    return Math.min(gap >= 0 ? gap : marks[at]?.event === 'delta' ? 16 : 300, LONGEST_PAUSE_MS) / speed
+    const recordedPause = timeBetween(timeAt(marks, Math.max(1, at)), marks[at]?.at)
+    return Math.min(recordedPause ?? defaultPause(marks[at]), MAX_PAUSE_MS) / speed
   }
 
   return (
@@ -153,7 +156,7 @@ function Playing({
           className="tl-input"
           aria-label={labels.speed}
           value={speed}
-          onChange={({ target }) => setSpeed(Number(target.value))}
+          onChange={(event) => setSpeed(Number(event.target.value))}
         >
           {[...new Set([...SPEEDS, speed])].map((option) => (
             <option key={option} value={option}>
@@ -161,7 +164,7 @@ function Playing({
             </option>
           ))}
         </select>
-        {pick}
+        {openButton}
       </Scrubber>
     </>
   )

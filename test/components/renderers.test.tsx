@@ -68,6 +68,13 @@ describe('switching between two results of one factory', () => {
     expect(view.text()).toBe('SECOND')
   })
 
+  it('shows the output of the new plugin', () => {
+    const replacing = (value: string) => () => () => ({ type: 'root', children: [{ type: 'text', value }] })
+    const view = render(<Markdown text="Words" rehypePlugins={[replacing('FIRST')]} />)
+    view.rerender(<Markdown text="Words" rehypePlugins={[replacing('SECOND')]} />)
+    expect(view.text()).toBe('SECOND')
+  })
+
   it('shows the new highlighter, with no plain code in between', async () => {
     const view = render(<Markdown text={'```ts\ny\n```'} highlighter={marking('string')} />)
     const kind = () => view.find('[data-token]')?.dataset.token

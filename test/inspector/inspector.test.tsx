@@ -305,7 +305,7 @@ describe('files', () => {
     const save = catchDownloads()
     inspect({
       dialects: [everything.dialect],
-      records: withPending.map((record) => ({ ...record, sessionId: '../a b' })),
+      records: withPending.map((record) => ({ ...(record as object), sessionId: '../a b' })),
       state: { filter: 'tool-call' },
     })
     const [name, all] = await save('All records as JSON Lines')

@@ -37,7 +37,11 @@ function compare({
 }: Pick<Options, 'remarkPlugins' | 'rehypePlugins'> = {}) {
   const warnings = vi.spyOn(console, 'error')
   onTestFinished(() => warnings.mockRestore())
-  const ours = stream({ components, remarkPlugins: remarkPlugins!, rehypePlugins: rehypePlugins! })
+  const ours = stream({
+    components: components!,
+    remarkPlugins: remarkPlugins!,
+    rehypePlugins: rehypePlugins!,
+  })
   const plain = render(null)
   const remarkRehypeOptions = {
     footnoteLabelProperties: { className: ['tl-hidden'] },

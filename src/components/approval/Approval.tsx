@@ -23,16 +23,16 @@ export function Approval({
   ...rest
 }: ApprovalProps): ReactElement {
   const labels = useLabels(overrides)
-  const [sending, give] = useAnswering(onRespond)
+  const { sending, respond } = useAnswering(onRespond)
   return (
     <div {...rest} className={clsx('tl-root tl-buttons', className)}>
-      <Button aria-disabled={sending} onClick={() => void give({ approved: false, toolCallId })}>
+      <Button aria-disabled={sending} onClick={() => respond({ approved: false, toolCallId })}>
         {labels.deny}
       </Button>
       <Button
         aria-disabled={sending}
         variant="primary"
-        onClick={() => void give({ approved: true, toolCallId })}
+        onClick={() => respond({ approved: true, toolCallId })}
       >
         {labels.approve}
       </Button>

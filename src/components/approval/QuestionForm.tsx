@@ -1,5 +1,5 @@
 'use client'
-import type { ReactElement } from 'react'
+import type { ReactElement, SyntheticEvent } from 'react'
 import type { Answer } from '../../core/session/transport.ts'
 import type { Question } from '../../core/timeline/timeline.ts'
 import { asCount, asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
@@ -28,30 +28,28 @@ export function QuestionForm({
   onRespond,
   labels,
 }: QuestionFormProps): ReactElement {
-  const [sending, give] = useAnswering(onRespond)
+  const { sending, respond } = useAnswering(onRespond)
   const { properties, required } = asFields(schema)
   const fields: Field[] = isObject(properties)
-    ? Object.entries(properties).map(([name, own]) => ({
+    ? Object.entries(properties).map(([name, fieldSchema]) => ({
         name,
-        schema: asFields(own),
+        schema: asFields(fieldSchema),
         required: asList(required).includes(name),
       }))
     : [{ name: labels.answer, schema: asFields(schema), required: true }]
 
-  function submit(form: HTMLFormElement): Promise<void> {
-    const given = new FormData(form)
+  function submit(event: SyntheticEvent<HTMLFormElement>): void {
+    event.preventDefault()
+    // Each input is named by its index, since a property's own name may be empty or shadow one of the form's.
+    const form = new FormData(event.currentTarget)
     const values = fields.map(
-      (field, index) => [field.name, valueOf(field, asText(given.get(String(index))))] as const,
+      (field, index) => [field.name, valueOf(field, asText(form.get(String(index))))] as const,
     )
-    return give({ toolCallId, data: isObject(properties) ? Object.fromEntries(values) : values[0]?.[1] })
+    respond({ toolCallId, data: isObject(properties) ? Object.fromEntries(values) : values[0]?.[1] })
   }
 
   return (
-    <form
-      className="tl-end-status"
-      data-boxed
-      onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}
-    >
+    <form className="tl-end-status" data-boxed onSubmit={submit}>
       <div className="tl-note">
         <Icon name="paused" />
         <bdi>{message ?? labels.outcome['awaiting-approval']}</bdi>
@@ -74,7 +72,7 @@ export function QuestionForm({
             ))}
           </div>
           <div className="tl-buttons">
-            <Button aria-disabled={sending} onClick={() => void give({ toolCallId, approved: false })}>
+            <Button aria-disabled={sending} onClick={() => respond({ toolCallId, approved: false })}>
               {labels.decline}
             </Button>
             <Button aria-disabled={sending} variant="primary" type="submit">
@@ -116,7 +114,7 @@ function Input({ name, required, schema: { type, enum: options, maxLength } }: F
   )
 }
 
-/** A list or an object is typed as JSON. */
+/** The value that a field's text stands for. The user types a list or an object as JSON. */
 function valueOf({ schema: { type = 'string', enum: options } }: Field, text: string | undefined): unknown {
   if (type === 'boolean') return text !== undefined
   if (text === undefined) return undefined

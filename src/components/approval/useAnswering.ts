@@ -2,21 +2,31 @@
 import { useRef, useState } from 'react'
 import type { Answer } from '../../core/session/transport.ts'
 
-/** Gives one answer at a time: another is ignored until the promise of the first has settled. */
-export function useAnswering(
-  onRespond: ((answer: Answer) => unknown) | undefined,
-): readonly [sending: boolean, give: (answer: Answer) => Promise<void>] {
+interface Answering {
+  readonly sending: boolean
+  readonly respond: (answer: Answer) => void
+}
+
+/** Sends one answer at a time: another is ignored until the promise of the first has settled. */
+export function useAnswering(onRespond: ((answer: Answer) => unknown) | undefined): Answering {
   const [sending, setSending] = useState(false)
-  // A second click can come before the render that the first one asked for.
-  const sent = useRef(false)
-  async function give(answer: Answer): Promise<void> {
-    if (sent.current) return
-    setSending((sent.current = true))
+  // A second click can come before the render that the first one asked for, so the state alone is not enough.
+  const inFlight = useRef(false)
+
+  async function send(answer: Answer): Promise<void> {
+    inFlight.current = true
+    setSending(true)
     try {
       await onRespond?.(answer)
     } finally {
-      setSending((sent.current = false))
+      inFlight.current = false
+      setSending(false)
     }
   }
-  return [sending, give]
+
+  function respond(answer: Answer): void {
+    if (!inFlight.current) void send(answer)
+  }
+
+  return { sending, respond }
 }

@@ -18,7 +18,7 @@ export interface BannerProps extends ComponentProps<'div'> {
   readonly labels?: LabelOverrides
 }
 
-/** What stands between the user and the agent, and the way out, in a `<div>` that is empty while all is well. */
+/** A problem with the connection or the session, and buttons to resolve it, in a `<div>` that is otherwise empty. */
 export function Banner({
   connection,
   status,

@@ -31,9 +31,9 @@ export function CostFooter({
     value !== undefined && `${usage.estimated ? '~' : ''}${format.count(value)}`
   const budget = (used?: number, limit?: number) =>
     used !== undefined && limit !== undefined && labels.outOf(format.count(used), format.count(limit))
-  // "Unavailable" is a verdict, so it waits for the turn's end. Beside an estimate, it would seem to deny that.
-  const hasCost =
-    turn && (cost.status !== 'unavailable' || (turn.outcome !== 'running' && estimate === undefined))
+  // A cost may still come while the turn runs, and "Unavailable" beside an estimate would seem to contradict it.
+  const maySayUnavailable = turn?.outcome !== 'running' && estimate === undefined
+  const hasCost = turn !== undefined && (cost.status !== 'unavailable' || maySayUnavailable)
   const isPlatformCost = !cost.includesModel && cost.status === 'settled'
 
   return (
@@ -46,7 +46,7 @@ export function CostFooter({
       <Figure name={labels.tokensIn} value={count(usage.inputTokens)} note={tokenNote} />
       <Figure
         name={labels.tokensCached}
-        value={!!usage.cachedInputTokens && count(usage.cachedInputTokens)}
+        value={Boolean(usage.cachedInputTokens) && count(usage.cachedInputTokens)}
         note={tokenNote}
       />
       <Figure name={labels.tokensOut} value={count(usage.outputTokens)} note={tokenNote} />
@@ -62,10 +62,10 @@ export function CostFooter({
         value={estimate !== undefined && format.usd(estimate)}
         note={cost.includesModel ? labels.includedInCost : undefined}
       />
-      {/* After one turn, such figures would pass for the session's totals. */}
+      {/* With several turns, figures from the last report alone would be taken for the session's totals. */}
       <Figure
         name={labels.scope}
-        value={!!tokenNote && turns.length > 1 && labels.lastReportOnly}
+        value={tokenNote !== undefined && turns.length > 1 && labels.lastReportOnly}
         note={tokenNote}
       />
     </dl>

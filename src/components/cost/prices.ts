@@ -19,9 +19,12 @@ export function estimateModelCost({ models }: Usage, prices: Prices): number | u
     const price = typeof prices === 'function' ? prices(usage) : Object.hasOwn(prices, model) && prices[model]
     if (!price || inputTokens === undefined || outputTokens === undefined) return undefined
     const { input, output, cachedInput = input, cacheWrite = input } = price
-    const fresh = Math.max(0, inputTokens - cachedInputTokens - cacheWriteTokens)
+    const uncached = Math.max(0, inputTokens - cachedInputTokens - cacheWriteTokens)
     const cost =
-      fresh * input + cachedInputTokens * cachedInput + cacheWriteTokens * cacheWrite + outputTokens * output
+      uncached * input +
+      cachedInputTokens * cachedInput +
+      cacheWriteTokens * cacheWrite +
+      outputTokens * output
     total = (total ?? 0) + cost / 1e6
   }
   return total

@@ -12,6 +12,7 @@ export type LabelOverrides = {
     : Partial<Labels[Key]>
 }
 
+/** The labels in force, with the formats of their locale. */
 export type Wording = Labels & { readonly format: Format }
 
 export const LabelsContext: Context<Wording> = createContext({
@@ -28,7 +29,8 @@ export function useLabels(overrides?: LabelOverrides): Wording {
     const merged = { ...outer, format: own.locale ? createFormat(own.locale) : outer.format }
     for (const [key, value] of Object.entries(own)) {
       if (value === undefined) continue
-      Reflect.set(merged, key, typeof value === 'object' ? { ...Reflect.get(outer, key), ...value } : value)
+      const isGroup = typeof value === 'object'
+      Reflect.set(merged, key, isGroup ? { ...Reflect.get(outer, key), ...value } : value)
     }
     return merged
   }, [outer, own])

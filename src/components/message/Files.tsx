@@ -2,73 +2,86 @@
 import { clsx } from 'clsx'
 import type { ComponentProps, ReactElement } from 'react'
 import type { Attachment } from '../../core/timeline/timeline.ts'
-import { type LabelOverrides, useLabels } from '../labels/useLabels.ts'
+import { type LabelOverrides, useLabels, type Wording } from '../labels/useLabels.ts'
 import { Button } from '../shared/Button.tsx'
 import { Icon } from '../shared/Icon.tsx'
 import { download, webLink } from '../shared/links.ts'
 
 export interface FilesProps extends ComponentProps<'div'> {
   /** The agent's output files, or a message's attachments. */
-  readonly files: readonly (Attachment & { readonly bytes?: number })[]
-  /** Shows a button beside each. */
+  readonly files: readonly (Attachment & { readonly id?: string; readonly bytes?: number })[]
+  /** Shows a remove button beside each file. */
   readonly onRemove?: (index: number) => void
   readonly labels?: LabelOverrides
 }
 
-const INLINE = /^data:([\w.+-]+\/[\w.+-]+)?[^,]{0,100};base64,/
+/** The start of a base64 `data:` URL, with its media type. */
+const DATA_URL_PREFIX = /^data:([\w.+-]+\/[\w.+-]+)?[^,]{0,100};base64,/
+const PREVIEW_TYPE = /^image\/(png|jpeg|gif|webp|avif)$/
 
-/** Files to download, in a `<div>`. A picture has a preview only if its bytes are at hand, so nothing is fetched. */
+/** Files to download, in a `<div>`. Only a picture in a `data:` URL has a preview, so nothing is fetched. */
 export function Files({ files, onRemove, labels: overrides, className, ...rest }: FilesProps): ReactElement {
   const labels = useLabels(overrides)
   return (
     <div {...rest} className={clsx('tl-root tl-files', className)}>
-      {files.map(({ name: given, mediaType, bytes, url = '' }, index) => {
-        const [head, type = mediaType] = INLINE.exec(url) ?? []
-        const name = given ?? labels.notice.file + (type?.replace(/^.*\/(\w+).*/s, '.$1') ?? '')
-        const href = webLink(url)
-        const face = (
-          <>
-            {head && /^image\/(png|jpeg|gif|webp|avif)$/.test(type ?? '') ? (
-              <img src={url} alt="" />
-            ) : (
-              <Icon name="file" />
-            )}
-            <bdi className="tl-file-name">{name}</bdi>{' '}
-            {bytes !== undefined && <span className="tl-note-detail">{labels.format.bytes(bytes)}</span>}
-          </>
-        )
-        return (
-          <div key={index} className="tl-file">
-            {head ? (
-              <Button
-                title={labels.download(name)}
-                onClick={() => download(name, decode(url.slice(head.length)))}
-              >
-                {face}
-              </Button>
-            ) : (
-              <a
-                className="tl-button"
-                href={href}
-                download={name}
-                title={href && labels.download(name)}
-                target="_blank"
-                rel="noopener noreferrer"
-              >
-                {face}
-              </a>
-            )}
-            {onRemove && (
-              <Button icon="close" label={labels.removeFile(name)} onClick={() => onRemove(index)} />
-            )}
-          </div>
-        )
-      })}
+      {files.map((file, index) => (
+        <FileChip key={index} file={file} labels={labels} onRemove={onRemove && (() => onRemove(index))} />
+      ))}
     </div>
   )
 }
 
-/** What only claims to be base64 is saved as it came. */
+interface FileChipProps {
+  readonly file: FilesProps['files'][number]
+  readonly labels: Wording
+  readonly onRemove?: () => void
+}
+
+function FileChip({ file, labels, onRemove }: FileChipProps): ReactElement {
+  const { bytes, url = '' } = file
+  const [dataPrefix, mediaType = file.mediaType] = DATA_URL_PREFIX.exec(url) ?? []
+  const name = file.name ?? labels.notice.file + extensionOf(mediaType)
+  const href = webLink(url)
+  const hasPreview = dataPrefix !== undefined && PREVIEW_TYPE.test(mediaType ?? '')
+  const content = (
+    <>
+      {hasPreview ? <img src={url} alt="" /> : <Icon name="file" />}
+      <bdi className="tl-file-name">{name}</bdi>{' '}
+      {bytes !== undefined && <span className="tl-note-detail">{labels.format.bytes(bytes)}</span>}
+    </>
+  )
+  return (
+    <div className="tl-file">
+      {dataPrefix ? (
+        <Button
+          title={labels.download(name)}
+          onClick={() => download(name, decode(url.slice(dataPrefix.length)))}
+        >
+          {content}
+        </Button>
+      ) : (
+        <a
+          className="tl-button"
+          href={href}
+          download={name}
+          title={href && labels.download(name)}
+          target="_blank"
+          rel="noopener noreferrer"
+        >
+          {content}
+        </a>
+      )}
+      {onRemove && <Button icon="close" label={labels.removeFile(name)} onClick={onRemove} />}
+    </div>
+  )
+}
+
+/** `.png` for `image/png`. */
+function extensionOf(mediaType: string | undefined): string {
+  return mediaType?.replace(/^.*\/(\w+).*/s, '.$1') ?? ''
+}
+
+/** The bytes of a base64 text, or the text itself if it is not valid base64. */
 function decode(base64: string): BlobPart {
   try {
     return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))

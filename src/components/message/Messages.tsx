@@ -40,7 +40,7 @@ export function Reasoning({
 }: TextMessageProps): ReactElement {
   const labels = useLabels(overrides)
   const [open, toggle] = useDisclosure(item.id)
-  const ms = (item.endedAt ?? NaN) - (item.at ?? NaN)
+  const ms = item.at !== undefined && item.endedAt !== undefined ? item.endedAt - item.at : 0
   const name = item.streaming
     ? labels.thinking
     : labels.thought(ms > 0 ? labels.format.duration(ms) : undefined)

@@ -6,9 +6,9 @@ import { type LabelOverrides, LabelsContext, useLabels, type Wording } from '../
 import { Icon, type IconName } from '../shared/Icon.tsx'
 import { Line } from '../shared/Line.tsx'
 import { webLink } from '../shared/links.ts'
+import { Section } from '../shared/Section.tsx'
 import { useDisclosure } from '../shared/useDisclosure.ts'
-import { Section } from '../tool/ToolBody.tsx'
-import { tellingArgument } from '../tool/toolSummary.ts'
+import { mainArgument } from '../tool/toolSummary.ts'
 import { JsonTree } from '../viewers/JsonTree.tsx'
 import { Files } from './Files.tsx'
 
@@ -41,19 +41,19 @@ export function Notice({ item, data, labels: overrides, className, ...rest }: No
   const labels = useLabels(overrides)
   const { notice } = item
   const title = labels.notice[notice.type]
-  const frame = (kind: string, children: ReactNode) => (
-    <div {...rest} className={clsx('tl-root', kind, className)} data-type={notice.type}>
+  const frame = (ownClassName: string, children: ReactNode) => (
+    <div {...rest} className={clsx('tl-root', ownClassName, className)} data-type={notice.type}>
       <LabelsContext value={labels}>{children}</LabelsContext>
     </div>
   )
   if (notice.type === 'result') return frame('tl-panel', <Value title={title} value={notice.value} />)
   if (notice.type === 'file' && notice.url) return frame('', <Files files={[notice]} />)
   if (notice.type === 'data') {
-    const Own = data && Object.hasOwn(data, notice.name) ? data[notice.name] : undefined
+    const Renderer = data && Object.hasOwn(data, notice.name) ? data[notice.name] : undefined
     return frame(
       '',
-      Own ? (
-        <Own value={notice.value as never} item={item} />
+      Renderer ? (
+        <Renderer value={notice.value as never} item={item} />
       ) : (
         <Data id={item.id} title={title} {...notice} />
       ),
@@ -85,7 +85,7 @@ function Data({ id, name, title, value }: { id: string; name: string; title: str
   const [open, toggle] = useDisclosure(id)
   return (
     <>
-      <Line icon="info" name={name || title} detail={tellingArgument(value)} open={open} onToggle={toggle} />
+      <Line icon="info" name={name || title} detail={mainArgument(value)} open={open} onToggle={toggle} />
       {open && (
         <div className="tl-panel">
           <Value title={title} value={value} />

@@ -4,7 +4,7 @@ import type { ComponentProps, ReactElement } from 'react'
 import { isRetractable, type PendingMessage } from '../../core/timeline/timeline.ts'
 import { describeFailure, type LabelOverrides, useLabels } from '../labels/useLabels.ts'
 import { Button } from '../shared/Button.tsx'
-import { Icon } from '../shared/Icon.tsx'
+import { Icon, type IconName } from '../shared/Icon.tsx'
 import { Bubble } from './UserMessage.tsx'
 
 /** Each shows its button wherever that action is still possible. */
@@ -19,6 +19,13 @@ export interface PendingChipProps extends ComponentProps<'div'>, PendingActions 
   readonly labels?: LabelOverrides
 }
 
+const ICONS: Record<PendingMessage['phase'], IconName> = {
+  sending: 'running',
+  queued: 'clock',
+  undelivered: 'warning',
+  failed: 'warning',
+}
+
 /** A message that the agent does not have yet, in a `<div>`. Style it through `data-phase`. */
 export function PendingChip({
   message,
@@ -31,18 +38,18 @@ export function PendingChip({
 }: PendingChipProps): ReactElement {
   const labels = useLabels(overrides)
   const { id, phase, error } = message
-  const stuck = phase === 'failed' || phase === 'undelivered'
+  const needsAction = phase === 'failed' || phase === 'undelivered'
   const status = phase === 'queued' && message.delivery === 'steer' ? labels.steering : labels.phase[phase]
   const detail = [
     error && describeFailure(error, labels),
-    message.possiblyDelivered && stuck && labels.possiblyDelivered,
+    message.possiblyDelivered && needsAction && labels.possiblyDelivered,
   ]
   return (
     <div {...rest} className={clsx('tl-root tl-user tl-pending', className)} data-phase={phase}>
       <Bubble {...message} labels={overrides} />
       <div className="tl-pending-foot">
-        <div className="tl-note" role={stuck ? 'alert' : undefined}>
-          <Icon name={stuck ? 'warning' : phase === 'queued' ? 'clock' : 'running'} />
+        <div className="tl-note" role={needsAction ? 'alert' : undefined}>
+          <Icon name={ICONS[phase]} />
           <span>
             {status}{' '}
             <span className="tl-note-detail">
@@ -52,7 +59,7 @@ export function PendingChip({
         </div>
         {isRetractable(message) && (
           <div>
-            {stuck && onRetry && (
+            {needsAction && onRetry && (
               <Button variant="quiet" onClick={() => onRetry(id)}>
                 {labels.retry}
               </Button>

@@ -43,8 +43,13 @@ export function SessionList({
 }: SessionListProps): ReactElement {
   const labels = useLabels(overrides)
   const newChat = useRef<HTMLButtonElement>(null)
-  // The button that had the focus goes away with its row.
-  const remove = onDelete && ((id: string) => (newChat.current?.focus(), onDelete(id)))
+
+  function deleteSession(sessionId: string): void {
+    // The button that has the focus is about to disappear with its row.
+    newChat.current?.focus()
+    onDelete?.(sessionId)
+  }
+
   return (
     <LabelsContext value={labels}>
       <nav aria-label={labels.sessions} {...rest} className={clsx('tl-root tl-sessions', className)}>
@@ -58,7 +63,7 @@ export function SessionList({
               session={session}
               selected={session.id === selectedId}
               onSelect={onSelect}
-              onDelete={remove}
+              onDelete={onDelete && deleteSession}
             />
           ))}
         </ul>
@@ -85,16 +90,23 @@ function Entry({
   onDelete,
 }: { session: SessionSummary; selected: boolean } & Pick<SessionListProps, 'onSelect' | 'onDelete'>) {
   const labels = useLabels()
+  // After "Keep", the delete button comes back and takes the focus.
   const [step, setStep] = useState<'confirming' | 'kept'>()
   const { id, status, updatedAt = session.createdAt } = session
   const title = oneLine(session.title ?? '') || labels.untitled
   const icon = ICONS[status]
+
+  function confirmDelete(): void {
+    setStep(undefined)
+    onDelete?.(id)
+  }
+
   if (step === 'confirming') {
     return (
       <li className="tl-session" data-confirming onKeyDown={({ key }) => key === 'Escape' && setStep('kept')}>
         <div role="group" aria-label={labels.deleteSession(title)} className="tl-buttons">
           <span className="tl-session-title">{labels.confirmDelete}</span>
-          <Button variant="quiet" data-danger onClick={() => (setStep(undefined), onDelete?.(id))}>
+          <Button variant="quiet" data-danger onClick={confirmDelete}>
             {labels.delete}
           </Button>
           <Button variant="quiet" autoFocus onClick={() => setStep('kept')}>

@@ -4,8 +4,8 @@ import { Icon, type IconName } from './Icon.tsx'
 
 interface ButtonProps extends ComponentProps<'button'> {
   readonly variant?: 'primary' | 'quiet'
-  /** With an icon and a label, the label is not shown. */
   readonly icon?: IconName
+  /** Makes it an icon button, with this as its accessible name and its tooltip. */
   readonly label?: string
 }
 

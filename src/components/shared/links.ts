@@ -3,11 +3,12 @@ export function webLink(url: string | undefined): string | undefined {
   return url && /^(https?:|\/)/i.test(url) ? url : undefined
 }
 
-/** Saves content as a file. Its type is never one that a browser would run. */
+/** Saves content as a file. It gets a generic media type, so that a browser never runs it as a page. */
 export function download(name: string, content: BlobPart): void {
   const link = document.createElement('a')
   link.href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }))
   link.download = name
   link.click()
+  // The browser reads the URL some time after the click.
   setTimeout(() => URL.revokeObjectURL(link.href), 10_000)
 }

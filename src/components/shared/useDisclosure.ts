@@ -11,12 +11,14 @@ export const DisclosureContext: Context<Disclosures | undefined> = createContext
   undefined,
 )
 
+/** Whether something is open. The choice is kept under `key` in the surrounding timeline, or else in the component. */
 export function useDisclosure(key: string, byDefault = false): readonly [open: boolean, toggle: () => void] {
   const remembered = use(DisclosureContext)
   const [chosen, setChosen] = useState<boolean>()
   const open = (remembered ? remembered.get(key) : chosen) ?? byDefault
   const toggle = () => {
     remembered?.set(key, !open)
+    // This also renders the component again, which a change to the map would not.
     setChosen(!open)
   }
   return [open, toggle]

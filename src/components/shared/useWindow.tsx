@@ -79,6 +79,7 @@ export function useWindow<Item>(options: WindowOptions<Item>): ReactElement[] {
     if (atEnd && !revealed) elements.scroller.scrollTop = elements.scroller.scrollHeight
     updateRange()
   })
+  // oxlint-disable-next-line react/set-state-in-effect -- The next range depends on measuring the rows of this one.
   useLayoutEffect(() => layOut(), [range])
 
   const revealItem = useEffectEvent((index: number) => {

@@ -1,24 +1,22 @@
 'use client'
-import { type ReactElement, type ReactNode, useMemo } from 'react'
+import { type ReactElement, useMemo } from 'react'
 import type { ToolItem } from '../../core/timeline/timeline.ts'
-import { CopyButton } from '../../markdown/CopyButton.tsx'
 import { isObject } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { useLabels } from '../labels/useLabels.ts'
-import { Diff, readEdits } from '../viewers/Diff.tsx'
+import { Section } from '../shared/Section.tsx'
+import { Diff } from '../viewers/Diff.tsx'
 import { JsonTree } from '../viewers/JsonTree.tsx'
 import { Terminal } from '../viewers/Terminal.tsx'
+import { readEdits } from './edits.ts'
 
-/** Parsing more than this would hold up the page, so it is shown as text. */
-const LARGEST_JSON = 500_000
+/** Parsing a longer output would freeze the page, so it is shown as text. */
+const MAX_JSON_LENGTH = 500_000
 
 /** A call's input and output, each in the form that suits it. */
 export function ToolBody({ call: { id, input, output, status } }: { readonly call: ToolItem }): ReactElement {
   const labels = useLabels()
-  const json = useMemo(
-    () => output && output.length < LARGEST_JSON && /^\s*[[{]/.test(output) && readExactJson(output),
-    [output],
-  )
+  const json = useMemo(() => readJson(output ?? ''), [output])
   return (
     <>
       {input !== undefined && (
@@ -53,33 +51,17 @@ function Input({ id, input }: { id: string; input: unknown }) {
   )
 }
 
-export function Section({
-  title,
-  getText,
-  children,
-}: {
-  title: string
-  getText: () => string
-  children: ReactNode
-}): ReactElement {
-  return (
-    <div className="tl-section">
-      <div className="tl-section-head">
-        {title}
-        <CopyButton getText={getText} labels={useLabels().markdown} />
-      </div>
-      {children}
-    </div>
-  )
-}
-
+/** The command, when it is all that the input holds. */
 function commandOf(input: unknown): string | undefined {
   return isObject(input) && typeof input.command === 'string' && Object.keys(input).length === 1
     ? input.command
     : undefined
 }
 
-/** A number as long as a 64-bit id would come back with other digits. */
-function readExactJson(text: string): unknown {
-  return /[:[,]\s*-?\d{16}/.test(text) ? undefined : parseJson(text)
+/** The object or list that an output holds, if it can be shown as a tree with no loss. */
+function readJson(output: string): unknown {
+  if (output.length >= MAX_JSON_LENGTH || !/^\s*[[{]/.test(output)) return undefined
+  // Parsing changes the last digits of a very long number, such as a 64-bit id.
+  const hasLongNumber = /[:[,]\s*-?\d{16}/.test(output)
+  return hasLongNumber ? undefined : parseJson(output)
 }

@@ -1,7 +1,7 @@
 import type { ComponentType } from 'react'
 import type { Answer } from '../../core/session/transport.ts'
 import type { ToolItem } from '../../core/timeline/timeline.ts'
-import { tellingArgument } from './toolSummary.ts'
+import { mainArgument } from './toolSummary.ts'
 
 export interface ToolRendererProps<Input = unknown> {
   /** The input is the model's, and nothing has checked it against `Input`. */
@@ -40,11 +40,11 @@ export function toolsWithCards(tools: ToolRenderers = {}): string[] {
 
 /** The words beside a call's name. */
 export function summaryOf(call: ToolItem, tools: ToolRenderers | undefined): string | undefined {
-  const { summary = tellingArgument } = rendererOf(call.name, tools)
+  const { summary = mainArgument } = rendererOf(call.name, tools)
   try {
     return summary(call.input)
   } catch {
     // The model's input was not what the app's summary expected.
-    return tellingArgument(call.input)
+    return mainArgument(call.input)
   }
 }

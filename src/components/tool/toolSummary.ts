@@ -1,6 +1,8 @@
 import { isObject } from '../../util/fields.ts'
+import { stripEscapes } from '../viewers/ansi.tsx'
 
-const TELLING = [
+/** The arguments that say most about a call, best first. */
+const MAIN_ARGUMENTS = [
   'command',
   'cmd',
   'pattern',
@@ -13,37 +15,39 @@ const TELLING = [
   'name',
   'description',
 ]
-const LONGEST = 200
+const MAX_LINE_LENGTH = 200
+const MAX_PATH_LENGTH = 64
+/** Only this much of each end of a long output is searched for the reason of a failure. */
+const SEARCHED_LENGTH = 2000
 
 /** The argument that says most about a call, on one line. */
-export function tellingArgument(input: unknown): string | undefined {
-  const values = isObject(input) ? [...TELLING.map((key) => input[key]), ...Object.values(input)] : [input]
+export function mainArgument(input: unknown): string | undefined {
+  const values = isObject(input)
+    ? [...MAIN_ARGUMENTS.map((key) => input[key]), ...Object.values(input)]
+    : [input]
   const text = values.find((value): value is string => typeof value === 'string' && value !== '')
-  // Of a long path, the end says most.
-  return (
-    text &&
-    oneLine(
-      text.length > 64 && text.length < LONGEST && /^[\w./~@-]+$/.test(text)
-        ? text.replace(/^.+(?=(?:\/[^/]+){3}$)/, '…')
-        : text,
-    )
-  )
+  return text && oneLine(shortenPath(text))
+}
+
+/** Cuts a long path down to its last three parts, which say most. Any other text stays as it is. */
+function shortenPath(text: string): string {
+  const isLongPath =
+    text.length > MAX_PATH_LENGTH && text.length < MAX_LINE_LENGTH && /^[\w./~@-]+$/.test(text)
+  return isLongPath ? text.replace(/^.+(?=(?:\/[^/]+){3}$)/, '…') : text
 }
 
 export function oneLine(text: string): string {
-  return text.trimStart().slice(0, LONGEST).replace(/\s+/g, ' ').trim()
+  return text.trimStart().slice(0, MAX_LINE_LENGTH).replace(/\s+/g, ' ').trim()
 }
-
-// oxlint-disable-next-line no-control-regex -- Terminal escapes are what it is for.
-export const ESCAPES: RegExp = /\u001b\[[\d;?]*[a-z]/gi
 
 /** The line of a failed call's output that most likely says why. */
 export function failureReason(output: string): string {
-  const ends = output.length > 4000 ? `${output.slice(0, 2000)}\n${output.slice(-2000)}` : output
-  const lines = ends
-    .replace(ESCAPES, '')
+  const isLong = output.length > 2 * SEARCHED_LENGTH
+  const searched = isLong ? `${output.slice(0, SEARCHED_LENGTH)}\n${output.slice(-SEARCHED_LENGTH)}` : output
+  const lines = stripEscapes(searched)
     .split('\n')
     .filter((line) => line.trim())
-  const telling = [/error\b.*:|exception\b.*:|fatal:/i, /error|fail|denied|not found/i]
-  return oneLine(telling.map((sign) => lines.find((line) => sign.test(line))).find(Boolean) ?? lines[0] ?? '')
+  const errorMessage = lines.find((line) => /error\b.*:|exception\b.*:|fatal:/i.test(line))
+  const mentionOfFailure = lines.find((line) => /error|fail|denied|not found/i.test(line))
+  return oneLine(errorMessage ?? mentionOfFailure ?? lines[0] ?? '')
 }

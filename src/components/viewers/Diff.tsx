@@ -2,42 +2,48 @@
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useMemo, useState } from 'react'
 import { useLoaded } from '../../markdown/useLoaded.ts'
-import { asList, isObject } from '../../util/fields.ts'
 import { useLabels } from '../labels/useLabels.ts'
 import { Button } from '../shared/Button.tsx'
 
-interface Edit {
+export interface Edit {
   readonly before: string
   readonly after: string
 }
 
 export interface DiffProps extends Edit, ComponentProps<'div'> {}
 
-const PAGE = 40
+/** A stretch of lines that were added, removed or neither. */
+interface Change {
+  readonly value: string
+  readonly added: boolean
+  readonly removed: boolean
+}
+
+const FIRST_PAGE = 40
+const LATER_PAGES = 400
 /** Unchanged lines shown on each side of a change. */
 const CONTEXT = 3
+/** Texts that differ in more lines than this take too long to compare. */
+const MAX_CHANGED_LINES = 400
 const loadDiffer = () => import('diff').then(({ diffLines }) => diffLines)
 
 /** The lines that changed between two texts, in a `<div>`. */
 export function Diff({ before, after, className, ...rest }: DiffProps): ReactElement {
   const labels = useLabels()
-  const [shown, setShown] = useState(PAGE)
+  const [shown, setShown] = useState(FIRST_PAGE)
   const diffLines = useLoaded(loadDiffer)
   const lines = useMemo(() => {
-    // Until the differ has loaded, and for texts too unlike to compare quickly, one replaces the other.
-    const changes = diffLines?.(before, after, { maxEditLength: 400, ignoreNewlineAtEof: true }) ?? [
+    // Until the differ has loaded, and when it gives up, all of one text replaces all of the other.
+    const changes = diffLines?.(before, after, {
+      maxEditLength: MAX_CHANGED_LINES,
+      ignoreNewlineAtEof: true,
+    }) ?? [
       { value: before, removed: true, added: false },
       { value: after, removed: false, added: true },
     ]
-    return changes.flatMap(({ value, added, removed }, index) => {
-      const texts = value.replace(/\n$/, '').split('\n')
-      const [head, tail] = [index ? CONTEXT : 0, index < changes.length - 1 ? CONTEXT : 0]
-      if (!added && !removed && texts.length > head + tail + CONTEXT)
-        texts.splice(head, texts.length - head - tail, '⋯')
-      return texts.map((text) => ({ text, Tag: added ? 'ins' : removed ? 'del' : 'span' }) as const)
-    })
+    return linesOf(changes)
   }, [before, after, diffLines])
-  const more = Math.min(PAGE * 10, lines.length - shown)
+  const more = Math.min(LATER_PAGES, lines.length - shown)
   return (
     <div {...rest} className={clsx('tl-root tl-diff', className)}>
       <pre className="tl-pre" dir="ltr">
@@ -54,20 +60,20 @@ export function Diff({ before, after, className, ...rest }: DiffProps): ReactEle
   )
 }
 
-/** Takes pairs such as `old_string` and `new_string` out of a tool's input, alone or in a list of `edits`. */
-export function readEdits(input: unknown): { edits: Edit[]; rest: unknown } {
-  if (!isObject(input)) return { edits: [], rest: input }
-  const listed = asList(input.edits).map(readEdits)
-  const whole = listed.length && listed.every(({ rest }) => rest === undefined)
-  const oldName = Object.keys(input).find((name) => /^old_?(text|str|string|content)$/i.test(name)) ?? ''
-  const newName = oldName.replace('old', 'new')
-  const { [oldName]: before, [newName]: after } = input
-  const paired = typeof before === 'string' && typeof after === 'string'
-  if (!paired && !whole) return { edits: [], rest: input }
-  const taken = paired ? [oldName, newName] : ['edits']
-  const rest = Object.entries(input).filter(([name]) => !taken.includes(name))
-  return {
-    edits: paired ? [{ before, after }] : listed.flatMap(({ edits }) => edits),
-    rest: rest.length ? Object.fromEntries(rest) : undefined,
-  }
+/** The lines to show. The middle of a long unchanged stretch becomes one line with an ellipsis. */
+function linesOf(changes: readonly Change[]) {
+  return changes.flatMap((change, index) => {
+    const texts = change.value.replace(/\n$/, '').split('\n')
+    const Tag = tagOf(change)
+    const keptAtStart = index > 0 ? CONTEXT : 0
+    const keptAtEnd = index < changes.length - 1 ? CONTEXT : 0
+    const skipped = texts.length - keptAtStart - keptAtEnd
+    if (Tag === 'span' && skipped > CONTEXT) texts.splice(keptAtStart, skipped, '⋯')
+    return texts.map((text) => ({ text, Tag }))
+  })
+}
+
+function tagOf({ added, removed }: Change): 'ins' | 'del' | 'span' {
+  if (added) return 'ins'
+  return removed ? 'del' : 'span'
 }

@@ -11,18 +11,26 @@ export interface JsonTreeProps extends ComponentProps<'div'> {
 }
 
 const PAGE = 50
-const LONG_TEXT = 300
+/** A longer string is shown as a block of its own. */
+const MAX_INLINE_TEXT = 300
+/** Branches start unfolded down to this depth, unless they have too many siblings. */
+const UNFOLDED_DEPTH = 2
+const MAX_UNFOLDED_SIBLINGS = 8
 
 /** JSON as a foldable tree, in a `<div>`. Only what is unfolded is rendered. */
 export function JsonTree({ value, className, ...rest }: JsonTreeProps): ReactElement {
   return (
     <div dir="ltr" {...rest} className={clsx('tl-root tl-json', className)}>
-      {isBranch(value) ? <Fields value={value} depth={0} /> : <Field value={value} depth={0} />}
+      {isBranch(value) ? (
+        <Fields value={value} levelsToUnfold={UNFOLDED_DEPTH} />
+      ) : (
+        <Field value={value} levelsToUnfold={0} />
+      )}
     </div>
   )
 }
 
-function Fields({ value, depth }: { value: object; depth: number }) {
+function Fields({ value, levelsToUnfold }: { value: object; levelsToUnfold: number }) {
   const labels = useLabels()
   const [shown, setShown] = useState(PAGE)
   const names = Object.keys(value)
@@ -33,7 +41,7 @@ function Fields({ value, depth }: { value: object; depth: number }) {
           key={name}
           name={name}
           value={Reflect.get(value, name)}
-          depth={names.length > 8 ? Infinity : depth}
+          levelsToUnfold={names.length > MAX_UNFOLDED_SIBLINGS ? 0 : levelsToUnfold}
         />
       ))}
       {names.length > shown && (
@@ -45,11 +53,19 @@ function Fields({ value, depth }: { value: object; depth: number }) {
   )
 }
 
-function Field({ name, value, depth }: { name?: string; value: unknown; depth: number }): ReactNode {
+function Field({
+  name,
+  value,
+  levelsToUnfold,
+}: {
+  name?: string
+  value: unknown
+  levelsToUnfold: number
+}): ReactNode {
   const { format } = useLabels()
-  const [open, setOpen] = useState(depth < 2)
+  const [open, setOpen] = useState(levelsToUnfold > 0)
   const key = name !== undefined && <span className="tl-json-key">{name}: </span>
-  if (typeof value === 'string' && (value.length > LONG_TEXT || value.includes('\n'))) {
+  if (typeof value === 'string' && (value.length > MAX_INLINE_TEXT || value.includes('\n'))) {
     return (
       <div>
         {key}
@@ -76,7 +92,7 @@ function Field({ name, value, depth }: { name?: string; value: unknown; depth: n
       </button>
       {open && (
         <div className="tl-json-nested">
-          <Fields value={value} depth={depth + 1} />
+          <Fields value={value} levelsToUnfold={levelsToUnfold - 1} />
         </div>
       )}
     </div>

@@ -2,13 +2,13 @@
 import { useEffect, useEffectEvent, useState } from 'react'
 
 /** Storybook renders again and rewrites its URL for each change of args, which is too much for each token. */
-const QUIET_MS = 200
+const DEBOUNCE_MS = 200
 
 /**
- * A value that changes here at once and is reported once it rests. A new `given` replaces it,
- * unless that is only the report coming back.
+ * A local copy of a story's arg. It changes at once, and `onChange` hears of it when it has stopped changing.
+ * A new `given` replaces it, unless that is only the reported value coming back from Storybook.
  */
-export function useEchoed<T>(given: T, onRest: (value: T) => void): readonly [T, (value: T) => void] {
+export function useDebouncedArg<T>(given: T, onChange: (value: T) => void): readonly [T, (value: T) => void] {
   const [value, setValue] = useState(given)
   const [seen, setSeen] = useState({ given, reported: given })
   if (given !== seen.given) {
@@ -18,10 +18,10 @@ export function useEchoed<T>(given: T, onRest: (value: T) => void): readonly [T,
   const report = useEffectEvent(() => {
     if (value === seen.reported) return
     setSeen({ ...seen, reported: value })
-    onRest(value)
+    onChange(value)
   })
   useEffect(() => {
-    const timer = setTimeout(() => report(), QUIET_MS)
+    const timer = setTimeout(() => report(), DEBOUNCE_MS)
     return () => clearTimeout(timer)
   }, [value])
   return [value, setValue]
