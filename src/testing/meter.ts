@@ -1,4 +1,4 @@
-/** The three kinds of input do not overlap. */
+/** Token counts. Each input token is in exactly one of `fresh`, `cacheRead` and `cacheWrite`. */
 export interface Tokens {
   readonly fresh: number
   readonly cacheRead: number
@@ -18,12 +18,14 @@ export class Meter {
   #unread = 0
   #written = 0
 
+  /** Notes input for the next model call. */
   read(content: unknown): void {
-    this.#unread += size(content)
+    this.#unread += countTokens(content)
   }
 
+  /** Notes output of the current model call. */
   write(content: unknown): void {
-    this.#written += size(content)
+    this.#written += countTokens(content)
   }
 
   /** Bills one model call for what was read and written since the last. */
@@ -58,11 +60,11 @@ export function allInput({ fresh, cacheRead, cacheWrite }: Tokens): number {
   return fresh + cacheRead + cacheWrite
 }
 
-/** At invented prices. */
+/** What the tokens cost, at invented prices. */
 export function modelCostUsd({ fresh, cacheRead, cacheWrite, output }: Tokens): number {
   return Math.round(fresh * 3 + cacheRead * 0.3 + cacheWrite * 3.75 + output * 15) / 1e6
 }
 
-function size(content: unknown = ''): number {
+function countTokens(content: unknown = ''): number {
   return Math.ceil((typeof content === 'string' ? content : JSON.stringify(content)).length / 4)
 }

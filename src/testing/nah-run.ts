@@ -1,5 +1,5 @@
 import { defaultAgent } from './default-agent.ts'
-import { allInput, Meter, modelCostUsd, type Tokens } from './meter.ts'
+import { Meter } from './meter.ts'
 import type {
   NahAnswers,
   NahRunOptions,
@@ -8,8 +8,10 @@ import type {
   ScriptedNahResult,
   ScriptedNahRun,
 } from './nah-types.ts'
+import { nahRequestUsage, nahUsage } from './nah-usage.ts'
 import { createPace } from './pace.ts'
-import { deferred, type ScriptedCall, type Step, type Wait } from './script.ts'
+import { Queue } from './queue.ts'
+import type { ScriptedCall, Step, Wait } from './script.ts'
 
 type Call = ScriptedCall & { readonly id: string; readonly suspends?: boolean }
 
@@ -18,7 +20,8 @@ interface Turn {
   readonly meter: Meter
   readonly messages: ScriptedNahResult['messages'][number][]
   script: Step[]
-  held: Call[]
+  /** The calls that wait for an approval or an answer. */
+  pausedCalls: Call[]
   callCount: number
 }
 
@@ -26,19 +29,7 @@ const MAX_ENCODED_OUTPUT = 2000
 
 /** Plays one scripted turn as an in-process nah run. */
 export function startNahRun(options: NahRunOptions): ScriptedNahRun {
-  return launch(options, { meter: new Meter(), messages: [], script: [], held: [], callCount: 0 })
-}
-
-function nahUsage(tokens: Tokens): ScriptedNahResult['usage'] {
-  return {
-    inputTokens: allInput(tokens),
-    outputTokens: tokens.output,
-    totalTokens: allInput(tokens) + tokens.output,
-    estimated: false,
-    cachedInputTokens: tokens.cacheRead,
-    cacheCreationInputTokens: tokens.cacheWrite,
-    spendUsd: modelCostUsd(tokens),
-  }
+  return launch(options, { meter: new Meter(), messages: [], script: [], pausedCalls: [], callCount: 0 })
 }
 
 function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): ScriptedNahRun {
@@ -47,38 +38,25 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
   const stop = new AbortController()
   const interrupt = () => stop.abort()
   const pace = createPace(options, stop.signal)
-  const waiting = { steer: [] as string[], 'follow-up': [] as string[] }
-  const buffer: ScriptedNahEvent[] = []
-  /** Each step's text, so its length is the current step's number. */
+  const queued = { steer: [] as string[], 'follow-up': [] as string[] }
+  const events = new Queue<ScriptedNahEvent>()
+  /** The text of each step so far. The list's length is therefore the current step's number. */
   const texts: string[] = []
-  let arrival = deferred<void>()
   let stepIsOpen = false
-  let ended = false
   let compactions = 0
 
-  function emit(type: string, fields: object): void {
-    if (ended) return
-    buffer.push({ type, ...fields })
-    arrival.resolve()
-  }
+  const emit = (type: string, fields: object) => events.push({ type, ...fields })
   const emitInStep = (type: string, fields: object) => emit(type, { step: texts.length, ...fields })
 
-  async function* events(): AsyncGenerator<ScriptedNahEvent> {
-    while (buffer.length > 0 || !ended) {
-      if (buffer.length === 0) await (arrival = deferred()).promise
-      yield* buffer.splice(0)
-    }
-  }
-
-  function enqueue(delivery: keyof typeof waiting, message: string): boolean {
+  function enqueue(delivery: keyof typeof queued, message: string): boolean {
     const text = message.trim()
-    if (!text || ended) return false
-    waiting[delivery].push(text)
+    if (!text || events.isClosed) return false
+    queued[delivery].push(text)
     emit('user-message', { text, delivery, phase: 'queued' })
     return true
   }
 
-  function hear(content: string, delivery?: keyof typeof waiting): void {
+  function receive(content: string, delivery?: keyof typeof queued): void {
     if (delivery) emit('user-message', { text: content, delivery, phase: 'delivered' })
     messages.push({ role: 'user', content })
     meter.read(content)
@@ -87,8 +65,8 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
 
   async function openStep(): Promise<void> {
     if (stepIsOpen) return
-    const steers = waiting.steer.splice(0)
-    for (const text of steers) hear(text, 'steer')
+    const steers = queued.steer.splice(0)
+    for (const text of steers) receive(text, 'steer')
     stepIsOpen = true
     texts.push('')
     emitInStep('step-start', {})
@@ -102,14 +80,7 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
     const content = texts.at(-1)
     if (content) messages.push({ role: 'assistant', content })
     meter.write(content)
-    const call = meter.bill()
-    const request = {
-      totalInputTokens: allInput(call),
-      cachedInputTokens: call.cacheRead,
-      cacheCreationInputTokens: call.cacheWrite,
-      freshInputTokens: call.fresh,
-      hitRate: call.cacheRead / allInput(call),
-    }
+    const request = nahRequestUsage(meter.bill())
     emitInStep('step-finish', { usage: nahUsage(meter.total), request })
   }
 
@@ -134,7 +105,10 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
 
   async function callTools(scripted: readonly Omit<Call, 'id'>[]): Promise<NahStopReason | undefined> {
     await openStep()
-    const calls = scripted.map((call) => ({ id: `call_${turnNumber}_${++turn.callCount}`, ...call }))
+    const calls = scripted.map((call) => {
+      turn.callCount++
+      return { id: `call_${turnNumber}_${turn.callCount}`, ...call }
+    })
     for (const { id, name, input = {}, needsApproval, suspends } of calls) {
       const fields = { toolCallId: id, toolName: name, input }
       meter.write(input)
@@ -150,16 +124,17 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
         })
       }
     }
-    const held = calls.filter((call) => call.needsApproval || call.suspends)
-    await Promise.all(calls.filter((call) => !held.includes(call)).map(execute))
+    const pausedCalls = calls.filter((call) => call.needsApproval || call.suspends)
+    await Promise.all(calls.filter((call) => !pausedCalls.includes(call)).map(execute))
     closeStep()
-    turn.held = held
-    return held[0] && (held[0].suspends ? 'suspended' : 'awaiting-approval')
+    turn.pausedCalls = pausedCalls
+    if (!pausedCalls[0]) return undefined
+    return pausedCalls[0].suspends ? 'suspended' : 'awaiting-approval'
   }
 
-  async function release({ approvals, resumeData }: NahAnswers): Promise<void> {
+  async function resumeCalls({ approvals, resumeData }: NahAnswers): Promise<void> {
     await openStep()
-    const calls = turn.held.splice(0).map((call): Call => {
+    const calls = turn.pausedCalls.splice(0).map((call): Call => {
       if (call.suspends) {
         emitInStep('tool-resumed', { toolCallId: call.id, toolName: call.name })
         return { ...call, output: resumeData?.[call.id] }
@@ -169,7 +144,7 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
       emitInStep('tool-approval-response', { approvalId, toolCallId: call.id, ...answer })
       if (answer.approved) return call
       const [next] = turn.script
-      // A script that does not expect a denial would go on as if the call had run.
+      // Unless the script expects this denial, its next steps assume that the call ran, so they are replaced.
       if (next?.type !== 'answer' || next.approved)
         turn.script = [{ type: 'say', text: `The \`${call.name}\` call was denied, so I stopped there.` }]
       return { ...call, output: answer.reason ?? 'The call was denied.', isError: true, duration: 0 }
@@ -213,7 +188,7 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
         return reason
       }
       default:
-        // The client's own steps, and those that nah has no event for.
+        // The other steps are the user's to take, or have no event in nah.
         return
     }
   }
@@ -222,9 +197,9 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
     const { stepBudget = 32, tokenBudget = 400_000 } = options
     meter.restart()
     emit('run-start', { stepBudget, tokenBudget })
-    if (answers) await release(answers)
-    else hear(options.prompt)
-    for (;;) {
+    if (answers) await resumeCalls(answers)
+    else receive(options.prompt)
+    while (true) {
       stop.signal.throwIfAborted()
       const step = turn.script.shift()
       if (step) {
@@ -233,8 +208,8 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
         continue
       }
       closeStep()
-      if (waiting.steer.length > 0) await openStep()
-      else if (waiting['follow-up'].length > 0) hear(waiting['follow-up'].shift() ?? '', 'follow-up')
+      if (queued.steer.length > 0) await openStep()
+      else if (queued['follow-up'].length > 0) receive(queued['follow-up'].shift() ?? '', 'follow-up')
       else return 'completed'
     }
   }
@@ -242,7 +217,7 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
   function finish(reason: NahStopReason, text: string): ScriptedNahResult {
     const usage = nahUsage(meter.total)
     emit('finish', { reason, text, usage })
-    ended = true
+    events.close()
     abortSignal?.removeEventListener('abort', interrupt)
     // A failure can leave parallel tools waiting on timers.
     interrupt()
@@ -263,15 +238,15 @@ function launch(options: NahRunOptions, turn: Turn, answers?: NahAnswers): Scrip
   if (abortSignal?.aborted) interrupt()
   abortSignal?.addEventListener('abort', interrupt)
   return {
-    events: events(),
+    events: events.read(),
     result: run(),
     steer: (text) => enqueue('steer', text),
     followUp: (text) => enqueue('follow-up', text),
     interrupt,
-    pending: () => ({ steer: [...waiting.steer], followUp: [...waiting['follow-up']] }),
+    pending: () => ({ steer: [...queued.steer], followUp: [...queued['follow-up']] }),
     resume(given) {
-      if (turn.held.length === 0) throw new Error('Only a paused run can be resumed.')
-      return launch(options, { ...turn, held: turn.held.splice(0) }, given)
+      if (turn.pausedCalls.length === 0) throw new Error('Only a paused run can be resumed.')
+      return launch(options, { ...turn, pausedCalls: turn.pausedCalls.splice(0) }, given)
     },
   }
 }

@@ -8,16 +8,16 @@ export interface NahRunOptions extends PaceOptions {
   readonly abortSignal?: AbortSignal
   /** Passed to the agent, and part of each tool call's id. Default 1. */
   readonly turn?: number
-  /** Announced, not enforced: a `limit` step ends a run. Default 32. */
+  /** Reported in `run-start`, but not enforced: only a `limit` step ends a run early. Default 32. */
   readonly stepBudget?: number | null
-  /** Announced, not enforced. Default 400,000. */
+  /** Reported in `run-start`, but not enforced. Default 400,000. */
   readonly tokenBudget?: number
 }
 
 export interface ScriptedNahRun extends NahRun {
   /** Buffered from the start, for one consumer. */
   readonly events: AsyncIterable<ScriptedNahEvent>
-  /** Rejects when the run fails, and nothing handles that for you. */
+  /** Rejects when the run fails. As with nah's own, the caller must handle that rejection. */
   readonly result: Promise<ScriptedNahResult>
   pending(): { steer: string[]; followUp: string[] }
   /** Not part of nah's run object: starts the run that continues this paused one. */

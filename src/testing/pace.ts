@@ -22,10 +22,12 @@ export interface Pace {
 
 export const PACE = { thinkMs: 350, tokenMs: 18, toolMs: 700 } as const
 
+/** Cuts text into pieces about the size of a model's tokens. */
 export function tokensOf(text: string): string[] {
   return text.match(/\s*\S{1,8}|\s+/gu) ?? []
 }
 
+/** How long a call with no `duration` takes: from 0.3 to 2.5 times `toolMs`, by the length of its output. */
 export function workMs({ output = '' }: ScriptedCall, toolMs: number): number {
   return toolMs * Math.min(2.5, 0.3 + JSON.stringify(output).length / 400)
 }

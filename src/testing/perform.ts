@@ -6,7 +6,7 @@ import { allInput, Meter, modelCostUsd } from './meter.ts'
 import { PACE, tokensOf, workMs } from './pace.ts'
 import type { ScriptedCall, Step, Wait } from './script.ts'
 
-/** What a scenario's records hold: an event, or a fact that only its transport acts on. */
+/** What one of a scenario's records says: an event, or a fact that only `play`'s transport acts on. */
 export type Cue =
   | TurnlineEvent
   | { readonly type: 'connection'; readonly state: 'live' | 'reconnecting' }
@@ -14,7 +14,7 @@ export type Cue =
 
 export type ScriptedRecord = Cue & { readonly scripted: true; readonly at: number }
 
-/** Reads the records that a scenario makes. They are the kit's own, so it does not check them. */
+/** Reads the records that a scenario makes. The kit wrote them itself, so they are not checked. */
 export const scripted: Dialect = {
   name: 'scripted',
   recognizes: (record) => record.scripted === true,
@@ -49,27 +49,31 @@ export function perform(steps: readonly Step[]): Performance {
   const meter = new Meter()
   const steers: string[] = []
   let now = START
+  /** `unbilled` is a turn that has ended and has yet to report its cost. */
   let turn: 'running' | 'paused' | 'unbilled' | undefined
-  let held: Call[] = []
+  let awaitingApproval: Call[] = []
   let callCount = 0
   let costPending = false
 
-  const emit = (cue: Cue) => void records.push({ scripted: true, at: now, ...cue })
+  function emit(cue: Cue): void {
+    records.push({ scripted: true, at: now, ...cue })
+  }
 
   function wait(until: Wait): void {
     if (typeof until === 'number') now += until
     else gates.set(until, [...(gates.get(until) ?? []), records.length])
   }
 
-  function run(): void {
-    if (held[0])
-      throw new Error(`The call to ${held[0].name} needs approve() or deny() before the agent goes on.`)
+  function ensureRunning(): void {
+    const [unanswered] = awaitingApproval
+    if (unanswered)
+      throw new Error(`The call to ${unanswered.name} needs approve() or deny() before the agent goes on.`)
     if (turn !== 'running') emit({ type: 'run-start', model: MODEL })
     turn = 'running'
   }
 
   function callModel(): void {
-    run()
+    ensureRunning()
     wait(PACE.thinkMs)
     for (const text of steers.splice(0)) emit({ type: 'message-delivered', text, delivery: 'steer' })
   }
@@ -77,13 +81,15 @@ export function perform(steps: readonly Step[]): Performance {
   function speak(kind: 'text' | 'reasoning', parts: string | readonly (string | Wait)[]): void {
     callModel()
     for (const part of [parts].flat()) {
-      if (typeof part !== 'string') wait(part)
-      else
-        for (const text of tokensOf(part)) {
-          wait(PACE.tokenMs)
-          emit({ type: 'delta', kind, text })
-          meter.write(text)
-        }
+      if (typeof part !== 'string') {
+        wait(part)
+        continue
+      }
+      for (const text of tokensOf(part)) {
+        wait(PACE.tokenMs)
+        emit({ type: 'delta', kind, text })
+        meter.write(text)
+      }
     }
     emit({ type: 'text-end' })
     meter.bill()
@@ -105,7 +111,8 @@ export function perform(steps: readonly Step[]): Performance {
 
   function callTools(scripted: readonly ScriptedCall[]): void {
     callModel()
-    const calls = scripted.map((call) => ({ id: `call_${++callCount}`, ...call }))
+    const calls = scripted.map((call, index) => ({ id: `call_${callCount + index + 1}`, ...call }))
+    callCount += calls.length
     for (const { id: toolCallId, name, input = {}, needsApproval } of calls) {
       meter.write(input)
       emit({ type: 'tool-call', toolCallId, name, input })
@@ -118,16 +125,16 @@ export function perform(steps: readonly Step[]): Performance {
     }
     meter.bill()
     execute(calls.filter((call) => !call.needsApproval))
-    held = calls.filter((call) => call.needsApproval)
-    if (held.length) pause('awaiting-approval')
+    awaitingApproval = calls.filter((call) => call.needsApproval)
+    if (awaitingApproval.length) pause('awaiting-approval')
   }
 
   function answer(approved: boolean, reason?: string): void {
-    const calls = held.splice(0)
+    const calls = awaitingApproval.splice(0)
     if (!calls.length) throw new Error('approve() and deny() must follow a call that has needsApproval.')
     wait(USER_MS)
     for (const { id } of calls) emit({ type: 'approval-answer', toolCallId: id, approved, reason })
-    run()
+    ensureRunning()
     if (approved) execute(calls)
   }
 
@@ -139,17 +146,28 @@ export function perform(steps: readonly Step[]): Performance {
 
   function end(ending: Ending): void {
     emit({ type: 'run-end', ...ending })
-    steers.length = held.length = 0
+    dropWaiting()
     turn = 'unbilled'
+  }
+
+  /** Steers and approvals do not outlast their turn. */
+  function dropWaiting(): void {
+    steers.length = 0
+    awaitingApproval = []
+  }
+
+  function setCostPending(pending: boolean): void {
+    costPending = pending
+    emit({ type: 'cost-pending', pending })
   }
 
   function settle(usd?: number | 'pending' | 'unavailable'): void {
     if (turn === 'running') end({ outcome: 'succeeded' })
     turn = undefined
-    if (usd === 'pending') return emit({ type: 'cost-pending', pending: (costPending = true) })
+    if (usd === 'pending') return setCostPending(true)
     if (costPending) wait(USER_MS)
     bill(usd)
-    if (costPending) emit({ type: 'cost-pending', pending: (costPending = false) })
+    if (costPending) setCostPending(false)
   }
 
   function bill(usd: number | 'unavailable' = modelCostUsd(meter.total)): void {
@@ -175,13 +193,13 @@ export function perform(steps: readonly Step[]): Performance {
     switch (step.type) {
       case 'user':
         finishTurn()
-        steers.length = held.length = 0
+        dropWaiting()
         if (records.length) wait(USER_MS)
         meter.read(step.text)
         emit({ type: 'prompt', text: step.text, files: step.files, messageId: `prompt_${records.length}` })
-        return run()
+        return ensureRunning()
       case 'steer':
-        run()
+        ensureRunning()
         steers.push(step.text)
         return emit({ type: 'message-queued', text: step.text, delivery: 'steer' })
       case 'answer':

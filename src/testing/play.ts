@@ -43,7 +43,7 @@ export function play(source: Recording, start: Moment = 0): Playback {
   const listeners = new Set<() => void>()
   const actions: Action[] = []
   let position = source.positionOf(start)
-  /** The records played, with what the UI did in the place of what was scripted. */
+  /** The records played so far. Where the UI has acted, its action replaces the scripted one. */
   let log = slice(0, position)
   let now = timeAt(marks, position || 1)
 
@@ -57,23 +57,25 @@ export function play(source: Recording, start: Moment = 0): Playback {
   }
 
   function moveTo(next: number, played = slice(position, next)): void {
-    const back = next < position
-    if (back) log = slice(0, next)
+    const isBackwards = next < position
+    const changesState = isBackwards || played.some((record) => asFields(record).type === 'connection')
+    if (isBackwards) log = slice(0, next)
     else for (const record of played) log.push(record)
     for (const link of links) {
-      if (back) link.reset(log)
+      if (isBackwards) link.reset(log)
       else link.append(played)
-      if (back || played.some((record) => asFields(record).type === 'connection')) tellState(link)
+      if (changesState) reportState(link)
     }
     position = next
     now = timeAt(marks, position || 1)
     for (const listener of listeners) listener()
   }
 
-  function tellState(link: SessionLink): void {
+  function reportState(link: SessionLink): void {
     link.setState(cues('connection').at(-1)?.state ?? 'live')
   }
 
+  /** The index of the next record whose event passes `test`, or else the end. */
   function nextWhere(test: (event: string | undefined) => boolean): number {
     const index = marks.findIndex(({ event }, at) => at >= position && test(event))
     return index < 0 ? records.length : index
@@ -121,7 +123,7 @@ export function play(source: Recording, start: Moment = 0): Playback {
         link.signal.addEventListener('abort', () => links.delete(link))
         link.reset(log)
         link.setState('live')
-        tellState(link)
+        reportState(link)
         return connection
       },
     },
@@ -139,12 +141,17 @@ export function play(source: Recording, start: Moment = 0): Playback {
         moveTo(next)
         now &&= end
       },
-      subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
+      subscribe(listener) {
+        listeners.add(listener)
+        return () => {
+          listeners.delete(listener)
+        }
+      },
     },
   }
 }
 
-/** In an exported log, such a message is history. A live outbox would send it again. */
+/** Whether a record is an unsent message. Playback leaves these out, or the session's outbox would send them. */
 function isWaitingToBeSent(record: unknown): boolean {
   const { type, message } = asFields(record)
   return type === 'turnline.pending' && isObject(message) && message.phase === 'queued' && !message.accepted

@@ -7,8 +7,11 @@ import { type Cue, perform, scripted } from './perform.ts'
 import type { Agent, Gate, Step } from './script.ts'
 
 /**
- * A place in a session: a count of records, the next use of a gate among its steps, just after the next event
- * of a type, or the next place where the timeline passes a test.
+ * A place in a session, given as one of:
+ * - a count of records;
+ * - a gate, for the next place where the steps use it;
+ * - an event's type, for the place just after the next such event;
+ * - a test, for the next place where the timeline passes it.
  */
 export type Moment = number | Gate | Cue['type'] | ((timeline: Timeline) => unknown)
 
@@ -46,19 +49,25 @@ export class Recording {
     return this.#source().replay.at(this.positionOf(moment))
   }
 
-  /** How many records lead up to a moment, looking on from `from`. It throws if the moment never comes. */
+  /** How many records lead up to a moment, searching forward from `from`. It throws if the moment never comes. */
   positionOf(moment: Moment, from?: number): number {
-    const { records, gates, replay } = this.#source()
-    if (typeof moment === 'number') return Math.max(0, Math.min(Math.trunc(moment) || 0, records.length))
-    if (typeof moment === 'object') {
-      const uses = gates?.get(moment)
-      if (!uses) throw new Error('This gate is not among the steps of the scenario.')
-      const position = uses.find((use) => use > (from ?? -1)) ?? uses.find((use) => use === from)
-      if (position === undefined) throw new Error('This gate has been passed already.')
-      return position
-    }
-    from ??= 0
-    // Marks leave out bookkeeping, such as `text-end` and `usage`.
+    const { length } = this.records
+    if (typeof moment === 'number') return Math.max(0, Math.min(Math.trunc(moment) || 0, length))
+    if (typeof moment === 'object') return this.#positionOfGate(moment, from)
+    return this.#search(moment, from ?? 0)
+  }
+
+  #positionOfGate(gate: Gate, from?: number): number {
+    const uses = this.#source().gates?.get(gate)
+    if (!uses) throw new Error('This gate is not among the steps of the scenario.')
+    const position = uses.find((use) => use > (from ?? -1)) ?? uses.find((use) => use === from)
+    if (position === undefined) throw new Error('This gate has been passed already.')
+    return position
+  }
+
+  #search(moment: Exclude<Moment, number | Gate>, from: number): number {
+    const { records, replay } = this.#source()
+    // Marks leave out events such as `text-end` and `usage`, so a scenario's own records are read instead.
     const eventAt = (index: number) =>
       this.#dialect === scripted ? asFields(records[index]).type : replay.marks[index]?.event
     for (let position = from + 1; position <= records.length; position++) {
@@ -76,7 +85,8 @@ export class Recording {
     const replay = createReplay(this.#dialect)
     replay.sync(source.records)
     replay.advance(Infinity)
-    return (this.#loaded = { ...source, replay })
+    this.#loaded = { ...source, replay }
+    return this.#loaded
   }
 }
 
@@ -106,7 +116,7 @@ export class Scenario extends Recording {
   }
 }
 
-/** Scripts a session. Lists of steps are taken as their steps. */
+/** Scripts a session. An argument may be a step or a list of steps. */
 export function scenario(...steps: (Step | readonly Step[])[]): Scenario {
   return new Scenario(steps.flat())
 }

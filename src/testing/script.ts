@@ -9,7 +9,7 @@ export interface AgentContext {
   readonly turn: number
 }
 
-/** One thing that happens in a session. Each has a function of nearly the same name that makes it. */
+/** One thing that happens in a session. The functions in `steps.ts`, such as `say()` and `tools()`, make them. */
 export type Step =
   | { readonly type: 'user'; readonly text: string; readonly files?: readonly Attachment[] }
   | { readonly type: 'steer'; readonly text: string }
@@ -50,12 +50,12 @@ export interface ScriptedFile {
 /** Milliseconds, a promise, or a gate. */
 export type Wait = number | PromiseLike<unknown> | Gate
 
-/** A point in a scenario. A clock can run up to it, and a server stands still there until it is opened. */
+/** A point in a scenario. A clock can play up to it, and the local server's agent waits there until it is opened. */
 export interface Gate {
   /** Resolves once the agent has arrived. */
   readonly reached: Promise<void>
   readonly open: () => void
-  /** The agent's side: announces its arrival, and resolves once the gate is open. */
+  /** Called by the agent when it arrives. Resolves once the gate is open. */
   readonly pass: () => Promise<void>
 }
 
@@ -75,6 +75,8 @@ export function createGate(): Gate {
 /** `Promise.withResolvers`, which Node 20 lacks. */
 export function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {
   let resolve!: (value: T) => void
-  const promise = new Promise<T>((settle) => (resolve = settle))
+  const promise = new Promise<T>((settle) => {
+    resolve = settle
+  })
   return { promise, resolve }
 }

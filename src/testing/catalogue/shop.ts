@@ -1,4 +1,4 @@
-// Props for a coding agent at work on an invented web shop.
+// Shorthands for the scenarios, in which a coding agent works on an invented web shop.
 import type { ScriptedCall, Step } from '../script.ts'
 import { say } from '../steps.ts'
 

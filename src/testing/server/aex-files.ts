@@ -11,9 +11,9 @@ const LinkBody = v.strictObject({
 })
 
 /** Output files, the event archive, and the expiring links to both. */
-export function fileRoutes(find: (c: Context) => AexSession, parks: boolean): Hono {
+export function fileRoutes(find: (c: Context) => AexSession, isParkGeneration: boolean): Hono {
   const links = new Map<string, { file: ScriptedFile; expiresAtMs: number }>()
-  const [owner, files] = parks ? ['/api/runs/:id', 'outputs'] : ['/api/sessions/:id', 'files']
+  const [owner, files] = isParkGeneration ? ['/api/runs/:id', 'outputs'] : ['/api/sessions/:id', 'files']
   const app = new Hono()
 
   function findFile(c: Context): StoredFile {
@@ -24,7 +24,7 @@ export function fileRoutes(find: (c: Context) => AexSession, parks: boolean): Ho
 
   function describe(session: AexSession, { id, name, content, contentType, createdAt }: StoredFile) {
     const listed = { id, filename: name, sizeBytes: Buffer.byteLength(content), contentType, createdAt }
-    if (parks) return listed
+    if (isParkGeneration) return listed
     const sha256 = createHash('sha256').update(content).digest('hex')
     return { ...listed, checkpointId: session.checkpoint?.checkpointId, sha256 }
   }
@@ -44,12 +44,12 @@ export function fileRoutes(find: (c: Context) => AexSession, parks: boolean): Ho
   app.get(`/api/sessions/:id/${files}`, (c) => {
     const session = find(c)
     const listed = session.files.map((file) => describe(session, file))
-    return c.json(parks ? { outputs: listed } : { revision: session.checkpoint, files: listed })
+    return c.json(isParkGeneration ? { outputs: listed } : { revision: session.checkpoint, files: listed })
   })
 
   app.post(`${owner}/${files}/:fileId/link`, async (c) => {
     const file = findFile(c)
-    return c.json({ ...(await link(c, file)), ...(!parks && { file: describe(find(c), file) }) })
+    return c.json({ ...(await link(c, file)), ...(!isParkGeneration && { file: describe(find(c), file) }) })
   })
 
   app.get(`${owner}/${files}/:fileId/download`, (c) => download(c, findFile(c)))

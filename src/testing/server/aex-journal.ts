@@ -1,4 +1,4 @@
-import { isObject } from '../../util/fields.ts'
+import { asFields } from '../../util/fields.ts'
 import type { Generation } from './options.ts'
 import { now, type WireRecord } from './wire.ts'
 
@@ -24,6 +24,7 @@ export type StoredPrompt =
   | string
   | ({ readonly text: string } & Partial<Pick<Message, 'turnSeq' | 'sequence' | 'timestamp'>>)
 
+/** aex numbers events in rows, each starting at a multiple of this. That is why sequences have gaps. */
 const SLOTS_PER_ROW = 1024
 
 /** One session's events and messages, in the envelopes of its generation. */
@@ -47,7 +48,8 @@ export class Journal {
   }
 
   nextRun(): void {
-    this.runId = `run_${this.#id.slice(-6)}_${++this.#runCount}`
+    this.#runCount++
+    this.runId = `run_${this.#id.slice(-6)}_${this.#runCount}`
     this.#liveSequence = 0
   }
 
@@ -58,7 +60,7 @@ export class Journal {
 
   append(source: string, type: string, data: WireRecord, fields?: WireRecord): void {
     // Tool calls share the row of the event before them, as the parts of one model reply do.
-    const sequence = type === 'TOOL_CALL_START' ? ++this.sequence : this.#nextRow()
+    const sequence = type === 'TOOL_CALL_START' ? this.#nextSlot() : this.#nextRow()
     this.entries.push({ sequence, envelope: this.#envelope(source, type, data, sequence, fields) })
     for (const listener of this.listeners) listener()
   }
@@ -77,32 +79,24 @@ export class Journal {
     const data = { text, messageId, delta: true }
     const envelope =
       this.#generation === 'run-terminal'
-        ? this.#envelope('agent', 'TEXT_MESSAGE_CONTENT', data, undefined, {
-            id: `${this.#id}:${this.runId}:live:${this.#liveSequence}`,
-            replayable: false,
-            ephemeral: true,
-            liveSequence: this.#liveSequence++,
-            receivedAt: Date.now(),
-          })
-        : this.#envelope('agent', 'TEXT_MESSAGE_CONTENT', data, ++this.sequence)
+        ? this.#envelope('agent', 'TEXT_MESSAGE_CONTENT', data, undefined, this.#nextLiveFields())
+        : this.#envelope('agent', 'TEXT_MESSAGE_CONTENT', data, this.#nextSlot())
     for (const listener of this.listeners) listener(envelope)
   }
 
+  /** Fills the journal from a stored log. A log has no prompts, so each is placed at the start of its turn. */
   load(envelopes: readonly WireRecord[], prompts: readonly StoredPrompt[]): void {
     const turnStarts: Pick<Message, 'sequence' | 'timestamp'>[] = []
     let betweenTurns = true
     for (const envelope of envelopes) {
       const sequence = typeof envelope.sequence === 'number' ? envelope.sequence : this.sequence + 1
       const timestamp = typeof envelope.time === 'string' ? envelope.time : now()
-      const { name, text, delta, outcome } = isObject(envelope.data) ? envelope.data : {}
-      const stops = /^(RUN|TURN)_(FINISHED|ERROR)$|^aex\.(session|run)\./.test(
-        String(envelope.type === 'CUSTOM' ? name : envelope.type),
-      )
-      const pauses = outcome === 'interrupted' || /\.(awaiting_approval|suspended)$/.test(String(name))
-      if (betweenTurns && !stops) {
-        this.turnSeq = turnStarts.push({ sequence: Math.max(0, sequence - 1), timestamp })
+      const { text, delta } = asFields(envelope.data)
+      if (betweenTurns && !stopsRun(envelope)) {
+        turnStarts.push({ sequence: Math.max(0, sequence - 1), timestamp })
+        this.turnSeq = turnStarts.length
       }
-      betweenTurns = stops && !pauses
+      betweenTurns = stopsRun(envelope) && !isPause(envelope)
       this.sequence = Math.max(this.sequence, sequence)
       this.entries.push({ sequence, envelope })
       if (envelope.type === 'TEXT_MESSAGE_CONTENT' && typeof text === 'string' && !delta) {
@@ -120,8 +114,22 @@ export class Journal {
     this.messages.sort((a, b) => a.sequence - b.sequence || b.sender.localeCompare(a.sender))
   }
 
+  #nextSlot(): number {
+    this.sequence++
+    return this.sequence
+  }
+
   #nextRow(): number {
-    return (this.sequence = (Math.floor(this.sequence / SLOTS_PER_ROW) + 1) * SLOTS_PER_ROW)
+    this.sequence = (Math.floor(this.sequence / SLOTS_PER_ROW) + 1) * SLOTS_PER_ROW
+    return this.sequence
+  }
+
+  /** In the run-terminal generation a delta has no sequence, and is numbered within its run instead. */
+  #nextLiveFields(): WireRecord {
+    const liveSequence = this.#liveSequence
+    this.#liveSequence++
+    const id = `${this.#id}:${this.runId}:live:${liveSequence}`
+    return { id, replayable: false, ephemeral: true, liveSequence, receivedAt: Date.now() }
   }
 
   #addMessage(sender: Message['sender'], text: string, place: Partial<Message> & { sequence: number }): void {
@@ -144,4 +152,14 @@ export class Journal {
       ...fields,
     }
   }
+}
+
+function stopsRun({ type, data }: WireRecord): boolean {
+  const name = type === 'CUSTOM' ? asFields(data).name : type
+  return /^(RUN|TURN)_(FINISHED|ERROR)$|^aex\.(session|run)\./.test(String(name))
+}
+
+function isPause({ data }: WireRecord): boolean {
+  const { name, outcome } = asFields(data)
+  return outcome === 'interrupted' || /\.(awaiting_approval|suspended)$/.test(String(name))
 }

@@ -2,7 +2,7 @@ import { ApiError } from './http.ts'
 
 interface Paging<T> {
   readonly query: Readonly<Record<string, string>>
-  /** Rises through the list, so that a cursor holds its place while the list grows. */
+  /** Rises through the list, so that a cursor keeps its place while the list grows. */
   readonly position: (item: T) => number
   readonly pageSize: number
   readonly maxLimit: number

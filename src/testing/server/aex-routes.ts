@@ -20,27 +20,27 @@ interface Workspace {
 
 const CONTROLS: Readonly<Record<string, (session: AexSession) => void>> = {
   cancel: (session) => session.cancel(),
-  suspend: (session) => session.requestHold('suspended'),
-  resume: (session) => session.endHold('suspended', 'continue'),
-  'request-approval': (session) => session.requestHold('awaiting_approval'),
-  approve: (session) => session.endHold('awaiting_approval', 'continue'),
-  deny: (session) => session.endHold('awaiting_approval', 'cancel'),
+  suspend: (session) => session.requestPause('suspended'),
+  resume: (session) => session.endPause('suspended', 'continue'),
+  'request-approval': (session) => session.requestPause('awaiting_approval'),
+  approve: (session) => session.endPause('awaiting_approval', 'continue'),
+  deny: (session) => session.endPause('awaiting_approval', 'cancel'),
 }
 
 export function aexRoutes({ apiKey, sessions, settings, faults, sockets }: Workspace): Hono {
   const { generation, pageSize } = settings
-  const parks = generation !== 'run-terminal'
+  const isParkGeneration = generation !== 'run-terminal'
   const answered = new Map<string, { body: unknown; reply: WireRecord }>()
   const app = new Hono()
 
   function find(c: Context, needs: 'content' | 'record' = 'content'): AexSession {
     const session = sessions.get(c.req.param('id') ?? '')
     if (session && (session.status !== 'deleted' || needs === 'record')) return session
-    if (session && !parks) throw new ApiError(410, 'content_deleted', 'The session was deleted.')
+    if (session && !isParkGeneration) throw new ApiError(410, 'content_deleted', 'The session was deleted.')
     throw new ApiError(404, 'not_found', 'No such session.')
   }
 
-  /** A key is bound only by a request that succeeds, so a refused one may be repeated. */
+  /** Acts once for each idempotency key. Only a request that succeeds uses its key up, so a refused one may be repeated. */
   function once(c: Context, body: unknown, act: () => WireRecord): WireRecord {
     const key = c.req.header('idempotency-key')
     if (!key) return act()
@@ -92,14 +92,14 @@ export function aexRoutes({ apiKey, sessions, settings, faults, sockets }: Works
     const session = find(c, 'record')
     session.dispose()
     const purge = { purgedSessionFileObjects: session.files.splice(0).length, cleanupComplete: true }
-    return c.json({ session: session.record(), ...(!parks && purge) })
+    return c.json({ session: session.record(), ...(!isParkGeneration && purge) })
   })
 
   app.post('/api/sessions/:id/messages', async (c) => {
     const body = await readJson(c)
     const session = find(c)
     const reply = once(c, body, () => session.send(readPrompt(body)))
-    return c.json({ ...reply, session: session.record() }, parks ? 200 : 202)
+    return c.json({ ...reply, session: session.record() }, isParkGeneration ? 200 : 202)
   })
 
   app.get('/api/sessions/:id/messages', (c) => {
@@ -111,20 +111,20 @@ export function aexRoutes({ apiKey, sessions, settings, faults, sockets }: Works
     return c.json({ messages: items.map(([, message]) => message), nextCursor })
   })
 
-  app.on('GET', ['/api/sessions/:id/events', ...(parks ? ['/api/runs/:id/events'] : [])], (c) => {
+  app.on('GET', ['/api/sessions/:id/events', ...(isParkGeneration ? ['/api/runs/:id/events'] : [])], (c) => {
     const { items, nextCursor } = page(find(c).journal.entries, {
       query: c.req.query(),
       position: (entry) => entry.sequence,
       pageSize,
       maxLimit: 1000,
-      cursors: parks ? 'number' : 'string',
+      cursors: isParkGeneration ? 'number' : 'string',
     })
     return c.json({ events: items.map((entry) => entry.envelope), nextCursor })
   })
 
   app.post('/api/sessions/:id/events/ticket', (c) => {
     const grant = sockets.mint(find(c), new URL(c.req.url).host)
-    return c.json({ ...grant, ...(!parks && { ok: true, region: 'local' }) })
+    return c.json({ ...grant, ...(!isParkGeneration && { ok: true, region: 'local' }) })
   })
 
   for (const [name, control] of Object.entries(CONTROLS)) {
@@ -138,5 +138,5 @@ export function aexRoutes({ apiKey, sessions, settings, faults, sockets }: Works
     })
   }
 
-  return app.route('/', fileRoutes(find, parks))
+  return app.route('/', fileRoutes(find, isParkGeneration))
 }

@@ -4,7 +4,7 @@ import { createPace, type Pace } from '../pace.ts'
 import { deferred, type ScriptedFile } from '../script.ts'
 import type { SessionConfig } from './aex-config.ts'
 import { Journal } from './aex-journal.ts'
-import { type Ending, type Hold, playTurn } from './aex-turn.ts'
+import { type Ending, type Pause, playTurn } from './aex-turn.ts'
 import type { Faults } from './faults.ts'
 import type { Settings } from './options.ts'
 import { ApiError } from './http.ts'
@@ -18,12 +18,16 @@ export interface StoredFile extends ScriptedFile {
 interface ActiveTurn {
   readonly stop: AbortController
   readonly pace: Pace
-  askedHold?: Hold
-  /** Set while the turn is held. */
-  release?: () => void
+  requestedPause?: Pause
+  /** Set while the turn is paused. */
+  resume?: () => void
 }
 
 const ACCEPTS_MESSAGES = new Set(['idle', 'error', 'succeeded', 'failed', 'timed_out', 'cancelled'])
+const IDLE_REASONS: Partial<Record<Ending['outcome'], string>> = {
+  succeeded: 'completed',
+  cancelled: 'cancel_requested',
+}
 const PLATFORM_MICRO_USD = { perRun: 400, perModelCall: 700 }
 
 /** One aex session's life: its status, its turns, and the record that reports them. */
@@ -37,7 +41,7 @@ export class AexSession {
   readonly #config: SessionConfig
   readonly #settings: Settings
   readonly #faults: Faults
-  readonly #parks: boolean
+  readonly #isParkGeneration: boolean
   readonly #meter = new Meter()
   #turn: ActiveTurn | undefined
   #run: WireRecord | undefined
@@ -54,10 +58,10 @@ export class AexSession {
     this.#config = config
     this.#settings = settings
     this.#faults = faults
-    this.#parks = settings.generation !== 'run-terminal'
+    this.#isParkGeneration = settings.generation !== 'run-terminal'
   }
 
-  /** After a park, the record lags behind the events. */
+  /** The status on the session record, which still says `running` for `busyMs` after a park. */
   get reportedStatus(): string {
     return Date.now() < this.#busyUntil ? 'running' : this.status
   }
@@ -66,7 +70,7 @@ export class AexSession {
     const { id, createdAt, reportedStatus: status } = this
     const { provider, model, idleTtl } = this.#config
     const shared = { id, status, model, idleTtl, createdAt, updatedAt: this.#updatedAt, ...this.#report }
-    if (this.#parks) return { ...shared, sessionId: id, turnSeq: this.journal.turnSeq }
+    if (this.#isParkGeneration) return { ...shared, sessionId: id, turnSeq: this.journal.turnSeq }
     const runs = { currentRun: this.#run, lastRun: this.#lastRun }
     return { ...shared, ...runs, provider, acceptsMessages: ACCEPTS_MESSAGES.has(status) }
   }
@@ -81,9 +85,10 @@ export class AexSession {
     this.#meter.read(prompt)
     const { turnSeq, sequence: eventCursor } = this.journal
     const stop = new AbortController()
-    const turn = (this.#turn = { stop, pace: createPace(this.#settings, stop.signal) })
-    this.#begin(true)
-    const accepted = this.#parks
+    const turn = { stop, pace: createPace(this.#settings, stop.signal) }
+    this.#turn = turn
+    this.#begin('new-turn')
+    const accepted = this.#isParkGeneration
       ? { turn: { sessionId: this.id, turnSeq, status: 'running', startedAt: now(), eventCursor } }
       : { run: { ...this.#run, eventCursor } }
     void this.#play(prompt, turn)
@@ -93,33 +98,33 @@ export class AexSession {
   cancel(): void {
     const turn = this.#turn
     if (!turn) return
-    // A held run has had its terminal, so the cancel needs a run of its own to end.
-    if (turn.release) this.#begin(false)
-    turn.release = undefined
+    // A paused run has already sent its terminal event, so a new run starts in order to end as cancelled.
+    if (turn.resume) this.#begin('same-turn')
+    turn.resume = undefined
     this.status = 'cancelling'
     turn.stop.abort()
   }
 
-  /** A running turn holds after its current step. */
-  requestHold(hold: Hold): void {
-    if (!this.#turn) this.status = hold
+  /** A running turn pauses after its current step. */
+  requestPause(pause: Pause): void {
+    if (!this.#turn) this.status = pause
     else if (this.status === 'running') {
-      this.#turn.askedHold = hold
-      if (hold === 'suspended') this.status = 'suspending'
+      this.#turn.requestedPause = pause
+      if (pause === 'suspended') this.status = 'suspending'
     }
   }
 
-  endHold(hold: Hold, verdict: 'continue' | 'cancel'): void {
-    if (this.status !== hold) {
-      throw new ApiError(400, 'bad_request', `The session is ${this.status}, not ${hold}.`)
+  endPause(pause: Pause, verdict: 'continue' | 'cancel'): void {
+    if (this.status !== pause) {
+      throw new ApiError(400, 'bad_request', `The session is ${this.status}, not ${pause}.`)
     }
     const turn = this.#turn
     if (!turn) this.status = 'idle'
     else if (verdict === 'cancel') this.cancel()
     else {
-      this.#begin(false)
-      turn.release?.()
-      turn.release = undefined
+      this.#begin('same-turn')
+      turn.resume?.()
+      turn.resume = undefined
     }
   }
 
@@ -131,11 +136,11 @@ export class AexSession {
   }
 
   async #play(prompt: string, turn: ActiveTurn): Promise<void> {
-    const hold = (outcome: Hold) => {
+    const pause = (outcome: Pause) => {
       turn.stop.signal.throwIfAborted()
       const { promise, resolve } = deferred<void>()
-      turn.askedHold = undefined
-      turn.release = resolve
+      turn.requestedPause = undefined
+      turn.resume = resolve
       this.#end({ outcome })
       return turn.pace.wait(promise)
     }
@@ -148,10 +153,12 @@ export class AexSession {
         pace: turn.pace,
         gatedTools: this.#config.gatedTools,
         sendsDeltas: () => this.#config.streams && !this.#faults.noDeltas,
-        addFile: (file) => void this.files.push({ ...file, id: newId('file'), createdAt: now() }),
+        addFile: (file) => {
+          this.files.push({ ...file, id: newId('file'), createdAt: now() })
+        },
         disconnect: () => this.#faults.drop(),
-        hold,
-        holdIfAsked: async () => turn.askedHold && hold(turn.askedHold),
+        pause,
+        pauseIfRequested: async () => turn.requestedPause && pause(turn.requestedPause),
       })
     } catch (error) {
       const failureMessage = messageOf(error) ?? 'The script threw.'
@@ -163,13 +170,14 @@ export class AexSession {
     turn.stop.abort()
   }
 
-  #begin(isNewTurn: boolean): void {
+  /** Starts a run. In the park generations, a turn that goes on after a pause stays in its run. */
+  #begin(of: 'new-turn' | 'same-turn'): void {
     clearTimeout(this.#settleTimer)
     this.status = 'running'
     this.#updatedAt = now()
     this.#busyUntil = 0
     this.#report = {}
-    if (this.#parks && !isNewTurn) return
+    if (this.#isParkGeneration && of === 'same-turn') return
     this.#meter.restart()
     this.journal.nextRun()
     const { turnSeq, runId } = this.journal
@@ -183,14 +191,15 @@ export class AexSession {
     if (ending.outcome === 'failed') {
       this.#report = { errorMessage: ending.failureMessage, failureClass: ending.failureClass }
     }
-    if (this.#parks) this.#park(ending)
+    if (this.#isParkGeneration) this.#park(ending)
     else this.#finishRun(ending)
   }
 
+  /** Ends a run as the park generations do: with a park event now, and the cost on the record later. */
   #park(ending: Ending): void {
     const { parkAs, failAs, busyMs, settleMs, generation } = this.#settings
     const { outcome, ...failure } = ending
-    const idleReason = { succeeded: 'completed', cancelled: 'cancel_requested' }[outcome as string]
+    const idleReason = IDLE_REASONS[outcome]
     const reason = ending.outcome === 'failed' ? ending.failureMessage : idleReason
     this.status = idleReason && parkAs === 'idle' ? 'idle' : outcome
     this.#busyUntil = Date.now() + busyMs
@@ -203,10 +212,10 @@ export class AexSession {
     if (settleMs === 'never') return
     const settle = () => {
       const { costUsd, providerUsage } = this.#cost()
-      const stamp = { settledAt: now(), ...(!isHold(outcome) && { lastTurnOutcome: outcome }) }
+      const stamp = { settledAt: now(), ...(!isPause(outcome) && { lastTurnOutcome: outcome }) }
       this.#report = { ...this.#report, ...stamp, costUsd, costTelemetry: { providerUsage } }
       this.#busyUntil = 0
-      if (generation === 'park-renamed' && !isHold(outcome)) {
+      if (generation === 'park-renamed' && !isPause(outcome)) {
         this.journal.custom('aex', 'aex.session.settled', { runId: this.id, outcome })
       }
     }
@@ -215,17 +224,19 @@ export class AexSession {
     else this.#settleTimer = setTimeout(settle, delay)
   }
 
+  /** Ends a run as the run-terminal generation does: with one event that has the outcome and the cost. */
   #finishRun(ending: Ending): void {
     const failed = ending.outcome === 'failed'
-    const outcome = isHold(ending.outcome) ? 'interrupted' : ending.outcome
+    const outcome = isPause(ending.outcome) ? 'interrupted' : ending.outcome
     const { turnSeq, runId, sequence: throughSeq } = this.journal
     const { costUsd, providerUsage } = this.#cost()
     const checkpointId = newId('cp')
-    const checkpoint = (this.checkpoint = { checkpointId, runId, turnSeq, committedAt: now(), throughSeq })
+    const checkpoint = { checkpointId, runId, turnSeq, committedAt: now(), throughSeq }
+    this.checkpoint = checkpoint
     const phase = failed ? 'error' : 'finished'
     this.#lastRun = { ...this.#run, phase, outcome, finishedAt: now(), checkpoint }
     this.#run = undefined
-    this.status = isHold(ending.outcome) ? ending.outcome : failed ? 'error' : 'idle'
+    this.status = statusAfterRun(ending)
     const costTelemetry = { basis: 'session_turn', turnSeq, providerUsage }
     this.#report = { ...this.#report, costUsd, costTelemetry }
     const data = { ...ending, outcome, costUsd, providerUsage, checkpoint: { checkpointId } }
@@ -245,11 +256,16 @@ export class AexSession {
       cacheCreationInputTokens: total.cacheWrite,
       totalTokens: allInput(total) + total.output,
     }
-    const microUsd = platform + (this.#parks ? 0 : modelCostUsd(total) * 1e6)
+    const microUsd = platform + (this.#isParkGeneration ? 0 : modelCostUsd(total) * 1e6)
     return { costUsd: Math.round(microUsd) / 1e6, providerUsage: [usage] }
   }
 }
 
-function isHold(outcome: Ending['outcome']): outcome is Hold {
+function statusAfterRun({ outcome }: Ending): string {
+  if (isPause(outcome)) return outcome
+  return outcome === 'failed' ? 'error' : 'idle'
+}
+
+function isPause(outcome: Ending['outcome']): outcome is Pause {
   return outcome === 'suspended' || outcome === 'awaiting_approval'
 }

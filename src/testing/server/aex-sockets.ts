@@ -2,10 +2,10 @@ import type { IncomingMessage } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { WebSocketServer, type WebSocket } from 'ws'
 import { isObject } from '../../util/fields.ts'
+import { parseJson } from '../../util/json.ts'
 import type { AexSession } from './aex-session.ts'
 import type { Connection, Network } from './network.ts'
 import type { Settings } from './options.ts'
-import { parseJson } from './http.ts'
 import { newId, type WireRecord } from './wire.ts'
 
 export interface Sockets {
@@ -41,19 +41,22 @@ export function createSockets(settings: Settings, network: Network): Sockets {
     function flush(): void {
       if (next === undefined || connection.health !== 'well') return
       while ((entries[next]?.sequence ?? Infinity) < from) next++
-      const { overtaking } = network
       const due = entries.length - next
-      if (overtaking && !hasSentDurable) {
-        // It takes two frames to overtake, and a running turn will bring the second.
+      if (network.overtaking && !hasSentDurable) {
+        // One frame cannot overtake itself, so the socket waits for a running turn's second frame.
         if (due === 1 && session.status === 'running') return
-        if (due > 1) {
-          network.overtaking = undefined
-          if (overtaking.drop) connection.health = 'half-open'
-          socket.send(frame(entries.length - 1), () => overtaking.drop && socket.terminate())
-        }
+        if (due > 1) sendLastFrameFirst(network.overtaking)
       }
       hasSentDurable ||= due > 0
-      while (next < entries.length) network.deliver(connection, frame(next++))
+      for (; next < entries.length; next++) network.deliver(connection, frame(next))
+    }
+
+    function sendLastFrameFirst({ drop }: { readonly drop?: boolean }): void {
+      network.overtaking = undefined
+      if (drop) connection.health = 'half-open'
+      socket.send(frame(entries.length - 1), () => {
+        if (drop) socket.terminate()
+      })
     }
 
     function listen(delta?: WireRecord): void {
@@ -80,7 +83,7 @@ export function createSockets(settings: Settings, network: Network): Sockets {
     network.connections.add(connection)
   }
 
-  // The query parameter is there to catch a client that replaces the query instead of adding to it.
+  // A socket's URL comes with `region`, to catch a client that replaces the query instead of adding to it.
   const address = (session: AexSession) => ({ path: `/subscribe/${session.id}`, region: 'local' })
 
   return {

@@ -3,14 +3,14 @@ import type { Pace } from '../pace.ts'
 import type { ScriptedCall, ScriptedFile, Step, Wait } from '../script.ts'
 import type { Journal } from './aex-journal.ts'
 
-export type Hold = 'suspended' | 'awaiting_approval'
+export type Pause = 'suspended' | 'awaiting_approval'
 
 export type Ending =
-  | { readonly outcome: 'succeeded' | 'cancelled' | 'timed_out' | Hold }
+  | { readonly outcome: 'succeeded' | 'cancelled' | 'timed_out' | Pause }
   | { readonly outcome: 'failed'; readonly failureClass: string; readonly failureMessage: string }
 
 /** What a turn needs from its session. */
-export interface Stage {
+export interface TurnContext {
   readonly journal: Journal
   readonly meter: Meter
   readonly pace: Pace
@@ -19,9 +19,9 @@ export interface Stage {
   disconnect(): void
   addFile(file: ScriptedFile): void
   /** Parks the turn, and resolves when it may go on. */
-  hold(hold: Hold): Promise<void>
-  /** The same, if a hold was requested over HTTP. */
-  holdIfAsked(): Promise<void>
+  pause(pause: Pause): Promise<void>
+  /** Pauses if a client has asked for that over HTTP. */
+  pauseIfRequested(): Promise<void>
 }
 
 const LIMITS = {
@@ -39,8 +39,8 @@ const LIMITS = {
 } as const
 
 /** Plays a script as aex events, up to but not including the event that ends the turn. */
-export async function playTurn(script: readonly Step[], stage: Stage): Promise<Ending> {
-  const { journal, meter, pace } = stage
+export async function playTurn(script: readonly Step[], context: TurnContext): Promise<Ending> {
+  const { journal, meter, pace } = context
   let messageCount = 0
   let callCount = 0
   let modelIsWriting = false
@@ -57,15 +57,16 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
 
   async function say(message: string | readonly (string | Wait)[]): Promise<void> {
     await callModel()
-    const messageId = `msg_${journal.turnSeq}_${++messageCount}`
+    messageCount++
+    const messageId = `msg_${journal.turnSeq}_${messageCount}`
     let text = ''
     try {
       await pace.speak(message, (token) => {
         text += token
-        if (stage.sendsDeltas()) journal.delta(token, messageId)
+        if (context.sendsDeltas()) journal.delta(token, messageId)
       })
     } finally {
-      // The twin follows even when a cancel cuts the message short.
+      // aex stores the whole message after its deltas, even when a cancel cuts it short.
       if (text) journal.text(text, messageId)
       meter.write(text)
     }
@@ -81,16 +82,19 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
 
   async function callTools(scripted: readonly ScriptedCall[]): Promise<void> {
     await callModel()
-    const calls = scripted.map((call) => ({ id: `call_${journal.turnSeq}_${++callCount}`, ...call }))
+    const calls = scripted.map((call) => {
+      callCount++
+      return { id: `call_${journal.turnSeq}_${callCount}`, ...call }
+    })
     for (const { id, name, input = {} } of calls) {
       meter.write(input)
       journal.append('agent', 'TOOL_CALL_START', { id, name, arguments: input }, { message: `tool ${name}` })
     }
     billModel()
-    const held = calls.filter((call) => call.needsApproval || stage.gatedTools.includes(call.name))
-    await Promise.all(calls.filter((call) => !held.includes(call)).map(execute))
-    if (held.length > 0) await stage.hold('awaiting_approval')
-    await Promise.all(held.map(execute))
+    const gated = calls.filter((call) => call.needsApproval || context.gatedTools.includes(call.name))
+    await Promise.all(calls.filter((call) => !gated.includes(call)).map(execute))
+    if (gated.length > 0) await context.pause('awaiting_approval')
+    await Promise.all(gated.map(execute))
   }
 
   async function perform(step: Step): Promise<Ending | void> {
@@ -102,14 +106,14 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
       case 'wait':
         return pace.wait(step.until)
       case 'disconnect':
-        return stage.disconnect()
+        return context.disconnect()
       case 'result':
         return journal.custom('aex', 'aex.result.decoded', { value: step.value })
       case 'file':
-        return stage.addFile(step)
+        return context.addFile(step)
       case 'suspend':
         billModel()
-        return stage.hold('suspended')
+        return context.pause('suspended')
       case 'fail':
         return {
           outcome: 'failed',
@@ -120,7 +124,7 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
         if (step.wrapUp) await say(step.wrapUp)
         return LIMITS[step.limit]
       default:
-        // The client's own steps, and those that aex has no event for.
+        // The other steps are the user's to take, or have no event in aex.
         return
     }
   }
@@ -129,7 +133,7 @@ export async function playTurn(script: readonly Step[], stage: Stage): Promise<E
     for (const step of script) {
       const ending = await perform(step)
       if (ending) return ending
-      await stage.holdIfAsked()
+      await context.pauseIfRequested()
     }
     return { outcome: 'succeeded' }
   } finally {

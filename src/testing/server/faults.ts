@@ -24,7 +24,7 @@ export interface Faults {
   noDeltas: boolean
   /** Refuses WebSocket handshakes. Tickets and HTTP still work. */
   blockSockets: boolean
-  /** So many of the next socket tickets have expired by the time they arrive. */
+  /** How many of the next socket tickets arrive already expired. */
   expiredTickets: number
   /** Cuts every open socket and SSE stream. */
   drop(): void
@@ -37,14 +37,14 @@ export interface Faults {
    * milliseconds have passed. Socket tickets are forgotten. Journals and idempotency keys are kept.
    */
   restart(back: number | PromiseLike<unknown>): Promise<void>
-  /** Once, a socket's first durable frame is a later one than is due. Then the replay follows, or a drop. */
+  /** The next socket sends its newest stored event ahead of its replay. With `drop`, it is then cut instead of replaying. */
   overtake(options?: { readonly drop?: boolean }): void
   /** Answers the next matching requests with an error, without acting on them. */
   refuse(refusal: Refusal): void
   /** Acts on the next matching requests, then cuts the connection instead of answering. */
   loseResponse(match?: RequestMatch): void
   /**
-   * An object is laid over a valid next record, then stored and sent.
+   * An object's fields replace those of a valid next record, which is then stored and sent.
    * A string goes out as it is, on the session's open connections only.
    */
   inject(sessionId: string, record: WireRecord | string): void

@@ -1,6 +1,7 @@
 import type { HttpBindings } from '@hono/node-server'
 import type { Context } from 'hono'
 import * as v from 'valibot'
+import { parseJson } from '../../util/json.ts'
 import type { WireRecord } from './wire.ts'
 
 export interface Env {
@@ -19,15 +20,7 @@ export class ApiError extends Error {
   }
 }
 
-/** `undefined` for what is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
-
+/** Parses `value`, or throws a 400 that names its first bad field. */
 export function check<T>(schema: v.GenericSchema<unknown, T>, value: unknown, code = 'bad_request'): T {
   const result = v.safeParse(schema, value)
   if (result.success) return result.output

@@ -5,10 +5,11 @@ import { getRequestListener } from '@hono/node-server'
 import { Hono } from 'hono'
 import { cors } from 'hono/cors'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import { parseJson } from '../../util/json.ts'
 import { aexRoutes } from './aex-routes.ts'
 import { AexSession } from './aex-session.ts'
 import { createSockets } from './aex-sockets.ts'
-import { ApiError, type Env, parseJson } from './http.ts'
+import { ApiError, type Env } from './http.ts'
 import { nahRoutes } from './nah-routes.ts'
 import { NahSession } from './nah-session.ts'
 import { type Connection, Network } from './network.ts'
@@ -16,7 +17,13 @@ import { withDefaults, type LocalServerOptions } from './options.ts'
 import type { LocalServer, SeenRequest } from './start.ts'
 import { newId } from './wire.ts'
 
-const LOADED = { provider: 'anthropic', model: 'scripted', idleTtl: '3m', streams: true, gatedTools: [] }
+const LOADED_SESSION_CONFIG = {
+  provider: 'anthropic',
+  model: 'scripted',
+  idleTtl: '3m',
+  streams: true,
+  gatedTools: [],
+}
 
 /** The server itself. It needs the optional peers, so only `startLocalServer` imports it, on demand. */
 export async function listen(options: LocalServerOptions): Promise<LocalServer> {
@@ -44,7 +51,7 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
     return session
   }
 
-  function see({ method = 'GET', url = '', headers }: IncomingMessage, body?: unknown): void {
+  function noteRequest({ method = 'GET', url = '', headers }: IncomingMessage, body?: unknown): void {
     const [path = '', search] = url.split('?')
     requests.push({ method, path, query: Object.fromEntries(new URLSearchParams(search)), headers, body })
   }
@@ -53,7 +60,7 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
     .use('/nah', cors())
     .use('/links/*', cors())
     .use(async (c, next) => {
-      see(c.env.incoming, parseJson(await c.req.text()))
+      noteRequest(c.env.incoming, parseJson(await c.req.text()))
       await next()
     })
     .use(network.intercept)
@@ -71,11 +78,15 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
 
   // By default the adapter would replace the host process's Request and Response.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
-  const server = createServer((request, response) => void listener(request, response))
-  // It goes on listening, since another process could take a port that was let go.
-  server.on('connection', (socket) => network.outages && socket.resetAndDestroy())
+  const server = createServer((request, response) => {
+    void listener(request, response)
+  })
+  // During an outage the server resets connections but keeps its port, which another process could otherwise take.
+  server.on('connection', (socket) => {
+    if (network.outages > 0) socket.resetAndDestroy()
+  })
   server.on('upgrade', (request, socket, head) => {
-    see(request)
+    noteRequest(request)
     sockets.upgrade(request, socket, head)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
@@ -102,7 +113,7 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
       const subject = envelopes[0]?.subject
       const id = typeof subject === 'string' ? subject : newId('ses')
       if (aexSessions.has(id)) throw new Error(`The local server already has a session "${id}".`)
-      const session = new AexSession(id, LOADED, settings, network)
+      const session = new AexSession(id, LOADED_SESSION_CONFIG, settings, network)
       session.journal.load(envelopes, prompts)
       aexSessions.set(id, session)
       return id

@@ -1,9 +1,10 @@
 import { Hono, type Context } from 'hono'
 import * as v from 'valibot'
+import { parseJson } from '../../util/json.ts'
 import type { Connection, Network } from './network.ts'
 import { NahSession } from './nah-session.ts'
 import type { Settings } from './options.ts'
-import { parseJson, type Env } from './http.ts'
+import type { Env } from './http.ts'
 import { newId } from './wire.ts'
 
 const MAX_BODY_BYTES = 1024 * 1024
@@ -34,7 +35,12 @@ export function nahRoutes(
     const { outgoing } = c.env
     const encoder = new TextEncoder()
     let body!: ReadableStreamDefaultController<Uint8Array>
-    const readable = new ReadableStream({ start: (controller) => (body = controller), cancel: detach })
+    const readable = new ReadableStream({
+      start(controller) {
+        body = controller
+      },
+      cancel: detach,
+    })
     const keepAlive = setInterval(() => {
       if (connection.health !== 'half-open') connection.write(': keep-alive\n\n')
     }, settings.keepAliveMs)
@@ -61,7 +67,8 @@ export function nahRoutes(
     function flush(): void {
       if (connection.health !== 'well') return
       for (const frame of session.frames.slice(after)) {
-        const lines = `id: ${++after}\nevent: ${String(frame.type)}\ndata: ${JSON.stringify(frame)}\n\n`
+        after++
+        const lines = `id: ${after}\nevent: ${String(frame.type)}\ndata: ${JSON.stringify(frame)}\n\n`
         network.deliver(connection, lines)
         if (frame.type === 'finish' && !session.active) break
       }

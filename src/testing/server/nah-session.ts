@@ -39,18 +39,19 @@ export class NahSession {
     for (const listener of this.listeners) listener()
   }
 
-  /** Returns no run for an invalid turn, which is reported in frames. */
+  /** Starts or resumes a run. As in nah, an invalid request starts none, and is answered with an `error` frame. */
   start(request: NahTurnRequest): ScriptedNahRun | undefined {
     this.#runId = newId('run')
-    const error = this.#objection(request)
+    const error = this.#findError(request)
     if (error) {
       this.append({ type: 'error', error })
       this.append(FAILED)
       return undefined
     }
     const { input: prompt } = request
+    if (prompt) this.prompts.push(prompt)
     const run = prompt
-      ? startNahRun({ ...this.#settings, prompt, turn: this.prompts.push(prompt) })
+      ? startNahRun({ ...this.#settings, prompt, turn: this.prompts.length })
       : this.#paused?.run.resume(request)
     this.#paused = undefined
     this.active = run
@@ -59,7 +60,7 @@ export class NahSession {
     return run
   }
 
-  #objection({ input, approvals, resumeData }: NahTurnRequest): WireRecord | undefined {
+  #findError({ input, approvals, resumeData }: NahTurnRequest): WireRecord | undefined {
     if (!approvals && !resumeData) {
       return input?.trim() ? undefined : { name: 'EmptyTurn', message: 'The turn has no input.' }
     }
@@ -76,7 +77,7 @@ export class NahSession {
   }
 
   async #relay(run: ScriptedNahRun): Promise<void> {
-    // The events report the same failure.
+    // A failed run also sends an `error` event, so its rejection needs no handling.
     run.result.catch(() => {})
     const approvals: WireRecord[] = []
     const suspensions: WireRecord[] = []
@@ -93,15 +94,17 @@ export class NahSession {
       if (type === 'tool-approval-request') approvals.push(fields)
       if (type === 'tool-suspended') suspensions.push(fields)
       if (type === 'finish') finish(event)
-      else if (type !== 'error') this.append(event)
-      else {
-        const name = event.error instanceof Error ? event.error.name : 'Error'
-        const error = { name, message: (messageOf(event.error) ?? '').slice(0, MAX_ERROR_LENGTH) }
-        // nah's own endpoint can report one failure twice.
-        this.append({ type, error })
-        this.append({ type, error })
-      }
+      else if (type === 'error') this.#appendError(event.error)
+      else this.append(event)
     }
+  }
+
+  #appendError(thrown: unknown): void {
+    const name = thrown instanceof Error ? thrown.name : 'Error'
+    const error = { name, message: (messageOf(thrown) ?? '').slice(0, MAX_ERROR_LENGTH) }
+    // nah's own endpoint can report one failure twice, so this one always does.
+    this.append({ type: 'error', error })
+    this.append({ type: 'error', error })
   }
 }
 

@@ -20,11 +20,11 @@ interface Rule extends RequestMatch {
 
 interface Host {
   store(sessionId: string, record: WireRecord): void
-  /** Loses what a process holds only in memory. */
+  /** Drops the connections and the socket tickets, as a restart of the process would. */
   crash(): void
 }
 
-/** The switches that tests set, and the side of them that the routes consult. */
+/** Implements `Faults`. Routes send their frames and requests through it, so that a test's faults apply. */
 export class Network implements Faults {
   duplicates = false
   noDeltas = false
