@@ -23,6 +23,8 @@ const forms = {
   'a pretty page': JSON.stringify({ ok: true, events: records, nextCursor: '}' }, null, 2),
   'two pages': `{"events":[${a},${b}],"nextCursor":2}\n{"events":[${c}]}\n`,
   'an SSE stream': `: hello\n\nid: 1\nevent: x\ndata: ${a}\n\ndata:${b}\n\n${pretty[2]!.replace(/^/gm, 'data: ')}\n\ndata: [DONE]`,
+  'JSON Lines in a code fence': `\`\`\`jsonl\n${a}\n${b}\n${c}\n\`\`\`\n`,
+  'an array in a code fence': `~~~\n${JSON.stringify(records, null, 2)}\n~~~`,
   'a terminal’s output': `$ aex tail s --json\n[info] connected\n${a}\n${b}\n${c}\n`,
 }
 
@@ -54,6 +56,7 @@ it.each([
   ],
   ['a cut-off array', `[${a},\n${b},\n${c!.slice(0, 30)}`, [0, 1], [3]],
   ['an array with a stray value', `[${a},\nnull,\n${c}]`, [0, 2], [2]],
+  ['a page with a stray value', `{"events":[${a},null,${c}]}\n`, [0, 2], [1]],
   ['a bad SSE event', `data: ${a}\n\ndata: {oops\n\ndata: ${c}\n\n`, [0, 2], [3]],
   ['a file that is no log', 'name,total\nplum,3\n', [], [1]],
   ['an empty file', '', [], []],
@@ -61,6 +64,35 @@ it.each([
   const log = readLog(text)
   expect(log.records).toEqual(kept.map((index) => records[index]))
   expect(log.problems.map(({ line }) => line)).toEqual(bad)
+})
+
+it.each([
+  ['{"cost": NaN}', 'This is not valid JSON: NaN and Infinity are not JSON numbers.'],
+  ['{"cost": -Infinity}', 'This is not valid JSON: NaN and Infinity are not JSON numbers.'],
+  ['{"text": "it\'s \\"NaN\\" // no",}', 'This is not valid JSON: it has a comma before a closing bracket.'],
+  ["{'type': 'CUSTOM'}", 'This is not valid JSON: text must be in straight double quotes.'],
+  ['{“type”: “CUSTOM”}', 'This is not valid JSON: text must be in straight double quotes.'],
+  ['{"delta": True}', 'This is not valid JSON: the only bare words in JSON are true, false and null.'],
+  ['{type: "CUSTOM"}', 'This is not valid JSON: a key must be in double quotes.'],
+  ['{"turn": 1 /* it\'s the first */}', 'This is not valid JSON: it has a comment.'],
+  ['{"turn":\u00A01}', 'This is not valid JSON: it has a no-break space in place of a space.'],
+  ['{"turn" 1}', 'This is not valid JSON.'],
+  ['data: [1]\n', 'This is not a JSON object.'],
+])('says what is wrong with %s', (bad, message) => {
+  expect(readLog(`${a}\n${bad}\n${c}\n`)).toEqual({
+    records: [records[0], records[2]],
+    problems: [{ line: 2, message }],
+  })
+})
+
+it('says what a log must be when a file has no records, as one saved as UTF-16 has none', () => {
+  const text = new TextDecoder().decode(Buffer.from(`\uFEFF${a}\r\n${b}\r\n`, 'utf16le'))
+  expect(readLog(text)).toEqual({
+    records: [],
+    problems: [
+      { line: 1, message: expect.stringMatching(/^No JSON records were found\..*saved as UTF-8\.$/) },
+    ],
+  })
 })
 
 it('reads any damaged text the same whole and in pieces', () => {

@@ -13,7 +13,7 @@ it('refuses only what is past a limit, in a heap of 256 MB', { timeout: CAP_MS +
     ['--max-old-space-size=256', '--import=tsx', 'test/limits/pastLimits.ts'],
     { timeout: CAP_MS, killSignal: 'SIGKILL' },
   )
-  const tooDeep = 'This is not a valid JSON object, or is nested over 200 deep.'
+  const tooDeep = 'This record is nested over 200 deep.'
   expect(JSON.parse(stdout)).toEqual({
     longRecord: { records: 2, problems: 1, last: 'This record is over 50 million characters long.' },
     manyEscapes: { records: 3, problems: 0 },

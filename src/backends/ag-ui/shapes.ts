@@ -119,7 +119,7 @@ export type EventType =
   | 'RAW'
   | 'CUSTOM'
 
-/** An event whose fields have been checked. Each of these is there where its type calls for it. */
+/** An event whose fields have been checked. `messageId` and `toolCallId` are present only on the types that need them. */
 export interface AgUiEvent extends RecordObject {
   readonly type: EventType
   readonly messageId: string

@@ -1,60 +1,76 @@
 interface ScanOptions {
-  /** The column at which the object starts. */
+  /** The column at which the object starts. A later line that is indented no further starts the next record. */
   readonly indent: number
-  /** The scan starts inside the object. */
-  readonly open: boolean
-  /** Stop at the start of an `events` list. */
-  readonly findPage: boolean
+  /** The scan starts after the object's opening brace. */
+  readonly startsInside: boolean
+  /** Stop at the start of the object's own `events` list. */
+  readonly stopsAtEvents: boolean
   /** No more text will come. */
-  readonly final: boolean
+  readonly isFinal: boolean
 }
 
-interface Scan {
+export interface Scan {
+  /** A whole object, the start of a page's `events` list, or an object that never closes. */
   readonly found: 'object' | 'page' | 'broken'
   /** Where to read on. */
   readonly end: number
-  /** How far the search for a broken object's end went. */
-  readonly reach?: number
+  /** How far the scan looked. For a broken object, this can be well past `end`. */
+  readonly searchedTo: number
 }
 
+/** The start of an `events` list, a quote, a bracket, or the indent of a line that starts with `{`. */
 const TOKEN = /"events"\s*:\s*\[|["{}[\]]|\n([ \t]*)(?=\{)/g
-/** In stretches, since millions of escapes in one match overflow the stack. */
-const STRETCH = /[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}/y
-const LINE = /\n([ \t]*)(?=[^\s}])/g
+/** Part of a string, with at most 1,000 escapes: millions of them in one match would overflow the stack. */
+const STRING_PART = /[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}/y
+/** The indent of a line that is not blank and does not close an object. */
+const LINE_INDENT = /\n([ \t]*)(?=[^\s}])/g
 
 /** Finds where a JSON object ends, without parsing it. `undefined` means that more text is needed. */
 export function scanObject(text: string, start: number, options: ScanOptions): Scan | undefined {
-  let depth = options.open ? 1 : 0
-  TOKEN.lastIndex = start
-  for (let match; (match = TOKEN.exec(text));) {
+  let depth = options.startsInside ? 1 : 0
+  let at = start
+  while (true) {
+    TOKEN.lastIndex = at
+    const match = TOKEN.exec(text)
+    // An object that is still open at the end of the text is broken only if no more text will come.
+    if (!match) return options.isFinal ? skipBroken(text, start, text.length, options) : undefined
     const [token, indent] = match
-    const opensList = token.startsWith('"events"')
-    const close = token === '"' ? endOfString(text, TOKEN.lastIndex) : -1
-    if (opensList && options.findPage && depth === 1) {
-      return { found: 'page', end: TOKEN.lastIndex }
+    at = TOKEN.lastIndex
+
+    if (token === '"') {
+      const end = endOfString(text, at)
+      if (text[end] !== '"') {
+        const mayCloseLater = !options.isFinal && !text.includes('\n', at)
+        return mayCloseLater ? undefined : skipBroken(text, start, at, options)
+      }
+      at = end + 1
+    } else if (indent !== undefined) {
+      if (indent.length <= options.indent) return skipBroken(text, start, at, options)
+    } else if (token === '}' || token === ']') {
+      depth--
+    } else {
+      const opensEvents = token.startsWith('"events"') && depth === 1
+      if (opensEvents && options.stopsAtEvents) return { found: 'page', end: at, searchedTo: at }
+      depth++
     }
-    if (text[close] === '"') TOKEN.lastIndex = close + 1
-    else if (opensList || token === '{' || token === '[') depth++
-    else if (token === '}' || token === ']') depth--
-    else if (token === '"' && !options.final && !text.includes('\n', TOKEN.lastIndex)) return undefined
-    // A string that never closes, or a line that starts the next record.
-    else if (token === '"' || (indent !== undefined && indent.length <= options.indent)) break
-    if (depth === 0) return { found: 'object', end: TOKEN.lastIndex }
+    if (depth === 0) return { found: 'object', end: at, searchedTo: at }
   }
-  const reach = TOKEN.lastIndex || text.length
-  LINE.lastIndex = start
-  for (let match; (match = LINE.exec(text));) {
-    const isNextRecord = (match[1]?.length ?? 0) <= options.indent
-    // Text that merely ran out is not broken yet.
-    if (isNextRecord && (options.final || TOKEN.lastIndex > 0))
-      return { found: 'broken', end: match.index + 1, reach }
-  }
-  return options.final ? { found: 'broken', end: text.length } : undefined
 }
 
-/** The place of the closing quote, or of whatever cuts the string off. */
+/** Skips to the line where the record after a broken one starts, if that line has arrived. */
+function skipBroken(text: string, start: number, searchedTo: number, options: ScanOptions): Scan | undefined {
+  LINE_INDENT.lastIndex = start
+  for (let match = LINE_INDENT.exec(text); match; match = LINE_INDENT.exec(text)) {
+    const [, indent = ''] = match
+    if (indent.length <= options.indent) return { found: 'broken', end: match.index + 1, searchedTo }
+  }
+  return options.isFinal ? { found: 'broken', end: text.length, searchedTo: text.length } : undefined
+}
+
+/** The index of a string's closing quote, or of the line end that cuts the string off. */
 function endOfString(text: string, start: number): number {
-  let at = (STRETCH.lastIndex = start)
-  while (STRETCH.test(text) && STRETCH.lastIndex > at) at = STRETCH.lastIndex
+  let at = start
+  STRING_PART.lastIndex = start
+  while (STRING_PART.test(text) && STRING_PART.lastIndex > at) at = STRING_PART.lastIndex
   return at
 }
