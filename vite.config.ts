@@ -2,10 +2,17 @@ import { readFileSync } from 'node:fs'
 import { storybookTest } from '@storybook/addon-vitest/vitest-plugin'
 import react from '@vitejs/plugin-react'
 import { playwright } from '@vitest/browser-playwright'
-import { defineConfig } from 'vitest/config'
+import { defaultExclude, defineConfig } from 'vitest/config'
 import { emulateMedia, launchOptions } from './test/support/chromium.ts'
 import { realAnswers, specExamples } from './test/support/data.ts'
-import { FIRST_PHASE, SECOND_PHASE, TIMEOUTS, UNIT_TESTS } from './test/support/tiers.ts'
+import {
+  BROWSER_TESTS,
+  FIRST_PHASE,
+  NODE_TESTS,
+  SECOND_PHASE,
+  TIMEOUTS,
+  UNIT_TESTS,
+} from './test/support/tiers.ts'
 
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
 const entries = Object.values<{ default?: string }>(exports).flatMap(
@@ -51,14 +58,19 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { ...SECOND_PHASE, name: 'node', include: ['test/**/*.test.ts'], exclude: [UNIT_TESTS, SITE] },
+        test: {
+          ...SECOND_PHASE,
+          name: 'node',
+          include: [NODE_TESTS],
+          exclude: [...defaultExclude, UNIT_TESTS, SITE],
+        },
       },
       {
         extends: true,
         test: {
           ...SECOND_PHASE,
           name: 'browser',
-          include: ['test/**/*.test.tsx'],
+          include: [BROWSER_TESTS],
           browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
         },
       },
