@@ -71,6 +71,7 @@ export default defineConfig({
           ...SECOND_PHASE,
           name: 'browser',
           include: [BROWSER_TESTS],
+          setupFiles: ['test/support/noProfiling.ts'],
           browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
         },
       },
