@@ -28,7 +28,7 @@ export { TurnEnd, type TurnEndProps } from './components/turn/TurnEnd.tsx'
 export type { LabelOverrides } from './components/labels/useLabels.ts'
 export { UserMessage, type UserMessageProps } from './components/message/UserMessage.tsx'
 export { Versions, type VersionsProps } from './components/versions/Versions.tsx'
-export { clearDrafts } from './core/session/drafts.ts'
+export { clearDrafts } from './core/session/storage.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'
 export type {
@@ -39,7 +39,8 @@ export type {
   MarkdownLabels,
 } from './markdown/settings.ts'
 export { TurnlineProvider, type TurnlineProviderProps } from './react/TurnlineProvider.tsx'
-export { useDraft } from './react/useDraft.ts'
+export { useDraft, useDraftExtras } from './react/useDraft.ts'
+export { useNewChat } from './react/useNewChat.ts'
 export { useOutputs } from './react/useOutputs.ts'
 export { type SessionEventsOptions, useSessionEvents } from './react/useSessionEvents.ts'
 export { type SessionsResult, useSessions } from './react/useSessions.ts'

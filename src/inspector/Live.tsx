@@ -6,7 +6,7 @@ import { Banner } from '../components/chat/Banner.tsx'
 import { useLabels } from '../components/labels/useLabels.ts'
 import { Button } from '../components/shared/Button.tsx'
 import { toTurnlineError } from '../net/errors.ts'
-import { OWN_DEFAULTS, useTurnline } from '../react/TurnlineProvider.tsx'
+import { QUERY_DEFAULTS, useTurnline } from '../react/TurnlineProvider.tsx'
 import { useSessionEvents } from '../react/useSessionEvents.ts'
 import { useTurn } from '../react/useTurn.ts'
 import { useInspectorLabels } from './labels.ts'
@@ -57,7 +57,7 @@ export function Live({ sessionId, controls, openLog, ...rest }: LiveProps): Reac
   const offers = (control: Control) => controls === true || (controls && controls.includes(control))
   const turnIsOpen = turn.status !== 'idle' && turn.status !== 'sending'
   const archive = useMutation({
-    ...OWN_DEFAULTS,
+    ...QUERY_DEFAULTS,
     async mutationFn() {
       const link = await transport.archiveLink?.(sessionId)
       await navigator.clipboard.writeText(link?.url ?? '')

@@ -1,5 +1,6 @@
 import { failureReason, oneLine, mainArgument } from '../components/tool/toolSummary.ts'
 import { isLocal } from '../core/log/record.ts'
+import { readRecord } from '../core/timeline/cursor.ts'
 import type { TurnlineEvent } from '../core/timeline/events.ts'
 import { readLocal } from '../core/timeline/local.ts'
 import { asFields, asText } from '../util/fields.ts'
@@ -102,7 +103,7 @@ export function summarize(trace: Trace, index: number, folded: boolean): string 
   }
   try {
     if (isLocal(record)) readLocal(record, emit)
-    else trace.dialect.read(record, emit, trace.dialect.start())
+    else readRecord(record, trace.dialect, emit, trace.dialect.start())
   } catch {
     // A malformed record is shown as it is.
     return oneLine(JSON.stringify(trace.records[index]) ?? '')

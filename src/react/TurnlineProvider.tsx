@@ -10,7 +10,7 @@ import {
   useRef,
   useState,
 } from 'react'
-import { CLEARED } from '../core/session/drafts.ts'
+import { CLEARED } from '../core/session/storage.ts'
 import { createSessions, type Sessions, type SessionsOptions } from '../core/session/registry.ts'
 import type { Transport } from '../core/session/transport.ts'
 import { randomId } from '../util/id.ts'
@@ -33,10 +33,11 @@ interface Turnline {
 }
 
 /**
- * Whatever the app's own defaults: the transport does the retrying, and a command sent late could hit the wrong turn.
- * What is unused goes soon, since a command holds its whole session and a list of files holds signed links.
+ * The options for the kit's queries and mutations, which override the app's own defaults. React Query neither retries
+ * nor waits for the network: the transport does the retrying, and a command sent late could hit the wrong turn.
+ * Unused entries are dropped soon, since a command refers to its whole session and a list of files has signed links.
  */
-export const OWN_DEFAULTS = {
+export const QUERY_DEFAULTS = {
   networkMode: 'always',
   retry: false,
   throwOnError: false,
@@ -57,6 +58,7 @@ export function TurnlineProvider({
   const appClient = use(QueryClientContext)
   const [ownClient] = useState(() => new QueryClient())
   const client = appClient ?? ownClient
+  // `clearDrafts` raises it, which replaces all sessions.
   const [generation, setGeneration] = useState(0)
   const turnline = useMemo(
     // The random part keeps two backends apart in one cache.

@@ -1,20 +1,39 @@
 'use client'
 import { useCallback, useSyncExternalStore } from 'react'
+import type { Draft } from '../core/session/drafts.ts'
+import type { SessionRef } from '../core/session/registry.ts'
+import type { DraftExtras } from '../core/session/storage.ts'
 import { useTurnline } from './TurnlineProvider.tsx'
+import { useSubscribe } from './useSubscribe.ts'
 
 /** What the user has typed and not yet sent. It survives a reload and a switch of session. */
-export function useDraft(
-  sessionId: string | undefined,
-): readonly [draft: string, setDraft: (text: string) => void] {
+export function useDraft(session: SessionRef): readonly [draft: string, setDraft: Draft['setDraft']] {
   const { sessions } = useTurnline()
-  const subscribe = useCallback(
-    (listener: () => void) => sessions.subscribe(sessionId, listener),
-    [sessions, sessionId],
-  )
   const draft = useSyncExternalStore(
-    subscribe,
-    () => sessions.get(sessionId).getDraft(),
+    useSubscribe(session),
+    () => sessions.peekDraft(session),
     () => '',
   )
-  return [draft, useCallback((text) => sessions.get(sessionId).setDraft(text), [sessions, sessionId])]
+  const setDraft = useCallback<Draft['setDraft']>(
+    (text, options) => sessions.get(session).setDraft(text, options),
+    [sessions, session],
+  )
+  return [draft, setDraft]
+}
+
+/** The files and `replaces` of a pending message that `edit` took back into the draft. */
+export function useDraftExtras(
+  session: SessionRef,
+): readonly [extras: DraftExtras | undefined, changeExtras: Draft['changeDraftExtras']] {
+  const { sessions } = useTurnline()
+  const extras = useSyncExternalStore(
+    useSubscribe(session),
+    () => sessions.peek(session)?.getDraftExtras(),
+    () => undefined,
+  )
+  const changeExtras = useCallback<Draft['changeDraftExtras']>(
+    (change) => sessions.get(session).changeDraftExtras(change),
+    [sessions, session],
+  )
+  return [extras, changeExtras]
 }

@@ -1,26 +1,30 @@
 'use client'
 import { skipToken, useQuery } from '@tanstack/react-query'
+import type { SessionRef } from '../core/session/registry.ts'
 import type { OutputFile } from '../core/session/transport.ts'
-import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+import { QUERY_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 import { useSessionEvents } from './useSessionEvents.ts'
 
 /** A link lasts an hour, and is replaced well before that. */
 const RENEW_MS = 30 * 60_000
 
 /** The files that the agent has made, with download links. They are read again as each turn ends. */
-export function useOutputs(sessionId: string | undefined): readonly OutputFile[] | undefined {
+export function useOutputs(session: SessionRef): readonly OutputFile[] | undefined {
   const { transport, queryKey } = useTurnline()
-  const stopped = useSessionEvents(sessionId, {
+  const lastStopped = useSessionEvents(session, {
     select: ({ timeline }) => timeline.turns.findLast((turn) => turn.outcome !== 'running'),
   })
   const { files } = transport
+  const sessionId = typeof session === 'string' ? session : undefined
+  const sessionKey = [...queryKey, 'outputs', sessionId]
   return useQuery({
-    ...OWN_DEFAULTS,
-    queryKey: [...queryKey, 'outputs', sessionId, stopped?.id, stopped?.outcome],
+    ...QUERY_DEFAULTS,
+    queryKey: [...sessionKey, lastStopped?.id, lastStopped?.outcome],
     queryFn:
-      files && sessionId !== undefined && stopped ? ({ signal }) => files(sessionId, signal) : skipToken,
+      files && sessionId !== undefined && lastStopped ? ({ signal }) => files(sessionId, signal) : skipToken,
+    // The last turn's list stays while the next is read, but only within one session of one user.
     placeholderData: (last: readonly OutputFile[] | undefined, query) =>
-      query?.queryKey.at(-3) === sessionId && query?.queryKey[2] === queryKey[2] ? last : undefined,
+      sessionKey.every((part, index) => query?.queryKey[index] === part) ? last : undefined,
     staleTime: RENEW_MS,
     refetchInterval: RENEW_MS,
   }).data

@@ -10,13 +10,15 @@ import {
 import { useEffect } from 'react'
 import type { SessionSummary } from '../core/session/transport.ts'
 import { toTurnlineError, type TurnlineError } from '../net/errors.ts'
-import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+import { QUERY_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 
 /** It can be spread onto `<SessionList>`. */
 export interface SessionsResult {
   /** Absent while loading. Empty where the backend has no list. */
   readonly sessions: readonly SessionSummary[] | undefined
   readonly error?: TurnlineError
+  /** Call it at New chat. A new chat that is still opening has no id to change, and this is what empties it. */
+  readonly onNewChat: () => void
   /** Present while there are more. */
   readonly onLoadMore?: () => void
   /** Present where the backend can delete. It resolves to whether it did. */
@@ -25,7 +27,7 @@ export interface SessionsResult {
 
 const REFRESH_MS = { busy: 3000, idle: 30_000 }
 /** A list that is closed and opened again would otherwise ask for each title anew. */
-const LIST_DEFAULTS = { ...OWN_DEFAULTS, gcTime: 5 * 60_000 }
+const LIST_DEFAULTS = { ...QUERY_DEFAULTS, gcTime: 5 * 60_000 }
 
 /** The user's sessions, a page at a time. One that the app gave no title is titled by its first prompt. */
 export function useSessions(): SessionsResult {
@@ -59,7 +61,7 @@ export function useSessions(): SessionsResult {
     })),
   })
   const removal = useMutation({
-    ...OWN_DEFAULTS,
+    ...QUERY_DEFAULTS,
     async mutationFn(sessionId: string) {
       await remove?.(sessionId)
       stores.get(sessionId).markDeleted()
@@ -70,7 +72,7 @@ export function useSessions(): SessionsResult {
   useEffect(
     () =>
       stores.onTurnChange((sessionId) => {
-        // An invalidation alone would join a first read that is under way, and began too early.
+        // A read that is under way began before the change, so it is cancelled first. Invalidating alone would join it.
         const refresh = (filters: QueryFilters) =>
           client.cancelQueries(filters).then(() => client.invalidateQueries(filters))
         void refresh({ queryKey: [...queryKey, 'sessions'] })
@@ -79,6 +81,10 @@ export function useSessions(): SessionsResult {
     [stores, client, queryKey],
   )
 
+  function loadMore(): void {
+    void pages.fetchNextPage()
+  }
+
   const error = removal.error ?? pages.error
   return {
     sessions:
@@ -86,7 +92,8 @@ export function useSessions(): SessionsResult {
         ? rows.map((row, index) => ({ ...row, title: row.title || titles[index]?.data || undefined }))
         : undefined,
     error: error ? toTurnlineError(error) : undefined,
-    onLoadMore: pages.hasNextPage ? () => void pages.fetchNextPage() : undefined,
+    onNewChat: () => stores.startNewChat(),
+    onLoadMore: pages.hasNextPage ? loadMore : undefined,
     onDelete:
       remove &&
       ((id) =>

@@ -1,11 +1,16 @@
 'use client'
 import { useMutation } from '@tanstack/react-query'
 import { useEffect, useEffectEvent, useMemo } from 'react'
+import type { NewChat } from '../core/session/newChats.ts'
 import type { SendOptions } from '../core/session/outbox.ts'
-import type { SessionState, SessionStore } from '../core/session/store.ts'
+import type { SessionRef } from '../core/session/registry.ts'
+import type { SessionStore } from '../core/session/session.ts'
+import type { SessionState } from '../core/session/store.ts'
 import type { Answer, AttachmentLimits, Capability } from '../core/session/transport.ts'
+import { isPrompt, type Timeline } from '../core/timeline/timeline.ts'
 import { toTurnlineError, type TurnlineError } from '../net/errors.ts'
-import { OWN_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+import { QUERY_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+import { useNewChat } from './useNewChat.ts'
 import { useSessionEvents } from './useSessionEvents.ts'
 
 export type TurnStatus = 'idle' | 'sending' | 'running' | 'cancelling' | 'awaiting-approval' | 'suspended'
@@ -22,7 +27,7 @@ export interface TurnControls {
   /** The files that a message may carry. Absent where the backend takes none. */
   readonly attachments?: AttachmentLimits
   readonly send: (text: string, options?: SendOptions) => void
-  /** Sends the last prompt again, in the place of its turn. It needs `can.replace`. */
+  /** Sends the last prompt again, as a new version of its turn. It needs `can.replace`. */
   readonly regenerate: () => void
   /** Sends a failed or undelivered message again. */
   readonly retry: (pendingId: string) => void
@@ -31,11 +36,15 @@ export interface TurnControls {
   readonly edit: (pendingId: string) => void
   /** Carries the draft and unsent messages over to a new chat. */
   readonly moveToNewChat: () => void
-  /** These resolve to whether the backend took the command. */
+  /** This and the commands below resolve to whether they were carried out. */
   readonly cancel: () => Promise<boolean>
   readonly respond: (answer: Answer) => Promise<boolean>
   readonly suspend: () => Promise<boolean>
   readonly resume: () => Promise<boolean>
+  /** Shows another version of a turn, with the turns that followed it. `index` counts from 0. */
+  readonly showVersion: (turnId: string, index: number) => Promise<boolean>
+  /** Erases a turn that is shown, and the turns that followed it, from what is stored. It needs `can.deleteVersion`. */
+  readonly deleteVersion: (turnId: string) => Promise<boolean>
   /** Tries again after the connection has failed. */
   readonly reconnect: () => void
 }
@@ -47,74 +56,107 @@ export interface TurnOptions {
 
 interface Command {
   readonly name: Capability
-  /** How the turn stood when it was given. */
-  readonly moment: string
+  /** How the turn stood when the command was given. Its error and its `cancelling` status last only while it does. */
+  readonly standing: string
   readonly run: () => Promise<void>
 }
 
+type Actions = Omit<TurnControls, 'status' | 'can'>
+
 /** Sends to a session and controls its turn. Tokens do not render the component again. */
-export function useTurn(sessionId: string | undefined, { onSessionOpen }: TurnOptions = {}): TurnControls {
+export function useTurn(given: SessionRef, { onSessionOpen }: TurnOptions = {}): TurnControls {
   const { sessions, queryKey, transport } = useTurnline()
-  const { status, moment, sendError, can } = useSessionEvents(sessionId, { select: summarize })
+  // Whoever waits for a new session's id has a new chat of their own, so that two never land in one session.
+  const ownChat = useNewChat(given)
+  const session = onSessionOpen ? ownChat : given
+  const { status, standing, sendError, can } = useSessionEvents(session, { select: summarize })
   const { mutateAsync, reset, error, variables } = useMutation({
-    mutationKey: [...queryKey, sessionId],
+    mutationKey: [...queryKey, session],
     mutationFn: (command: Command) => command.run(),
-    ...OWN_DEFAULTS,
+    ...QUERY_DEFAULTS,
   })
 
-  const actions = useMemo(() => {
-    const store = () => sessions.get(sessionId)
-    const sender = () => (reset(), store())
-    const command = (name: Capability, run: (target: SessionStore) => Promise<void>) => {
+  const actions = useMemo((): Actions => {
+    const store = () => sessions.get(session)
+
+    function send(text: string, options?: SendOptions): void {
+      reset()
+      store().send(text, options)
+    }
+
+    function command(name: Capability, run: (target: SessionStore) => Promise<void>): Promise<boolean> {
       const target = store()
-      const { moment } = summarize(target.getState())
-      return mutateAsync({ name, moment, run: () => run(target) }).then(
+      const { standing } = summarize(target.getState())
+      return mutateAsync({ name, standing, run: () => run(target) }).then(
         () => true,
         () => false,
       )
     }
-    const actions: Omit<TurnControls, 'status' | 'can'> = {
-      send: (text, options) => sender().send(text, options),
+
+    return {
+      send,
       regenerate() {
         const { timeline, can } = store().getState()
-        const prompt = timeline.items.findLast((item) => item.kind === 'user' && !item.delivery)
-        if (can.replace && prompt?.kind === 'user' && !timeline.pending.some(({ replaces }) => replaces))
-          sender().send(prompt.text, { files: prompt.files, replaces: prompt.messageId })
+        const prompt = timeline.items.findLast(isPrompt)
+        if (!can.replace || prompt?.kind !== 'user' || hasEditOnItsWay(timeline)) return
+        // A regenerate that failed is still a chip. Pressing the button again is a retry of that.
+        const failed = timeline.pending.find(
+          ({ replaces, text }) => replaces === prompt.messageId && text === prompt.text,
+        )
+        if (failed) store().discard(failed.id)
+        send(prompt.text, { files: prompt.files, replaces: prompt.messageId })
       },
-      retry: (id) => sender().retry(id),
+      retry(id) {
+        reset()
+        store().retry(id)
+      },
       discard: (id) => store().discard(id),
       edit: (id) => store().edit(id),
-      moveToNewChat: () => sessions.moveToNewChat(sessionId),
+      moveToNewChat: () => sessions.moveToNewChat(session),
       cancel: () => command('cancel', (target) => target.cancel()),
       respond: (answer) => command('respond', (target) => target.respond(answer)),
       suspend: () => command('suspend', (target) => target.suspend()),
       resume: () => command('resume', (target) => target.resume()),
+      showVersion: (turnId, index) => command('showVersion', (target) => target.showVersion(turnId, index)),
+      deleteVersion: (turnId) => command('deleteVersion', (target) => target.deleteVersion(turnId)),
       reconnect: () => store().reconnect(),
     }
-    return actions
-  }, [sessions, sessionId, mutateAsync, reset])
+  }, [sessions, session, mutateAsync, reset])
 
-  const onOpened = useEffectEvent((id: string) => sessionId === undefined && onSessionOpen?.(id))
-  useEffect(() => sessions.onOpened((id) => onOpened(id)), [sessions])
+  const onOpened = useEffectEvent((sessionId: string, chat: NewChat | undefined) => {
+    if (chat === session) onSessionOpen?.(sessionId)
+  })
+  useEffect(() => sessions.onOpened((sessionId, chat) => onOpened(sessionId, chat)), [sessions])
 
-  const current = variables?.moment === moment ? variables : undefined
-  const commandError = current && error ? toTurnlineError(error) : undefined
-  const cancelling = current?.name === 'cancel' && !error && status === 'running'
+  // A delete changes the last turn before its save can fail, and the user must still hear of that.
+  const isCurrent = variables?.standing === standing || variables?.name === 'deleteVersion'
+  const commandError = isCurrent && error ? toTurnlineError(error) : undefined
+  const isCancelling = isCurrent && variables?.name === 'cancel' && !error && status === 'running'
   return {
     ...actions,
     can,
     attachments: transport.attachments,
-    status: cancelling ? 'cancelling' : status,
+    status: isCancelling ? 'cancelling' : status,
     commandError,
     error: commandError ?? sendError,
   }
 }
 
+function hasEditOnItsWay({ pending }: Timeline): boolean {
+  return pending.some(
+    ({ replaces, phase }) => replaces !== undefined && (phase === 'sending' || phase === 'queued'),
+  )
+}
+
 function summarize({ timeline, sendError, can }: SessionState) {
-  const { id: turnId, outcome } = timeline.turns.at(-1) ?? {}
-  const waiting = timeline.pending.some((message) => message.phase === 'sending') ? 'sending' : 'idle'
-  const suspended = outcome === 'suspended' && timeline.status !== 'idle'
-  const status: TurnStatus =
-    outcome === 'running' || outcome === 'awaiting-approval' || suspended ? outcome : waiting
-  return { status, moment: `${turnId} ${outcome}`, sendError, can }
+  const turn = timeline.turns.at(-1)
+  return { status: statusOf(timeline), standing: `${turn?.id} ${turn?.outcome}`, sendError, can }
+}
+
+function statusOf({ turns, pending, status }: Timeline): TurnStatus {
+  const outcome = turns.at(-1)?.outcome
+  if (outcome === 'running' || outcome === 'awaiting-approval') return outcome
+  // A session that is idle again takes new prompts, though its last turn stays suspended.
+  if (outcome === 'suspended' && status !== 'idle') return outcome
+  return pending.some(({ phase }) => phase === 'sending') ? 'sending' : 'idle'
 }

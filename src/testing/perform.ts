@@ -1,6 +1,5 @@
 import type { Dialect } from '../core/timeline/dialect.ts'
 import type { Ending, TurnlineEvent } from '../core/timeline/events.ts'
-import { reduceParts } from '../core/timeline/reducer/parts.ts'
 import { toText } from '../util/fields.ts'
 import { allInput, Meter, modelCostUsd } from './meter.ts'
 import { PACE, tokensOf, workMs } from './pace.ts'
@@ -19,7 +18,6 @@ export const scripted: Dialect = {
   name: 'scripted',
   recognizes: (record) => record.scripted === true,
   start: () => undefined,
-  reduce: reduceParts,
   read(record, emit) {
     if (record.type !== 'connection' && record.type !== 'file') emit(record as unknown as TurnlineEvent)
   },

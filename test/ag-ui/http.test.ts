@@ -215,7 +215,7 @@ it.for([true, false])(
     await ask('Go', 'awaiting-approval')
     await respond({ approved })
     await reach('succeeded', 2)
-    expect(lines()).toEqual(['user: Go', `find ${approved ? 'succeeded' : 'failed'}: ok`])
+    expect(lines()).toEqual(['user: Go', `find ${approved ? 'succeeded' : 'denied'}: ok`])
   },
 )
 

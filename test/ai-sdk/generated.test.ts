@@ -128,6 +128,7 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
 const STATUSES: Record<string, string> = {
   'output-available': 'succeeded',
   'approval-requested': 'awaiting-approval',
+  'output-denied': 'denied',
 }
 
 function expected(part: UIMessage['parts'][number]): object[] {

@@ -222,7 +222,7 @@ it('sends two answers in one request, and runs only the approved call', async ()
   expect(JSON.stringify(parts())).toContain('Too much')
   tab.send('Two')
   await until('succeeded', 'succeeded')
-  expect(tab.lines().slice(1, 4)).toEqual(['pay succeeded: paid', 'pay failed: Too much', 'text: Fine'])
+  expect(tab.lines().slice(1, 4)).toEqual(['pay succeeded: paid', 'pay denied: Too much', 'text: Fine'])
   expect([pay.mock.calls.length, tab.timeline().diagnostics]).toEqual([1, []])
 })
 

@@ -40,19 +40,27 @@ interface Envelope {
   }
 }
 
-function read({ journal, prompts }: Truth) {
+/** Whether the next ending after an envelope is a pause. */
+function isHeldAfter(envelopes: readonly Envelope[], index: number): boolean {
+  const ending = envelopes.slice(index).find(({ type }) => /^CUSTOM$|_(FINISHED|ERROR)$/.test(type))?.data
+  return ending?.outcome === 'interrupted' || ending?.name === 'aex.session.awaiting_approval'
+}
+
+function read({ journal, prompts, stoppedTurns }: Truth) {
   const envelopes = journal as readonly unknown[] as readonly Envelope[]
   const lines: string[] = []
   const outcomes: string[] = []
   const end = (outcome: string) => outcomes.splice(-1, 1, outcome.replace('_', '-'))
-  for (const { type, data } of envelopes) {
+  for (const [index, { type, data }] of envelopes.entries()) {
     if (type.endsWith('_STARTED')) {
       if (data.turnSeq === outcomes.length) end('running')
       else lines.push(`user ${prompts[outcomes.push('running') - 1]}`)
     } else if (type === 'TEXT_MESSAGE_CONTENT') lines.push(`text ${data.text}`)
     else if (type === 'TOOL_CALL_START') {
       const result = envelopes.find((it) => it.type === 'TOOL_CALL_RESULT' && it.data.id === data.id)?.data
-      const status = result ? (result.isError ? 'failed' : 'succeeded') : 'interrupted'
+      const unanswered =
+        isHeldAfter(envelopes, index) && !stoppedTurns.has(outcomes.length) ? 'denied' : 'interrupted'
+      const status = result ? (result.isError ? 'failed' : 'succeeded') : unanswered
       lines.push(`tool ${data.id} ${JSON.stringify(data.arguments)} ${status} ${result?.content?.[0]?.text}`)
     } else if (type.endsWith('_ERROR'))
       end(data.failureClass === 'step_budget_exceeded' ? 'limit-reached' : 'failed')

@@ -6,6 +6,8 @@ import type { Line } from './line.ts'
 export interface Truth {
   readonly journal: readonly WireRecord[]
   readonly prompts: readonly string[]
+  /** The numbers of the turns that a request to aex's `/cancel` may have reached. */
+  readonly stoppedTurns: Set<number>
 }
 
 export interface Backend {

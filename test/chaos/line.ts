@@ -28,14 +28,19 @@ export function createLine({ truth, random, note, isRestarting }: Surroundings) 
   async function laggingFetch(url: RequestInfo | URL, init: RequestInit = {}): Promise<Response> {
     await lag()
     needNetwork()
-    const response = await fetch(url, init).catch((error: unknown) => {
-      const { body, signal } = init
-      if (signal?.aborted) throw error
-      if (isRestarting()) note('request cut by a restart')
-      if (typeof body === 'string' && truth().prompts.some((text) => body.includes(`"${text}"`)))
-        note('response lost to an accepted send')
-      throw error
-    })
+    const noteStop = () =>
+      (url as string).endsWith('/cancel') && truth().stoppedTurns.add(truth().prompts.length)
+    noteStop()
+    const response = await fetch(url, init)
+      .finally(noteStop)
+      .catch((error: unknown) => {
+        const { body, signal } = init
+        if (signal?.aborted) throw error
+        if (isRestarting()) note('request cut by a restart')
+        if (typeof body === 'string' && truth().prompts.some((text) => body.includes(`"${text}"`)))
+          note('response lost to an accepted send')
+        throw error
+      })
     await lag()
     if (offline) await response.body?.cancel()
     needNetwork()

@@ -39,8 +39,8 @@ function read({ journal, prompts }: Truth) {
     else if (id !== undefined && !calls.has(id)) {
       calls.add(id)
       const result = last('tool-result', id)
-      const failed = result?.isError || last('tool-approval-response', id)?.approved === false
-      const status = failed ? 'failed' : result ? 'succeeded' : 'interrupted'
+      const ended = result?.isError ? 'failed' : result ? 'succeeded' : 'interrupted'
+      const status = last('tool-approval-response', id)?.approved === false ? 'denied' : ended
       lines.push(`tool ${id as string} ${JSON.stringify(input)} ${status} ${String(result?.output)}`)
     }
   })

@@ -8,6 +8,26 @@ function lineOf(item: Item): string {
   return `tool ${item.toolCallId} ${JSON.stringify(item.input)} ${item.status} ${item.output}`
 }
 
+/**
+ * aex stores the same events for a denial as for an approval that is stopped before its call returns. Only a tab that
+ * saw the approval can tell them apart, so in a turn that was stopped, such a call may read either way.
+ */
+function withoutStoppedApprovals(timeline: Timeline, { stoppedTurns }: Truth): Timeline {
+  const turnIds = timeline.turns.filter(({ number }) => stoppedTurns.has(number)).map(({ id }) => id)
+  const unclear = timeline.items.filter(
+    (item) => item.kind === 'tool' && turnIds.includes(item.turnId) && item.wait && item.output === undefined,
+  )
+  return {
+    ...timeline,
+    items: timeline.items.map((item) =>
+      item.kind === 'tool' && item.status === 'denied' && unclear.includes(item)
+        ? { ...item, status: 'interrupted', approval: undefined }
+        : item,
+    ),
+    diagnostics: timeline.diagnostics.filter(({ itemId }) => !unclear.some(({ id }) => id === itemId)),
+  }
+}
+
 /** How a list differs from what it should be: by what is missing, by what is over, or else by its order. */
 function compare(what: string, found: readonly unknown[], wanted: readonly unknown[]): string[] {
   if (found.length === wanted.length && found.every((entry, index) => entry === wanted[index])) return []
@@ -49,7 +69,8 @@ export function checkTab(
   truth: Truth,
   mayLack: readonly string[],
 ): string[] {
-  const { timeline, connection, error } = store.getState()
+  const { connection, error } = store.getState()
+  const timeline = withoutStoppedApprovals(store.getState().timeline, truth)
   const { lines, outcomes } = backend.read(truth)
   const idsOf = (records: readonly unknown[]) =>
     records.flatMap((record) => backend.idOf(record as WireRecord) ?? [])
@@ -92,7 +113,12 @@ export function checkMessages(typed: readonly string[], { prompts }: Truth): str
 }
 
 /** A tab that lived through the faults shows what one that opens now shows. */
-export function checkAgreement(timeline: Timeline, fresh: Timeline, { keepsPrompts }: Backend): string[] {
+export function checkAgreement(
+  timeline: Timeline,
+  fresh: Timeline,
+  { keepsPrompts }: Backend,
+  truth: Truth,
+): string[] {
   const parts = (it: Timeline) =>
     [
       ...it.items.filter(({ kind }) => keepsPrompts || kind !== 'user'),
@@ -108,5 +134,9 @@ export function checkAgreement(timeline: Timeline, fresh: Timeline, { keepsPromp
           .sort(([a], [b]) => a.localeCompare(b)),
       ),
     )
-  return compare('beside a fresh tab,', parts(timeline), parts(fresh))
+  return compare(
+    'beside a fresh tab,',
+    parts(withoutStoppedApprovals(timeline, truth)),
+    parts(withoutStoppedApprovals(fresh, truth)),
+  )
 }

@@ -48,12 +48,13 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
   const settings = serverOptions(seed, backend, random)
   const server = await startLocalServer(settings)
   const sessionId = await backend.open(server, settings)
+  const stoppedTurns = new Set<number>()
   const truth = () => {
     try {
-      return { journal: server.journal(sessionId), prompts: server.prompts(sessionId) }
+      return { journal: server.journal(sessionId), prompts: server.prompts(sessionId), stoppedTurns }
     } catch {
       // nah knows a session only once it has had a message.
-      return { journal: [], prompts: [] }
+      return { journal: [], prompts: [], stoppedTurns }
     }
   }
   const connections = () => server.openSockets() + server.openStreams()
@@ -159,7 +160,9 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
       const { store: fresh } = sit().tab
       found = await settle(() => [
         ...checkAll(),
-        ...ofEach((store) => checkAgreement(store.getState().timeline, fresh.getState().timeline, backend)),
+        ...ofEach((store) =>
+          checkAgreement(store.getState().timeline, fresh.getState().timeline, backend, truth()),
+        ),
       ])
     }
     if (found.length)

@@ -1,5 +1,5 @@
 import { aex } from 'turnline/aex'
-import { buildTimeline, localRecord } from 'turnline/core'
+import { buildTimeline, localRecord, workStartOf } from 'turnline/core'
 import { describe, expect, it } from 'vitest'
 import {
   called,
@@ -271,6 +271,35 @@ describe('holds', () => {
       ['bash succeeded: ok', 'text: Done▍'],
       ['running'],
     ])
+  })
+
+  it('takes a cancel for a denial, unless something shows that the call was approved', () => {
+    const cancelled = envelope(9 * 1024, parked('cancelled'))
+    const approval = localRecord('answer', { approved: true })
+    expect(fold([...envelopes(...held), cancelled])).toMatchObject({
+      items: [{ status: 'denied' }],
+      diagnostics: [],
+    })
+    expect(lines(fold([...envelopes(...held), approval, cancelled]))).toEqual(['bash interrupted'])
+    const two = [started(1), called('a'), called('b'), parked('awaiting_approval'), returned('a')]
+    expect(lines(play(...two, parked('cancelled')))).toEqual(['bash succeeded: ok', 'bash interrupted'])
+  })
+
+  it.each([
+    [0, 'denied'],
+    [30, 'interrupted'],
+  ])('reads a run that is cancelled %i s after the pause has ended as %s', (seconds, status) => {
+    const paused = inRun('r', started(1), called('t'), finished({ outcome: 'interrupted' }))
+    const end = envelope((5 + seconds) * 1024, inRun('next', finished({ outcome: 'cancelled' }))[0]!)
+    expect(lines(fold([...envelopes(...paused, ...inRun('next', started(1))), end]))).toEqual([
+      `bash ${status}`,
+    ])
+  })
+
+  it('times an approved call from the run that follows the pause', () => {
+    const paused = inRun('r', started(1), called('t'), finished({ outcome: 'interrupted' }))
+    const { items } = play(...paused, ...inRun('next', started(1), returned('t')))
+    expect(items.map((item) => item.kind === 'tool' && item.endedAt! - workStartOf(item)!)).toEqual([1000])
   })
 
   it('stops a turn whose session has expired', () => {

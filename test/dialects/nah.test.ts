@@ -1,4 +1,4 @@
-import { buildTimeline, localRecord } from 'turnline/core'
+import { buildTimeline, localRecord, workStartOf } from 'turnline/core'
 import { nah } from 'turnline/nah'
 import { describe, expect, it } from 'vitest'
 import { chips, lines, outcomes } from '../support/records.ts'
@@ -194,9 +194,22 @@ describe('pauses', () => {
     ])
   })
 
-  it('fails a denied call without calling it unanswered', () => {
+  it.each([true, false])('takes back an answer (%s) that a drop kept from the server', (approved) => {
+    const answer = localRecord('answer', { toolCallId: 'c', approved, reason: 'No' })
+    const cutOff = [{ type: 'turn-start', resumed: true, at: 9 }, start, finish('aborted')]
+    const [live, reloaded] = [play(...held, answer, ...cutOff), play(...held, ...cutOff)]
+    expect(lines(live)).toEqual(['read interrupted'])
+    expect(live.items).toEqual(reloaded.items)
+  })
+
+  it('times a call from its approval', () => {
+    const { items } = play(...held, ...resumed, { ...response(true), at: 60_000 }, { ...result, at: 60_250 })
+    expect(items.map((item) => item.kind === 'tool' && item.endedAt! - workStartOf(item)!)).toEqual([250])
+  })
+
+  it('shows a denied call as denied, and not as unanswered', () => {
     const timeline = play(...held, ...resumed, response(false), finish())
-    expect([lines(timeline), timeline.diagnostics]).toEqual([['read failed: No'], []])
+    expect([lines(timeline), timeline.diagnostics]).toEqual([['read denied: No'], []])
   })
 
   it('asks nobody about an automatic approval', () => {

@@ -464,3 +464,17 @@ describe.each([
     await check(view)
   })
 })
+
+it('opens a log with versions, and counts its denials and what the other versions spent', async () => {
+  const spent = (inputTokens: number) => ({ ...finish, usage: { inputTokens, outputTokens: 1 } })
+  const call = { type: 'tool-approval-request', toolCallId: 'c', toolName: 'pay' }
+  const records = [
+    [localRecord('prompt', { text: 'First try', turnId: 'a', parentId: null }), start, spent(700)],
+    [localRecord('prompt', { text: 'Second try', turnId: 'b', parentId: null }), start, call],
+    [{ type: 'tool-approval-response', toolCallId: 'c', approved: false }, spent(20)],
+  ].flat()
+  const view = inspect({ records })
+  await expect.poll(view.text).toMatch(/Denied calls1.*2 \/ 2.*Second try/s)
+  await tab('Cost and tools')
+  await expect.poll(view.text).toMatch(/Other versions.*700/s)
+})

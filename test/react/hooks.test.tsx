@@ -1,8 +1,8 @@
 import { keepPreviousData, QueryClient, QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode, useEffect } from 'react'
 import { type TurnControls, TurnlineProvider, useSessionEvents, useSessions, useTurn } from 'turnline'
-import { TurnlineError } from 'turnline/core'
-import { play, say, scenario } from 'turnline/testing'
+import { localRecord, TurnlineError } from 'turnline/core'
+import { play, say, scenario, tools } from 'turnline/testing'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { backend } from '../support/chat.tsx'
 import { chips, lines } from '../support/records.ts'
@@ -184,4 +184,54 @@ it('gives a refused send and a refused command as typed errors, and keeps the te
   expect(client.getMutationCache().getAll()).toHaveLength(1)
   view.rerender(page('c'))
   await expect.poll(() => turn.error).toBeUndefined()
+})
+
+it('takes a selector that makes new lists and objects, and renders only when a call changes', async () => {
+  const { transport, clock } = backend(
+    scenario(tools({ name: 'ls', output: 'ok' }), say('one two three four')),
+  )
+  let renders = 0
+  function Calls() {
+    const { calls } = useSessionEvents('a', {
+      select: ({ timeline }) => ({ calls: timeline.items.filter((item) => item.kind === 'tool') }),
+    })
+    renders++
+    return calls.map(({ status }) => status).join()
+  }
+  function Deep() {
+    const slice = useSessionEvents('a', {
+      select: ({ timeline }) => ({ a: { b: timeline.items.map(({ kind }) => ({ kind })) }, now: new Date() }),
+    })
+    return ` ${slice.a.b.length}`
+  }
+  const view = render(
+    <TurnlineProvider transport={transport}>
+      <Calls />
+      <Deep />
+    </TurnlineProvider>,
+  )
+  clock.until('tool-result')
+  await expect.poll(view.text).toBe('succeeded 1')
+  const before = renders
+  clock.finish()
+  await expect.poll(view.text).toBe('succeeded 2')
+  expect(renders).toBe(before)
+})
+
+it('shows the initial records of 40 sessions at once', async () => {
+  const transport = { ...backend().transport, connect: () => ({ send: async () => {} }) }
+  const ids = Array.from({ length: 40 }, (_, index) => `s${index}`)
+  function Seeded({ id }: { id: string }) {
+    const { timeline } = useSessionEvents(id, { initialRecords: [localRecord('prompt', { text: id })] })
+    return <p>{lines(timeline)}</p>
+  }
+  const view = render(
+    <TurnlineProvider transport={transport}>
+      {ids.map((id) => (
+        <Seeded key={id} id={id} />
+      ))}
+    </TurnlineProvider>,
+  )
+  await frames()
+  expect(view.texts('p')).toEqual(ids.map((id) => `user: ${id}`))
 })

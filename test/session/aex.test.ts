@@ -125,7 +125,8 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
     for (const each of [view, other]) await expect.poll(each.outcomes).toEqual(['awaiting-approval'])
     await (action === 'cancel' ? view.cancel() : view.respond({ approved: false }))
     for (const each of [view, other, tab()]) await expect.poll(each.outcomes).toEqual(['cancelled'])
-    expect(other.lines()).toEqual(['user: Ship it', 'deploy interrupted'])
+    for (const each of [view, other, tab()])
+      await expect.poll(each.lines).toEqual(['user: Ship it', 'deploy denied'])
   })
 
   it('holds a message through a suspension', async () => {

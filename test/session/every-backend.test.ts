@@ -132,7 +132,7 @@ describe.each(NATURE)('$name', (nature) => {
     await view.respond({ approved: false })
     const rest =
       nature.denied === 'succeeded' ? ['text: The `deploy` call was denied, so I stopped there.'] : []
-    await ends([nature.denied], expect.stringMatching(/^deploy (failed|interrupted)/), ...rest)
+    await ends([nature.denied], expect.stringMatching(/^deploy denied/), ...rest)
     expect(ran).toBe(false)
   })
 

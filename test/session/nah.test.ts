@@ -113,7 +113,7 @@ describe('over SSE', () => {
     await view.respond({ toolCallId: 'a', approved: false })
     await view.respond({ toolCallId: 'b', approved: true })
     await expect.poll(view.outcomes).toEqual(['succeeded'])
-    expect(view.timeline().items.slice(1, 3)).toMatchObject([{ status: 'failed' }, { status: 'succeeded' }])
+    expect(view.timeline().items.slice(1, 3)).toMatchObject([{ status: 'denied' }, { status: 'succeeded' }])
   })
 
   it('neither sends an answer left over from an abandoned hold, nor one that another tab has given', async () => {
@@ -193,7 +193,7 @@ describe('in process', () => {
 
   it.each([
     [true, 'deploy succeeded: live'],
-    [false, 'deploy failed'],
+    [false, 'deploy denied'],
   ])('goes on in the same turn when approved is %s', async (approved, line) => {
     const { view } = await inProcess(() => [tools({ name: 'deploy', output: 'live', needsApproval: true })])
     view.send('go')

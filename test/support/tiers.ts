@@ -1,5 +1,6 @@
 /** The quick tier: the folders that test the model and the backends' formats. Nothing in them starts a browser or a process. */
-export const UNIT_TESTS = 'test/{core,dialects,ag-ui,ai-sdk,session,own-backend,fuzz,released}/**/*.test.ts'
+export const UNIT_TESTS =
+  'test/{core,dialects,ag-ui,ai-sdk,session,own-backend,versions,fuzz,released}/**/*.test.ts'
 
 // Between them, these two match a test file in any folder, so `npm test` needs no list and leaves none out.
 export const NODE_TESTS = '**/*.{test,spec}.?(c|m)[jt]s'

@@ -64,7 +64,7 @@ describe('the catalogue', () => {
     expect(seen(outcomes).size).toBe(8)
     expect(seen(({ cost }) => [cost.status]).size).toBe(3)
     expect(seen(({ items }) => items.flatMap((item) => (item.kind === 'tool' ? item.status : []))).size).toBe(
-      5,
+      6,
     )
     expect(chips(scenarios.steerUndelivered.timeline())).toEqual([
       'Leave the public API as it is undelivered',

@@ -2,6 +2,11 @@ import type { Ending } from '../../core/timeline/events.ts'
 import { asCount, asFields, asText, isObject, messageOf } from '../../util/fields.ts'
 import type { AexSessionRecord } from './wire.ts'
 
+export interface AexEnding extends Ending {
+  /** aex's number for the turn that ended. */
+  readonly turn?: number
+}
+
 type Fields = Readonly<Record<string, unknown>>
 
 const OUTCOMES = new Map<unknown, Ending['outcome']>([
@@ -34,7 +39,7 @@ export function canonicalType(type: unknown): string {
 }
 
 /** How an envelope ends its run, in any generation. `undefined` when it ends nothing. */
-export function readEnding(envelope: unknown): Ending | undefined {
+export function readEnding(envelope: unknown): AexEnding | undefined {
   if (!isObject(envelope) || !isObject(envelope.data) || envelope.channel === 'log') return undefined
   const { data } = envelope
   switch (canonicalType(envelope.type)) {
@@ -58,14 +63,14 @@ export function readEnding(envelope: unknown): Ending | undefined {
 }
 
 /** How a session record says that its last turn ended. */
-export function recordEnding(record: AexSessionRecord): Ending | undefined {
+export function recordEnding(record: AexSessionRecord): AexEnding | undefined {
   const { status, failureClass, errorMessage: failureMessage } = record
   const outcome = record.lastRun?.outcome ?? (status === 'failed' ? status : record.lastTurnOutcome)
   return toEnding(outcome, { failureClass, failureMessage })
 }
 
 /** Reads an outcome's name together with the fields that can qualify it. */
-function toEnding(name: unknown, fields: Fields, fallbackMessage?: unknown): Ending | undefined {
+function toEnding(name: unknown, fields: Fields, fallbackMessage?: unknown): AexEnding | undefined {
   const named = OUTCOMES.get(name)
   const turn = asCount(fields.turnSeq)
   if (!named) return undefined

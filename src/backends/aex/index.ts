@@ -9,7 +9,7 @@ export {
   createAex,
   type LinkOptions,
 } from './client/client.ts'
-export { aex } from './dialect.ts'
+export { aex } from './dialect/dialect.ts'
 export * from './client/guards.ts'
 export type { WebSocketLike } from './client/socket.ts'
 export { aexTransport, type AexTransportOptions } from './transport.ts'

@@ -1,10 +1,11 @@
 import type { Answer, Connection, SessionLink, Transport } from '../../core/session/transport.ts'
+import { orderAfter, orderBefore } from '../../core/log/record.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isUnclear, toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { retry, sleep } from '../../net/retry.ts'
 import { asTime, isObject } from '../../util/fields.ts'
 import { type AexApi, type AexApiOptions, createApi } from './client/api.ts'
-import { aex } from './dialect.ts'
+import { aex } from './dialect/dialect.ts'
 import { readEnding, recordEnding } from './ending.ts'
 import { type Bookmark, followEvents } from './client/feed.ts'
 import { durableSequence, isDelta } from './client/order.ts'
@@ -68,8 +69,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   let ending: number | undefined
   let listening = false
   let bookmark: Bookmark = { after: -1 }
-  // Just after the events that had been seen, and ahead of the next turn's prompt.
-  const here = () => cursor + 0.25
+  /** The order for a local record that is made now. */
+  const here = () => orderAfter(cursor)
   const oneTry = createApi({ ...options, retry: { attempts: 1 } })
   const prompts = createPromptReader(api, link)
   const record = createRecordWatcher(api, link, here, options)
@@ -92,7 +93,9 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       listening = true
       if (loaded || state !== 'live') link.setState(state)
     }
-    const onBookmark = (last: Bookmark) => (bookmark = last)
+    const onBookmark = (last: Bookmark) => {
+      bookmark = last
+    }
     const feed = { from: cursor + 1, history: true, signal, onState, onBookmark }
     for await (const batch of followEvents(api, sessionId, feed)) {
       // The history waits for its prompts, so that it appears whole.
@@ -109,15 +112,16 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     }
   }
 
-  /** An approval names no call, so a late click could release a hold that the user never saw. */
+  /** An approval names no call, so a late click could approve one that the user never saw. */
   async function respond(answer: Answer): Promise<void> {
     if (!('approved' in answer))
       throw new TurnlineError('unsupported', 'aex takes only approvals and denials.')
-    const [seen, order] = [ending, here()]
+    const seen = ending
+    const order = here()
     // Only pages whose events have all been seen may be skipped.
     const from = bookmark.after < order ? bookmark.cursor : undefined
     let latest: number | undefined
-    // The record can say "running" for a moment after the hold.
+    // The record can say "running" for a moment after the turn has paused.
     let status = 'running'
     for (let tries = 0; status === 'running' && tries < 20; tries++) {
       await sleep(tries && 250, signal)
@@ -153,11 +157,15 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
             () => oneTry.send(sessionId, text, { idempotencyKey: id, signal }),
             options.retry,
             signal,
-            (error) => (isUnclear(error) && (unclear = error), true),
+            (error) => {
+              if (isUnclear(error)) unclear = error
+              return true
+            },
           )
-          // Its turn's number places it anyway. The order only keeps an earlier turn's late events ahead of it.
-          const order = eventCursor !== undefined && eventCursor > cursor ? eventCursor - 0.5 : undefined
-          // An order can put it ahead of its own chip in the log, so a copy with none takes the chip away.
+          // The turn's number places the prompt. The order only keeps an earlier turn's late events ahead of it.
+          const order =
+            eventCursor !== undefined && eventCursor > cursor ? orderBefore(eventCursor) : undefined
+          // An order can sort the prompt ahead of its own pending record, so a second copy with none removes that.
           for (const place of new Set([order, undefined]))
             link.append([localRecord('prompt', { text, turn, pendingId: id, order: place })])
         } catch (thrown) {

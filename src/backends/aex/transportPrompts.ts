@@ -1,4 +1,4 @@
-import type { RecordObject } from '../../core/log/record.ts'
+import { orderBefore, type RecordObject } from '../../core/log/record.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
@@ -74,7 +74,7 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
         const key = `prompt:${turn}:${parts.length}`
         // A row can be ahead of the socket, and the earlier turn's last events must still come before it.
         const { sequence = -1, timestamp } = parts[0] ?? {}
-        const ahead = sequence > (times.at(-1)?.sequence ?? Infinity) ? sequence - 0.5 : undefined
+        const ahead = sequence > (times.at(-1)?.sequence ?? Infinity) ? orderBefore(sequence) : undefined
         return localRecord('prompt', {
           text,
           turn,
@@ -110,8 +110,8 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
       times.push({ sequence, time })
       const started = canonicalType(type) === 'RUN_STARTED' && isObject(data) && asCount(data.turnSeq)
       const ended = readEnding({ type, data })?.turn
-      if (started && !orders.has(started)) orders.set(started, sequence - 0.5)
-      if (ended) orders.set(ended + 1, sequence + 0.5)
+      if (started && !orders.has(started)) orders.set(started, orderBefore(sequence))
+      if (ended) orders.set(ended + 1, orderBefore(sequence + 1))
     },
     async whileSending(send) {
       sends++

@@ -1,6 +1,5 @@
 import type { SessionLink } from '../../core/session/transport.ts'
-import type { SessionSnapshot } from '../../core/timeline/events.ts'
-import { localRecord } from '../../core/timeline/local.ts'
+import { localRecord, type SessionSnapshot } from '../../core/timeline/local.ts'
 import { isPaused, type SessionStatus } from '../../core/timeline/timeline.ts'
 import { isRetryable, sleep } from '../../net/retry.ts'
 import { equal } from '../../util/data.ts'
@@ -23,7 +22,7 @@ export interface RecordWatcher {
   watch(options?: { readonly justEnded: boolean }): void
 }
 
-/** For this many reads after a hold, a record that says "running" may only be behind. */
+/** For this many reads after a pause, a record that says "running" may only be behind. */
 const LAG_READS = 6
 
 export function createRecordWatcher(
@@ -38,33 +37,44 @@ export function createRecordWatcher(
   link.signal.addEventListener('abort', () => current?.abort())
 
   async function follow(justEnded: boolean, signal: AbortSignal): Promise<void> {
-    let logged: SessionSnapshot | undefined
+    const { number: turnSeq, outcome = 'running', endedAt: parkedAt } = lastTurn() ?? {}
     const lagEnds = Date.now() + intervalMs * LAG_READS
-    /** The hold was taken as approved only because the record never showed it. */
+    let logged: SessionSnapshot | undefined
+    /** The turn was taken as approved only because the record never said that it was waiting. */
     let guessed = false
-    const log = (snapshot: SessionSnapshot) => {
-      if (signal.aborted) return
-      const order = here()
-      // Approved elsewhere: no event says so until the tool has finished.
-      const seenHeld = logged?.status === 'awaiting-approval'
-      const held = lastTurn()?.outcome === 'awaiting-approval'
-      if (snapshot.status === 'running' && (seenHeld || (held && Date.now() > lagEnds))) {
-        link.append([localRecord('answer', { approved: true, order })])
-        guessed = !seenHeld
-      } else if (guessed && snapshot.status === 'awaiting-approval') {
-        link.append([localRecord('hold', { order })])
+
+    /** If another tab has approved, no event says so until the tool has finished. The record does. */
+    function noteApproval(record: AexSessionRecord): void {
+      const { status, turn = turnSeq } = toSnapshot(record)
+      // After a denial the session is busy too, but with cancelling, or with a later turn.
+      const isAtWork = status === 'running' && record.status !== 'cancelling' && turn === turnSeq
+      const approval = localRecord('answer', { approved: true, order: here() })
+      if (isAtWork && logged?.status === 'awaiting-approval') {
+        // Should the turn now be stopped, only this tells that from a denial, so it has to outlast a reload.
+        link.remember(approval)
+        guessed = false
+      } else if (isAtWork && lastTurn()?.outcome === 'awaiting-approval' && Date.now() > lagEnds) {
+        link.append([approval])
+        guessed = true
+      } else if (guessed && status === 'awaiting-approval') {
+        link.append([localRecord('hold', { order: here() })])
         guessed = false
       }
-      if (!equal(snapshot, logged)) link.append([localRecord('session', { ...snapshot, order })])
+    }
+
+    function onRecord(record: AexSessionRecord, more?: Partial<SessionSnapshot>): void {
+      if (signal.aborted) return
+      noteApproval(record)
+      const snapshot = { ...toSnapshot(record), ...more }
+      if (!equal(snapshot, logged)) link.append([localRecord('session', { ...snapshot, order: here() })])
       logged = snapshot
     }
-    const { number: turnSeq, outcome = 'running', endedAt: parkedAt } = lastTurn() ?? {}
-    if (outcome === 'running') return log(toSnapshot(await api.get(link.sessionId, { signal })))
+
+    if (outcome === 'running') return onRecord(await api.get(link.sessionId, { signal }))
 
     // A turn that ended long before this page opened gets one read, not a minute of "pending".
     const waited = justEnded ? 0 : Math.max(0, Date.now() - (parkedAt ?? Date.now()))
     const timeoutMs = settleTimeoutMs - waited
-    const onRecord = (record: AexSessionRecord) => log(toSnapshot(record))
     const { record, settled } = await awaitSettled(api, link.sessionId, {
       turnSeq,
       parkedAt,
@@ -79,23 +89,26 @@ export function createRecordWatcher(
         models: readProviderUsage(record.costTelemetry?.providerUsage),
         costUsd: asCount(record.costUsd),
       }
-      log({ ...toSnapshot(record), turn: turnSeq, report: settled ? figures : {} })
+      onRecord(record, { turn: turnSeq, report: settled ? figures : {} })
     }
     // Someone else may deny or resume, and no event need say so.
     const mayChange = (latest: AexSessionRecord) =>
       isParked(latest)
         ? statusOf(latest) !== 'idle' && isPaused(lastTurn()?.outcome)
         : lastTurn()?.outcome !== 'running'
-    for (let latest = record; mayChange(latest); onRecord(latest)) {
+    let latest = record
+    while (mayChange(latest)) {
       await sleep(intervalMs * 4, signal)
       latest = await api.get(link.sessionId, { signal })
+      onRecord(latest)
     }
   }
 
   function watch({ justEnded } = { justEnded: false }): void {
     current?.abort()
     if (link.signal.aborted) return
-    const { signal } = (current = new AbortController())
+    current = new AbortController()
+    const { signal } = current
     follow(justEnded, signal).catch(async (error: unknown) => {
       if (signal.aborted) return
       if (!isRetryable(error)) return link.fail(error)

@@ -1,13 +1,13 @@
-import type { Emit } from '../../core/timeline/dialect.ts'
 import { asCount, asText } from '../../util/fields.ts'
 import { growInput, type InputText, parsePartial } from '../runs/toolInput.ts'
 import { filePart, readArguments, readContent } from './content.ts'
 import type { AgUiEvent } from './shapes.ts'
-import type { AgUiDialectState, Run } from './state.ts'
+import type { Reader, Run } from './state.ts'
 import { parentOf } from './subagents.ts'
 
-/** A TOOL_CALL_START, or whatever stands for it when that was missed. */
-export function startCall(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run): InputText {
+/** Reads a TOOL_CALL_START, or the first arguments of a call whose start was missed. Gives the call's input so far. */
+export function startCall(reader: Reader, event: AgUiEvent, run: Run): InputText {
+  const { emit, state } = reader
   const { toolCallId } = event
   const open = run.inputs.get(toolCallId)
   if (open) return open
@@ -18,24 +18,30 @@ export function startCall(event: AgUiEvent, emit: Emit, state: AgUiDialectState,
   const again = state.unanswered.get(toolCallId) === name
   // A run that resumes may announce a denied call again, which the reducer would take for a new one.
   if (!again || !state.interrupted.has(toolCallId)) {
-    const parent = parentOf(owner, emit, state)
+    const parent = parentOf(reader, owner)
     emit({ type: 'tool-call', toolCallId, name, input: undefined, at: asCount(event.timestamp), parent })
   }
   emit({ type: 'tool-update', toolCallId, change: { inputStreaming: true } })
   state.unanswered.set(toolCallId, name)
-  state.foretold.delete(toolCallId)
+  state.answeredEarly.delete(toolCallId)
   const input = { text: '', parsedLength: 0, again }
   run.inputs.set(toolCallId, input)
   return input
 }
 
-export function addArguments(event: AgUiEvent, emit: Emit, state: AgUiDialectState, run: Run): void {
-  const input = startCall(event, emit, state, run)
-  if (event.delta && growInput(input, event.delta as string))
-    emit({ type: 'tool-update', toolCallId: event.toolCallId, change: { input: parsePartial(input.text) } })
+export function addArguments(reader: Reader, event: AgUiEvent, run: Run): void {
+  const input = startCall(reader, event, run)
+  if (!event.delta) return
+  const isDue = growInput(input, event.delta as string)
+  if (!isDue) return
+  reader.emit({
+    type: 'tool-update',
+    toolCallId: event.toolCallId,
+    change: { input: parsePartial(input.text) },
+  })
 }
 
-export function endArguments({ toolCallId }: AgUiEvent, emit: Emit, { inputs }: Run): void {
+export function endArguments({ emit }: Reader, { toolCallId }: AgUiEvent, { inputs }: Run): void {
   const open = inputs.get(toolCallId)
   if (!open) return
   inputs.delete(toolCallId)
@@ -44,16 +50,17 @@ export function endArguments({ toolCallId }: AgUiEvent, emit: Emit, { inputs }: 
   emit({ type: 'tool-update', toolCallId, change: { ...input, inputStreaming: undefined } })
 }
 
-export function addResult(event: AgUiEvent, emit: Emit, state: AgUiDialectState): void {
+export function addResult(reader: Reader, event: AgUiEvent): void {
+  const { emit, state } = reader
   const { toolCallId, messageId } = event
   const at = asCount(event.timestamp)
   const { text: output, files = [] } = readContent(event.content)
   state.unanswered.delete(toolCallId)
-  if (state.foretold.delete(toolCallId)) emit({ type: 'tool-update', toolCallId, change: { output } })
-  else
-    emit({ type: 'tool-result', toolCallId, output, at, parent: parentOf(event.subagentRunId, emit, state) })
-  files.forEach((file, index) => {
+  const hasResult = state.answeredEarly.delete(toolCallId)
+  if (hasResult) emit({ type: 'tool-update', toolCallId, change: { output } })
+  else emit({ type: 'tool-result', toolCallId, output, at, parent: parentOf(reader, event.subagentRunId) })
+  for (const [index, file] of files.entries()) {
     const part = filePart(messageId, index)
     emit({ type: 'notice', part, notice: { type: 'file', ...file }, at, parent: toolCallId })
-  })
+  }
 }

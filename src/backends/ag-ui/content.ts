@@ -16,13 +16,9 @@ function toAttachment({ source, metadata }: RecordObject): Attachment {
   const { type, value, mimeType } = asFields(source)
   const { filename, title } = asFields(metadata)
   const mediaType = asText(mimeType)
-  const url =
-    type === 'data'
-      ? `data:${mediaType};base64,${asText(value) ?? ''}`
-      : type === 'url'
-        ? asText(value)
-        : undefined
-  return { name: asText(filename ?? title), mediaType, url }
+  const name = asText(filename ?? title)
+  if (type === 'data') return { name, mediaType, url: `data:${mediaType};base64,${asText(value) ?? ''}` }
+  return { name, mediaType, url: type === 'url' ? asText(value) : undefined }
 }
 
 export function toContent(text: string, files: readonly Attachment[] | undefined): unknown {
@@ -48,5 +44,5 @@ export function filePart(messageId: string, index: number): string {
   return `file ${index} of ${messageId}`
 }
 
-/** Stands in a request for a result that never came. A server may tell it back, and it is then still no result. */
+/** Stands in a request for a result that never came. If a server sends it back in a snapshot, it still counts as no result. */
 export const NO_RESULT = 'The call has no result: it was interrupted or denied.'

@@ -61,11 +61,9 @@ function endingOf(event: RecordObject, emit: Emit, unanswered: ReadonlyMap<strin
   }
   const asked = new Set<string>()
   const questions = interrupts.flatMap((interrupt) => {
-    const [id, message, toolCallId = ''] = [
-      String(interrupt.id),
-      asText(interrupt.message),
-      asText(interrupt.toolCallId),
-    ]
+    const id = String(interrupt.id)
+    const message = asText(interrupt.message)
+    const toolCallId = asText(interrupt.toolCallId) ?? ''
     if (asksForData(interrupt)) return { id, message, schema: interrupt.responseSchema }
     if (!unanswered.has(toolCallId) || asked.has(toolCallId)) return { id, message }
     asked.add(toolCallId)

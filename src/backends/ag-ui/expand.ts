@@ -4,15 +4,22 @@ import { violation } from '../../core/timeline/events.ts'
 import { asCount, asText, toText } from '../../util/fields.ts'
 import { type AgUiEvent, badFieldsOf, isKnown, isPlainToken } from './shapes.ts'
 
-/** The chunk stream that each agent has open, as the start event that it stands for. The parent's key is ''. */
+/** What it takes to spell out AG-UI's short forms. */
 export interface Shorthand {
+  /** The chunk stream that each agent has open, as the start event that it stands for. The main agent's key is ''. */
   readonly lanes: Map<string, AgUiEvent>
   /** Numbers the ids that have to be made up. */
   serial: number
   thinking?: string
 }
 
-type Visit<State> = (event: AgUiEvent, emit: Emit, state: State) => void
+interface Expander {
+  /** Takes the protocol violations. */
+  readonly emit: Emit
+  readonly state: Shorthand
+}
+
+type Visit<Reader> = (reader: Reader, event: AgUiEvent) => void
 
 /** The events that a kind of chunk stands for, and the fields that its first chunk fixes. */
 interface LongForm {
@@ -61,14 +68,14 @@ export function createShorthand(): Shorthand {
 }
 
 /** Checks a record, and visits it as the events of the long form: chunks and the older THINKING events are spelled out. */
-export function expand<State extends Shorthand>(
+export function expand<Reader extends Expander>(
   given: RecordObject,
-  state: State,
-  visit: Visit<State>,
-  emit: Emit,
+  reader: Reader,
+  visit: Visit<Reader>,
 ): void {
+  const { emit, state } = reader
   // Nearly every record is a plain token.
-  if (!state.lanes.size && isPlainToken(given)) return visit(given, emit, state)
+  if (!state.lanes.size && isPlainToken(given)) return visit(reader, given)
   const record = isKnown(given.type) ? given : fromThinking(given, state)
   if (!record) return emit({ type: 'unknown', kind: toText(given.type) })
   let event = record as AgUiEvent
@@ -76,84 +83,98 @@ export function expand<State extends Shorthand>(
   for (const field of badFieldsOf(record)) {
     emit(violation(`${type} has no valid "${field}".`))
     if (INCIDENTAL.has(field)) event = { ...event, [field]: undefined }
-    // However it is spelled, the end of a run must be heard.
+    // The start or end of a run is read whatever is wrong with it, or the turn would never end.
     else if (!type.startsWith('RUN_')) return
   }
   const form = CHUNKS.get(type)
-  if (form) return expandChunk(event, form, state, visit, emit)
-  if (state.lanes.size && !CLOSES_NONE.test(type))
-    for (const owner of CLOSES_ALL.test(type) ? [...state.lanes.keys()] : [event.subagentRunId ?? ''])
-      close(owner, state, visit, emit)
-  visit(event, emit, state)
+  if (form) return expandChunk(event, form, reader, visit)
+  if (state.lanes.size && !CLOSES_NONE.test(type)) {
+    const owners = CLOSES_ALL.test(type) ? [...state.lanes.keys()] : [event.subagentRunId ?? '']
+    for (const owner of owners) closeLane(owner, reader, visit)
+  }
+  visit(reader, event)
 }
 
-function expandChunk<State extends Shorthand>(
+function expandChunk<Reader extends Expander>(
   chunk: AgUiEvent,
   form: LongForm,
-  state: State,
-  visit: Visit<State>,
-  emit: Emit,
+  reader: Reader,
+  visit: Visit<Reader>,
 ): void {
-  const { opens, continues, idField, fixed } = form
-  const id = chunk[idField] ?? undefined
-  const tag = chunk.subagentRunId ?? undefined
-  let owner = tag ?? ''
-  if (!fits(state.lanes.get(owner), form, id) && (id !== undefined || tag === undefined)) {
-    const holders = [...state.lanes].filter(([, start]) => fits(start, form, id))
-    if (holders.length > 1)
-      emit(violation(`${chunk.type} does not say which of ${holders.length} open streams it continues.`))
-    else if (holders[0] && tag !== undefined)
-      emit(violation(`${chunk.type} continues another agent's stream.`))
-    owner = holders[0]?.[0] ?? owner
-  }
-  let start = state.lanes.get(owner)
-  if (start && fits(start, form, id)) {
-    const changed = fixed.find((field) => chunk[field] != null && chunk[field] !== start?.[field])
-    if (changed) emit(violation(`${chunk.type} changes the "${changed}" of its stream.`))
-  } else {
-    close(owner, state, visit, emit)
-    const lacking =
-      id === undefined ? idField : opens === 'TOOL_CALL_START' && chunk.toolCallName == null && 'toolCallName'
-    if (lacking) emit(violation(`The first ${chunk.type} has no "${lacking}".`))
-    const role = opens === 'TEXT_MESSAGE_START' ? (chunk.role ?? 'assistant') : undefined
-    start = {
-      ...chunk,
-      type: opens,
-      [idField]: id ?? `chunk-${++state.serial}`,
-      role,
-      delta: undefined,
-    } as AgUiEvent
-    state.lanes.set(owner, start)
-    visit(start, emit, state)
-  }
+  const { emit, state } = reader
+  const owner = ownerOf(chunk, form, reader)
+  const open = state.lanes.get(owner)
+  const goesOn = open && continuesStream(chunk, open, form)
+  const start = goesOn ? open : openLane(owner, chunk, form, reader, visit)
+  const changed = goesOn && form.fixed.find((field) => chunk[field] != null && chunk[field] !== start[field])
+  if (changed) emit(violation(`${chunk.type} changes the "${changed}" of its stream.`))
   const { delta, timestamp, metadata } = chunk
   const { messageId, toolCallId, subagentRunId } = start
-  visit(
-    { type: continues, messageId, toolCallId, subagentRunId, delta: delta ?? '', timestamp, metadata },
-    emit,
-    state,
-  )
+  visit(reader, {
+    type: form.continues,
+    messageId,
+    toolCallId,
+    subagentRunId,
+    delta: delta ?? '',
+    timestamp,
+    metadata,
+  })
 }
 
-function fits(start: AgUiEvent | undefined, { opens, idField }: LongForm, id: unknown): boolean {
-  return start?.type === opens && (id ?? start[idField]) === start[idField]
+/** The agent whose lane a chunk belongs in. A chunk need name neither its agent nor its stream. */
+function ownerOf(chunk: AgUiEvent, form: LongForm, { emit, state }: Expander): string {
+  const tag = chunk.subagentRunId ?? undefined
+  const named = tag ?? ''
+  const namesOnlyItsAgent = tag !== undefined && chunk[form.idField] == null
+  if (namesOnlyItsAgent || continuesStream(chunk, state.lanes.get(named), form)) return named
+  const holders = [...state.lanes].filter(([, start]) => continuesStream(chunk, start, form))
+  if (holders.length > 1)
+    emit(violation(`${chunk.type} does not say which of ${holders.length} open streams it continues.`))
+  else if (holders[0] && tag !== undefined) emit(violation(`${chunk.type} continues another agent's stream.`))
+  return holders[0]?.[0] ?? named
 }
 
-function close<State extends Shorthand>(owner: string, state: State, visit: Visit<State>, emit: Emit): void {
-  const { lanes } = state
-  const start = lanes.get(owner)
-  if (!start || !lanes.delete(owner)) return
-  const { type, messageId, toolCallId, subagentRunId } = start
-  visit(
-    {
-      type: type.replace('START', 'END') as AgUiEvent['type'],
-      messageId,
-      toolCallId,
-      subagentRunId,
-    },
-    emit,
-    state,
-  )
+function continuesStream(
+  chunk: AgUiEvent,
+  start: AgUiEvent | undefined,
+  { opens, idField }: LongForm,
+): boolean {
+  return start?.type === opens && (chunk[idField] ?? start[idField]) === start[idField]
+}
+
+/** Visits the start event that a first chunk stands for, and gives it. */
+function openLane<Reader extends Expander>(
+  owner: string,
+  chunk: AgUiEvent,
+  { opens, idField }: LongForm,
+  reader: Reader,
+  visit: Visit<Reader>,
+): AgUiEvent {
+  const { emit, state } = reader
+  closeLane(owner, reader, visit)
+  const required = opens === 'TOOL_CALL_START' ? [idField, 'toolCallName'] : [idField]
+  const missing = required.find((field) => chunk[field] == null)
+  if (missing) emit(violation(`The first ${chunk.type} has no "${missing}".`))
+  const role = opens === 'TEXT_MESSAGE_START' ? (chunk.role ?? 'assistant') : undefined
+  const id = chunk[idField] ?? `chunk-${nextSerial(state)}`
+  const start = { ...chunk, type: opens, [idField]: id, role, delta: undefined } as AgUiEvent
+  state.lanes.set(owner, start)
+  visit(reader, start)
+  return start
+}
+
+function closeLane<Reader extends Expander>(owner: string, reader: Reader, visit: Visit<Reader>): void {
+  const start = reader.state.lanes.get(owner)
+  if (!start) return
+  reader.state.lanes.delete(owner)
+  const { messageId, toolCallId, subagentRunId } = start
+  const type = start.type.replace('START', 'END') as AgUiEvent['type']
+  visit(reader, { type, messageId, toolCallId, subagentRunId })
+}
+
+function nextSerial(state: Shorthand): number {
+  state.serial++
+  return state.serial
 }
 
 function fromThinking(record: RecordObject, state: Shorthand): RecordObject | undefined {
@@ -162,7 +183,7 @@ function fromThinking(record: RecordObject, state: Shorthand): RecordObject | un
   if (!phase || (!message && phase === 'CONTENT')) return undefined
   if (!message) return { ...record, type: `REASONING_${phase}`, messageId: 'thinking' }
   // The id must differ from those in saved messages, and the time is all that there is to go by.
-  if (phase === 'START') state.thinking = `thinking-${++state.serial}-${asCount(record.timestamp) ?? 0}`
+  if (phase === 'START') state.thinking = `thinking-${nextSerial(state)}-${asCount(record.timestamp) ?? 0}`
   return {
     ...record,
     type: `REASONING_MESSAGE_${phase}`,

@@ -1,9 +1,9 @@
 // AG-UI's messages, and what is done to a whole list of them.
 import type { RecordObject } from '../../core/log/record.ts'
-import { pairUp } from '../../core/timeline/reducer/match.ts'
 import { asFields, asList, isObject, toText } from '../../util/fields.ts'
 import { readContent } from './content.ts'
-import { sparedBy } from './snapshot.ts'
+import { pairUp } from './snapshot/match.ts'
+import { sparedBy } from './snapshot/read.ts'
 
 /** AG-UI's `Message`, as far as the kit needs to know it. */
 export interface AgUiMessage {
@@ -58,19 +58,19 @@ export function reconcile(
   snapshot: RecordObject,
   isOpen: (message: AgUiMessage) => boolean,
 ): AgUiMessage[] {
-  const told = copyOf(snapshot.messages)
-  if (!messages.length) return told
+  const incoming = copyOf(snapshot.messages)
+  if (!messages.length || snapshot.saved) return incoming
   const pairs = new Map<AgUiMessage, AgUiMessage>()
-  const firstReplies = new Map([...firstRepliesOf(told), ...firstRepliesOf(messages)])
-  pairUp(pairs, told, messages, ({ role, id }) => `${role} ${id}`)
-  pairUp(pairs, told, messages, ({ role, content }) => `${role} ${readContent(content).text.trim()}`)
-  pairUp(pairs, told, messages, (message) => firstReplies.get(message))
+  const firstReplies = new Map([...firstRepliesOf(incoming), ...firstRepliesOf(messages)])
+  pairUp(pairs, incoming, messages, ({ role, id }) => `${role} ${id}`)
+  pairUp(pairs, incoming, messages, ({ role, content }) => `${role} ${readContent(content).text.trim()}`)
+  pairUp(pairs, incoming, messages, (message) => firstReplies.get(message))
   const matched = new Set(pairs.values())
   const spares = sparedBy(snapshot)
   const lastPrompt = messages.findLastIndex(({ role }) => role === 'user')
-  // A server may tell the history as it was before the prompt that it is answering.
+  // A server may send the history as it was before the prompt that it is answering.
   const isEarlier =
-    told.some(({ role }) => role === 'user') &&
+    incoming.some(({ role }) => role === 'user') &&
     !messages.slice(lastPrompt).some((message) => matched.has(message))
   const head: AgUiMessage[] = []
   const tail: AgUiMessage[] = []
@@ -78,13 +78,16 @@ export function reconcile(
   let kept = head
   messages.forEach((message, index) => {
     if (index === lastPrompt && isEarlier) kept = tail
-    if (matched.has(message)) followers.set(message, (kept = []))
-    else if (index === lastPrompt || isOpen(message) || spares(message.role, message.activityType))
+    if (matched.has(message)) {
+      kept = []
+      followers.set(message, kept)
+    } else if (index === lastPrompt || isOpen(message) || spares(message.role, message.activityType)) {
       kept.push(message)
+    }
   })
   return [
     ...head,
-    ...told.flatMap((message) => [message, ...(followers.get(pairs.get(message)) ?? [])]),
+    ...incoming.flatMap((message) => [message, ...(followers.get(pairs.get(message)) ?? [])]),
     ...tail,
   ]
 }
@@ -108,7 +111,8 @@ export function withResultsBesideCalls(messages: readonly AgUiMessage[]): AgUiMe
   const early = new Map<unknown, AgUiMessage[]>()
   for (const message of messages) {
     const group = message.role === 'tool' ? waiting.get(message.toolCallId) : undefined
-    if (group && waiting.delete(message.toolCallId)) {
+    if (group) {
+      waiting.delete(message.toolCallId)
       group.push(message)
       continue
     }

@@ -1,4 +1,5 @@
 import type { RecordObject } from '../../core/log/record.ts'
+import { shownRecords } from '../../core/log/versions.ts'
 import { factOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
 import { toContent } from './content.ts'
@@ -13,8 +14,14 @@ import {
 } from './messageList.ts'
 import { applyPatch } from './patch.ts'
 import type { AgUiEvent } from './shapes.ts'
+import { snapshotBefore } from './snapshot/read.ts'
 
-/** The messages that AG-UI's own client would hold after these records, encrypted values and metadata included. */
+/** The messages that AG-UI's own client would hold for the versions that a log shows, encrypted values included. */
+export function toAgUiMessages(records: readonly unknown[]): AgUiMessage[] {
+  return messagesOf(shownRecords(records, { before: snapshotBefore }))
+}
+
+/** The messages of one path. */
 export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
   let messages: AgUiMessage[] = []
   const byId = new Map<unknown, AgUiMessage>()
@@ -67,8 +74,6 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
       calls.clear()
     }
     if (fact === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
-    const rewound = fact === 'rewind' ? messages.findLastIndex(({ id }) => id === messageId) : -1
-    if (rewound >= 0) replaceAll(messages.slice(0, rewound))
   }
 
   /** Returns the message or the call that the event is about. */
@@ -95,19 +100,20 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
 
   /** A log that was not made by the kit has no other trace of its prompts. */
   function readInput({ input }: AgUiEvent): void {
-    const told = copyOf(asFields(input).messages)
-    const known = new Set(told.length ? messages.map(({ id }) => id) : [])
-    for (const message of told) if (!known.has(message.id)) push(message)
-    promptId = told.findLast(({ role }) => role === 'user')?.id ?? promptId
+    const sent = copyOf(asFields(input).messages)
+    const known = new Set(sent.length ? messages.map(({ id }) => id) : [])
+    for (const message of sent) if (!known.has(message.id)) push(message)
+    promptId = sent.findLast(({ role }) => role === 'user')?.id ?? promptId
   }
 
   function readText(event: AgUiEvent, owned: object) {
     const { type, messageId, name, delta } = event
-    const reasons = type.startsWith('REASONING')
-    const role = reasons ? 'reasoning' : (asText(event.role) ?? 'assistant')
+    const isReasoning = type.startsWith('REASONING')
+    const role = isReasoning ? 'reasoning' : (asText(event.role) ?? 'assistant')
     // Reasoning and an answer that share an id must not become one message.
     const namesake = byId.get(messageId)
-    const id = namesake && (namesake.role === 'reasoning') !== reasons ? `${messageId}-${role}` : messageId
+    const id =
+      namesake && (namesake.role === 'reasoning') !== isReasoning ? `${messageId}-${role}` : messageId
     if (type.endsWith('END')) {
       open.delete(id)
       return byId.get(id)
@@ -124,9 +130,11 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
     if (type === 'TOOL_CALL_END') open.delete(id)
     if (type !== 'TOOL_CALL_START') {
       const call = allCalls.get(id)
-      if (call && type === 'TOOL_CALL_ARGS' && event.delta)
+      if (call && type === 'TOOL_CALL_ARGS' && event.delta) {
+        const startsOver = repeated.delete(call)
         call.function.arguments =
-          (repeated.delete(call) ? '' : toText(call.function.arguments)) + (event.delta as string)
+          (startsOver ? '' : toText(call.function.arguments)) + (event.delta as string)
+      }
       return call
     }
     // A second start of a call that is still streaming changes nothing.
@@ -146,19 +154,20 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
         ? parent
         : push({ id: parent ? spare : (parentId ?? spare), role: 'assistant', ...owned })
     const call = track({ id, type: 'function', function: { name, arguments: '' } })
-    ;(holder.toolCalls ??= []).push(call)
+    holder.toolCalls ??= []
+    holder.toolCalls.push(call)
     return call
   }
 
   function readResult({ messageId: id, toolCallId, content }: AgUiEvent, owned: object) {
-    // A snapshot may have told it already.
-    const told = calls.has(toolCallId) ? undefined : results.get(toolCallId)
-    return told?.id === id
-      ? Object.assign(told, { content })
-      : push({ id, role: 'tool', toolCallId, content, ...owned })
+    // A snapshot may have held the result already.
+    const known = calls.has(toolCallId) ? undefined : results.get(toolCallId)
+    if (known?.id !== id) return push({ id, role: 'tool', toolCallId, content, ...owned })
+    known.content = content
+    return known
   }
 
-  function readEvent(event: AgUiEvent): void {
+  function readEvent(_reader: unknown, event: AgUiEvent): void {
     const target = apply(event)
     if (target && isObject(event.metadata))
       target.metadata = { ...asFields(target.metadata), ...event.metadata }
@@ -175,19 +184,19 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
         : undefined
     if (known.role !== 'activity' || replace === false) return known
     try {
-      return Object.assign(known, {
-        content: type === 'ACTIVITY_DELTA' ? applyPatch(known.content, patch) : content,
-        activityType,
-      })
+      known.content = type === 'ACTIVITY_DELTA' ? applyPatch(known.content, patch) : content
+      known.activityType = activityType
     } catch {
       // The timeline has the diagnostic.
-      return known
     }
+    return known
   }
 
+  // The timeline has the diagnostics.
+  const expander = { state: shorthand, emit: () => {} }
   for (const record of records) {
     if (isObject(record) && factOf(record)) readLocal(record)
-    else if (isObject(record)) expand(record, shorthand, readEvent, () => {})
+    else if (isObject(record)) expand(record, expander, readEvent)
   }
   return withResultsBesideCalls(messages)
 }

@@ -16,7 +16,8 @@ export function forRequest(messages: readonly AgUiMessage[]): AgUiMessage[] {
   messages.forEach((message, index) => {
     if (message.role === 'activity') return
     if (message.role === 'tool') {
-      if (open.delete(message.toolCallId)) sent.push(message)
+      const hasCall = open.delete(message.toolCallId)
+      if (hasCall) sent.push(message)
       return
     }
     // A call in the turn that is going on may be the server's to answer in this run.

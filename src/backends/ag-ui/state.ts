@@ -1,3 +1,4 @@
+import type { Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import type { InputText } from '../runs/toolInput.ts'
 import { createShorthand, type Shorthand } from './expand.ts'
 import { createLedger, type Ledger } from './verify.ts'
@@ -8,16 +9,16 @@ export interface AgUiDialectState extends Shorthand {
   failed?: boolean
   /** The log was made by the kit, and so has its prompts as local records. */
   ownPrompts?: boolean
-  /** The last prompt, so that the server's echo of it is not shown again. */
+  /** The id of the last prompt, so that the server's echo of it is not shown again. */
   promptId?: string
   /** The next run belongs to the same turn as the last. */
-  goesOn?: boolean
-  /** The names of the turn's calls that have no result. */
+  nextRunContinues?: boolean
+  /** The tool's name for each of the turn's calls that has no result, by `toolCallId`. */
   readonly unanswered: Map<string, string>
   /** Those of them that the last run was interrupted for. */
   interrupted: ReadonlySet<unknown>
-  /** Calls whose result a snapshot has told ahead of the stream. */
-  readonly foretold: Set<string>
+  /** The calls whose result came in a snapshot, ahead of the stream. */
+  readonly answeredEarly: Set<string>
   /** What each sub-agent goes under: a call's id, or its own heading. */
   readonly parents: Map<string, string>
   /** The sub-agents that have a place in this turn. */
@@ -26,15 +27,29 @@ export interface AgUiDialectState extends Shorthand {
 
 export interface Run extends Ledger {
   readonly id?: unknown
+  /** The inputs that are still arriving. `again` marks a call that had been announced before. */
   readonly inputs: Map<string, InputText & { readonly again: boolean }>
   /** Open messages that are not the agent's. Only the user's have text to keep. */
   readonly others: Map<string, { text?: string }>
   steps: number
 }
 
+/** What reading one record works with. */
+export interface Reader {
+  readonly emit: Emit
+  readonly state: AgUiDialectState
+  readonly soFar: TimelineSoFar
+}
+
 export function createState(): AgUiDialectState {
-  const turn = { unanswered: new Map(), foretold: new Set<string>(), present: new Set<string>() }
-  return { ...createShorthand(), ...turn, interrupted: new Set(), parents: new Map() }
+  return {
+    ...createShorthand(),
+    unanswered: new Map(),
+    interrupted: new Set(),
+    answeredEarly: new Set(),
+    parents: new Map(),
+    present: new Set(),
+  }
 }
 
 export function createRun(id?: unknown): Run {
@@ -42,6 +57,8 @@ export function createRun(id?: unknown): Run {
 }
 
 export function beginTurn(state: AgUiDialectState): void {
-  for (const kept of [state.unanswered, state.foretold, state.present]) kept.clear()
+  state.unanswered.clear()
+  state.answeredEarly.clear()
+  state.present.clear()
   state.interrupted = new Set()
 }

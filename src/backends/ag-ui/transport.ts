@@ -1,9 +1,9 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
-import { buildTimeline } from '../../core/timeline/fold.ts'
-import { factOf } from '../../core/timeline/local.ts'
 import { asFields, asText } from '../../util/fields.ts'
-import type { Protocol, RunOptions } from '../runs/options.ts'
+import { joinDeltas } from '../runs/joinDeltas.ts'
+import type { RunOptions } from '../runs/options.ts'
+import type { RunProtocol } from '../runs/protocol.ts'
 import { runTransport } from '../runs/transport.ts'
 import { agUi } from './dialect.ts'
 import type { AgUiMessage } from './messageList.ts'
@@ -21,23 +21,24 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
       parameters,
     }),
   )
-  const protocol: Protocol<AgUiMessage> = {
+  const protocol: RunProtocol<AgUiMessage> = {
     dialect: agUi,
     ends: ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR',
     messagesOf,
-    recordsOf: ({ messages, state }, head) => [
-      ...(state === undefined ? [] : [stateRecord(state)]),
+    compact: joinDeltas,
+    recordsOf: ({ messages, state }, runMark) => [
+      ...(state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]),
       { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withId), saved: true },
-      head,
+      runMark,
     ],
-    bodyOf({ sessionId, runId, records, state, replaced }, extra) {
-      const resume = resumeOf(records)
+    bodyOf({ sessionId, runId, records, log, beginsTurn, state }, extra) {
+      // A new turn cancels the interrupts that the server has open, whichever version they were in.
+      const resume = resumeOf(beginsTurn ? log : records)
       return {
         threadId: sessionId,
         runId,
         protocolVersion: '1.0',
-        // The timeline has yet to see what `undo` has added.
-        state: (replaced ? buildTimeline(records, agUi).state : state) ?? {},
+        state: state ?? {},
         tools,
         context: [],
         forwardedProps: {},
@@ -46,7 +47,6 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
         ...(resume.length > 0 && { resume }),
       }
     },
-    undo,
   }
   return runTransport(protocol, options)
 }
@@ -55,21 +55,4 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
 function withId(message: unknown, index: number): RecordObject {
   const fields = asFields(message)
   return { ...fields, id: asText(fields.id) ?? `saved-${index}` }
-}
-
-function stateRecord(snapshot: unknown): RecordObject {
-  return { type: 'STATE_SNAPSHOT', snapshot, saved: true }
-}
-
-/** The state as it was before a prompt. Saved messages do not say what it was at each of them. */
-function undo(records: readonly unknown[], messageId: string): unknown[] {
-  const prompts = records.map(asFields).filter((record) => factOf(record) === 'prompt')
-  // A snapshot may have given the prompt another id since, but not another time.
-  const at = buildTimeline(records, agUi).items.findLast((item) => item.messageId === messageId)?.at
-  const prompt =
-    prompts.find((record) => record.messageId === messageId) ??
-    prompts.find((record) => at && record.at === at)
-  if (!prompt) return []
-  const { state = {} } = buildTimeline(records.slice(0, records.indexOf(prompt)), agUi)
-  return [stateRecord(state)]
 }

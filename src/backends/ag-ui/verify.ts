@@ -94,8 +94,8 @@ function verifyUnpaired(event: AgUiEvent, { open, owners }: Ledger): string | un
       return mistagged(event, 'activity', messageId, owners.activity.get(messageId))
     case 'REASONING_ENCRYPTED_VALUE': {
       const id = event.entityId as string
-      const kind =
-        event.subtype === 'tool-call' ? 'call' : owners.message.has(id) ? 'message' : 'reasoning message'
+      const messageKind = owners.message.has(id) ? 'message' : 'reasoning message'
+      const kind = event.subtype === 'tool-call' ? 'call' : messageKind
       return mistagged(event, kind, id, owners[kind].get(id))
     }
     case 'RUN_FINISHED': {
@@ -110,12 +110,17 @@ function verifyUnpaired(event: AgUiEvent, { open, owners }: Ledger): string | un
 function noteOwners(messages: unknown, owners: Ledger['owners']): undefined {
   for (const { id, role, subagentRunId, toolCalls } of asList(messages).map(asFields)) {
     const owner = asText(subagentRunId) ?? ''
-    const kind = role === 'activity' ? role : role === 'reasoning' ? 'reasoning message' : 'message'
-    owners[kind].set(String(id), owner)
+    owners[kindOfRole(role)].set(String(id), owner)
     for (const call of asList(toolCalls)) owners.call.set(String(asFields(call).id), owner)
   }
 }
 
+function kindOfRole(role: unknown): Kind {
+  if (role === 'activity') return 'activity'
+  return role === 'reasoning' ? 'reasoning message' : 'message'
+}
+
+/** The rule that an event breaks if it names another agent than the one that its subject belongs to. */
 function mistagged(
   { type, subagentRunId }: AgUiEvent,
   kind: Kind,

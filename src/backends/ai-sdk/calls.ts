@@ -10,16 +10,19 @@ export interface Calls {
   /** The inputs that are still arriving. */
   readonly inputs: Map<string, InputText & { readonly plain: boolean }>
   readonly stages: Map<string, 'open' | 'answered'>
-  /** Those that wait for an approval. */
-  readonly held: Set<string>
+  readonly awaitingApproval: Set<string>
 }
 
 export function createCalls(answered: readonly string[] = []): Calls {
-  return { inputs: new Map(), stages: new Map(answered.map((id) => [id, 'answered'])), held: new Set() }
+  return {
+    inputs: new Map(),
+    stages: new Map(answered.map((id) => [id, 'answered'])),
+    awaitingApproval: new Set(),
+  }
 }
 
 export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?: number): void {
-  const { inputs, stages, held } = calls
+  const { inputs, stages, awaitingApproval } = calls
   const { type, input } = chunk
   const toolCallId = needText(chunk, 'toolCallId')
   const streamed = inputs.get(toolCallId)
@@ -31,28 +34,31 @@ export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?
       return emit({ type: 'tool-update', toolCallId, change: { inputStreaming: true } })
     case 'tool-input-delta': {
       if (!streamed) return emit(violation(`The input of ${toolCallId} has no start.`))
-      if (!growInput(streamed, needText(chunk, 'inputTextDelta'))) return
+      const isDue = growInput(streamed, needText(chunk, 'inputTextDelta'))
+      if (!isDue) return
       const change = { input: streamed.plain ? streamed.text : parsePartial(streamed.text) }
       return emit({ type: 'tool-update', toolCallId, change })
     }
     case 'tool-input-available':
     case 'tool-input-error':
-      if (inputs.delete(toolCallId))
+      if (streamed) {
+        inputs.delete(toolCallId)
         emit({ type: 'tool-update', toolCallId, change: { input, inputStreaming: undefined } })
-      else {
+      } else {
         emit({ type: 'tool-call', toolCallId, name: needText(chunk, 'toolName'), input, at })
         stages.set(toolCallId, 'open')
       }
       if (type === 'tool-input-error') answer(toolCallId, chunk, emit, calls, at)
       return
     case 'tool-approval-request':
-      // To pause for it would be to wait for an answer that nobody can give.
+      // With no call there are no buttons, so a pause would never end.
       if (stages.get(toolCallId) !== 'open')
         return emit(violation(`The approval of ${toolCallId} has no call.`))
       emit({ type: 'approval-request', toolCallId, approvalId: needText(chunk, 'approvalId') })
-      return void held.add(toolCallId)
+      awaitingApproval.add(toolCallId)
+      return
     case 'tool-output-denied':
-      held.delete(toolCallId)
+      awaitingApproval.delete(toolCallId)
       return emit({ type: 'approval-answer', toolCallId, approved: false })
     case 'tool-output-available':
     case 'tool-output-error':
@@ -73,9 +79,9 @@ function answer(toolCallId: string, chunk: RecordObject, emit: Emit, calls: Call
       toolCallId,
       change: { output, status: isError ? 'failed' : 'succeeded' },
     })
-  if (calls.inputs.delete(toolCallId))
-    emit({ type: 'tool-update', toolCallId, change: { inputStreaming: undefined } })
+  const wasStreaming = calls.inputs.delete(toolCallId)
+  if (wasStreaming) emit({ type: 'tool-update', toolCallId, change: { inputStreaming: undefined } })
   calls.stages.set(toolCallId, 'answered')
-  calls.held.delete(toolCallId)
+  calls.awaitingApproval.delete(toolCallId)
   emit({ type: 'tool-result', toolCallId, output, isError, at })
 }

@@ -7,7 +7,7 @@ import { asText, needText, toText } from '../../util/fields.ts'
 
 export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
 
-/** What the model is told of a call that never got its result. A saved message is read by them too. */
+/** What the model is told of a call that never got its result. When a saved message is read, these words mark such a call. */
 export const INTERRUPTED = 'The call was interrupted.'
 export const CANCELLED = 'The call was cancelled by the user.'
 
@@ -15,14 +15,23 @@ export function isMessage(record: RecordObject): boolean {
   return record.type === undefined && 'parts' in record
 }
 
-/** Emits a source, a file or a `data-*` part. Says whether it was one. `reply` tells one message's parts from another's. */
-export function emitAside(part: RecordObject, emit: Emit, reply: number, at?: number): boolean {
+/** A saved message is a record of its own, so nothing of that record comes before it. */
+export function messagesBefore(record: RecordObject, messageId: string): unknown[] | undefined {
+  return isMessage(record) && record.id === messageId ? [] : undefined
+}
+
+/** An aside is a source, a file or a `data-*` part. Each becomes a notice. */
+export function isAside(type: string): boolean {
+  return type === 'source-url' || type === 'source-document' || type === 'file' || type.startsWith('data-')
+}
+
+/** `reply` tells one message's parts from another's. A part that is no aside emits nothing. */
+export function emitAside(part: RecordObject, emit: Emit, reply: number, at?: number): void {
   const type = needText(part, 'type')
   const notice = noticeOf(type, part)
   const name =
     notice?.type === 'data' && part.id !== undefined ? `${reply} ${type} ${needText(part, 'id')}` : undefined
   if (notice && !part.transient) emit({ type: 'notice', notice, part: name, at })
-  return Boolean(notice)
 }
 
 function noticeOf(type: string, part: RecordObject): Notice | undefined {

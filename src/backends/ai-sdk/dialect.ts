@@ -2,16 +2,16 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Dialect, Emit } from '../../core/timeline/dialect.ts'
 import { type Ending, violation } from '../../core/timeline/events.ts'
 import { factOf } from '../../core/timeline/local.ts'
-import { reduceParts } from '../../core/timeline/reducer/parts.ts'
 import { asCount, asText, needText, toText } from '../../util/fields.ts'
 import { type Calls, createCalls, readCallChunk } from './calls.ts'
-import { CUT_OFF, emitAside, isMessage } from './content.ts'
+import { CUT_OFF, emitAside, isAside, isMessage, messagesBefore } from './content.ts'
 import { approvedAndAnswered, readMessage } from './saved.ts'
 import { countUsage, readSdkUsage, type ReadUsage, type Tally } from './usage.ts'
 
 export interface AiSdkDialectState {
   /** Counts messages and parts, since the SDK uses the same part ids over and over. */
   serial: number
+  /** The serial of the reply that is being read. */
   reply: number
   messageId?: string
   /** The log marks where each run begins, as a transport's does and a bare capture does not. */
@@ -47,18 +47,18 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
       OWN_TYPES.test(toText(record.type)) ||
       (record.type === 'text-delta' && 'delta' in record) ||
       isMessage(record),
+    before: messagesBefore,
     start: () => ({ serial: 0, reply: 0 }),
-    reduce: reduceParts,
     note(record, state) {
       const fact = factOf(record)
-      if (fact === 'prompt') state.reply = ++state.serial
+      if (fact === 'prompt') state.reply = nextSerial(state)
       if (fact === 'prompt' || fact === 'run') state.run = undefined
       if (fact === 'prompt') state.answered = undefined
       if (fact === 'run') state.marked = true
     },
     read(record, emit, state) {
       if (isMessage(record)) {
-        state.reply = ++state.serial
+        state.reply = nextSerial(state)
         state.messageId = asText(record.id)
         state.run = undefined
         state.answered = approvedAndAnswered(record)
@@ -84,7 +84,7 @@ function runOf(chunk: RecordObject, emit: Emit, state: AiSdkDialectState, at?: n
   // In a bare capture, only a new id tells the next reply from more of the last.
   const isNextReply = run && !state.marked && messageId !== state.messageId
   state.messageId = messageId
-  if (isNextReply) state.reply = ++state.serial
+  if (isNextReply) state.reply = nextSerial(state)
   else emit({ type: 'resume' })
   if (run && !isNextReply) {
     run.ended = false
@@ -93,13 +93,19 @@ function runOf(chunk: RecordObject, emit: Emit, state: AiSdkDialectState, at?: n
     return run
   }
   emit({ type: 'run-start', fresh: true, at })
-  return (state.run = {
+  state.run = {
     text: new Map(),
     reasoning: new Map(),
     calls: createCalls(state.answered),
     tally: { counted: {} },
     steps: 0,
-  })
+  }
+  return state.run
+}
+
+function nextSerial(state: AiSdkDialectState): number {
+  state.serial++
+  return state.serial
 }
 
 function readChunk(
@@ -119,7 +125,8 @@ function readChunk(
       let part = run[kind].get(id)
       if (part === undefined) {
         emit(violation(`The ${kind} part ${id} has no start.`))
-        run[kind].set(id, (part = String(++state.serial)))
+        part = String(nextSerial(state))
+        run[kind].set(id, part)
       }
       return emit({ type: 'delta', kind, part, text, at })
     }
@@ -131,19 +138,22 @@ function readChunk(
       const id = needText(chunk, 'id')
       const part = open.get(id)
       if (part !== undefined) emit({ type: 'text-end', part })
-      if (type.endsWith('start')) open.set(id, String(++state.serial))
-      else if (!open.delete(id)) emit(violation(`The part ${id} has no start.`))
+      if (type.endsWith('start')) open.set(id, String(nextSerial(state)))
+      else if (part === undefined) emit(violation(`The part ${id} has no start.`))
+      else open.delete(id)
       return
     }
     case 'start-step':
       run.inStep = true
-      return emit({ type: 'budget', budget: { steps: ++run.steps } })
+      run.steps++
+      return emit({ type: 'budget', budget: { steps: run.steps } })
     case 'finish-step':
       run.inStep = false
       run.cutOff = hasOpenParts(run)
       for (const part of [...run.text.values(), ...run.reasoning.values()]) emit({ type: 'text-end', part })
       run.text.clear()
-      return run.reasoning.clear()
+      run.reasoning.clear()
+      return
     case 'error':
       run.error = toText(chunk.errorText)
       // More may follow, but it cannot make the turn a success.
@@ -164,8 +174,9 @@ function readChunk(
     case 'message-metadata':
       return
     default:
-      if (type.startsWith('tool-')) readCallChunk(chunk, emit, run.calls, at)
-      else if (!emitAside(chunk, emit, state.reply, at)) emit({ type: 'unknown', kind: type })
+      if (type.startsWith('tool-')) return readCallChunk(chunk, emit, run.calls, at)
+      if (isAside(type)) return emitAside(chunk, emit, state.reply, at)
+      return emit({ type: 'unknown', kind: type })
   }
 }
 
@@ -180,7 +191,7 @@ function endingOf({ type, reason, finishReason = 'other' }: RecordObject, run: R
   // A stream need not send `finish`, so long as it has left nothing half done.
   if (type === 'done' && (run.inStep || hasOpenParts(run))) return CUT_OFF
   if (finishReason === 'content-filter') return { outcome: 'failed', error: { code: finishReason } }
-  if (run.calls.held.size) return { outcome: 'awaiting-approval' }
+  if (run.calls.awaitingApproval.size) return { outcome: 'awaiting-approval' }
   if (finishReason === 'length') return { outcome: 'limit-reached', error: { code: 'max-output' } }
   // This is how the SDK passes on a provider's stream that just stopped.
   return run.cutOff && finishReason === 'other' ? CUT_OFF : { outcome: 'succeeded' }

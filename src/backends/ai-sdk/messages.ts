@@ -1,11 +1,12 @@
 import type { RecordObject } from '../../core/log/record.ts'
+import { shownRecords } from '../../core/log/versions.ts'
 import { factOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
 import { SAVED_RUN } from '../runs/saving.ts'
 import { parsePartial } from '../runs/toolInput.ts'
-import { CANCELLED, INTERRUPTED, isMessage, isToolPart } from './content.ts'
+import { CANCELLED, INTERRUPTED, isMessage, isToolPart, messagesBefore } from './content.ts'
 
 type Part = Record<string, unknown>
 
@@ -20,14 +21,15 @@ export interface UIMessage {
 /** What the SDK's own `UIMessage`, or an app's, has in common with the kit's. */
 export type MessageLike = Omit<UIMessage, 'parts'> & { parts: readonly object[] }
 
-/** The messages that `useChat` would hold after these records, signatures and structured outputs included. */
+/** The messages that `useChat` would hold for the versions that a log shows, signatures and structured outputs included. */
 export function toUIMessages<Message extends MessageLike = UIMessage>(
   records: readonly unknown[],
 ): Message[] {
-  return messagesOf(records) as unknown as Message[]
+  return messagesOf(shownRecords(records, { before: messagesBefore })) as unknown as Message[]
 }
 
-function messagesOf(records: readonly unknown[]): UIMessage[] {
+/** The messages of one path. */
+export function messagesOf(records: readonly unknown[]): UIMessage[] {
   const messages: UIMessage[] = []
   /** The latest part for each call. */
   const calls = new Map<unknown, Part>()
@@ -73,7 +75,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
         runId = record.runId === SAVED_RUN ? undefined : asText(record.runId)
         return
       case 'cancel':
-        // Or a reload would ask again for what the user has called off.
+        // Open calls are closed, or a reload would ask again for approvals that the user has called off.
         return messages.at(-1)?.parts.forEach((part) => interrupt(part, CANCELLED))
       case 'prompt': {
         const files = (readFiles(record.files) ?? []).map(({ name, ...file }) => ({
@@ -82,11 +84,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
           ...file,
         }))
         const parts = asText(text) ? [...files, { type: 'text', text }] : files
-        return void push({ id: asText(record.messageId) ?? `prompt-${messages.length}`, role: 'user', parts })
-      }
-      case 'rewind': {
-        const index = messages.findLastIndex(({ id }) => id === record.messageId)
-        if (index >= 0) messages.length = index
+        push({ id: asText(record.messageId) ?? `prompt-${messages.length}`, role: 'user', parts })
         return
       }
       case 'answer':
@@ -144,7 +142,8 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
       change(call, { ...rest, state: 'output-error', errorText: chunk.errorText, ...given })
     }
     const early = earlyResults.get(toolCallId)
-    if (early && earlyResults.delete(toolCallId)) readOutput(early)
+    earlyResults.delete(toolCallId)
+    if (early) readOutput(early)
   }
 
   function readOutput(chunk: RecordObject): void {
@@ -154,7 +153,8 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
     if (isApproval && (!call || hasEnded(call))) return
     if (!call || (hasEnded(call) && !named.has(callKey(call)))) {
       reply()
-      return void earlyResults.set(toolCallId, chunk)
+      earlyResults.set(toolCallId, chunk)
+      return
     }
     if (isApproval) {
       const { approvalId: id, approvalDescriptor: descriptor, signature, inputSchemaInput } = chunk
@@ -169,7 +169,7 @@ function messagesOf(records: readonly unknown[]): UIMessage[] {
 
   function readChunk(chunk: RecordObject): void {
     const type = toText(chunk.type)
-    // Nearly every record, and each request reads them all.
+    // Text deltas go first: they are nearly every record, and each request reads the whole log.
     if (type === 'text-delta') return readText('text', 'delta', chunk)
     const { timestamp: _, messageMetadata, ...part } = chunk
     if (type.startsWith('tool-input-')) readInput(chunk)

@@ -54,7 +54,7 @@ function readPart(part: RecordObject, name: string, emit: Emit, reply: number): 
     emit({ type: 'delta', kind: type, part: name, text: needText(part, 'text') })
     return emit({ type: 'text-end', part: name })
   }
-  if (!isToolPart(part)) return void emitAside(part, emit, reply)
+  if (!isToolPart(part)) return emitAside(part, emit, reply)
   const toolCallId = needText(part, 'toolCallId')
   const { id, approved = state === 'output-denied' ? false : undefined, reason } = asFields(part.approval)
   const input = part.input === undefined && state !== 'input-streaming' ? part.rawInput : part.input

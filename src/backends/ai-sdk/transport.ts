@@ -2,11 +2,13 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
 import { segment } from '../../net/http.ts'
 import { asFields, asList } from '../../util/fields.ts'
-import type { Protocol, RunOptions } from '../runs/options.ts'
+import { joinDeltas } from '../runs/joinDeltas.ts'
+import type { RunOptions } from '../runs/options.ts'
+import type { RunProtocol } from '../runs/protocol.ts'
 import { runTransport } from '../runs/transport.ts'
 import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
-import { closeOldCalls, type MessageLike, toUIMessages, type UIMessage } from './messages.ts'
+import { closeOldCalls, type MessageLike, messagesOf, type UIMessage } from './messages.ts'
 import type { ReadUsage } from './usage.ts'
 
 export interface AiSdkTransportOptions<Message = UIMessage> extends Omit<RunOptions<Message>, 'url'> {
@@ -25,36 +27,36 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
   readUsage,
   ...options
 }: AiSdkTransportOptions<Message> = {}): Transport {
-  const protocol: Protocol<Message> = {
+  const protocol: RunProtocol<Message> = {
     dialect: readUsage ? createDialect(readUsage) : aiSdk,
     ends: ({ type }) => type === 'finish' || type === 'abort' || type === 'error' || type === 'done',
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
-    messagesOf: toUIMessages,
-    recordsOf({ messages }, head) {
+    messagesOf: (records) => messagesOf(records) as unknown as Message[],
+    compact: joinDeltas,
+    recordsOf({ messages }, runMark) {
       const last = asFields(messages.at(-1))
-      if (last.role !== 'assistant') return [...messages, head]
+      if (last.role !== 'assistant') return [...messages, runMark]
       const parts = asList(last.parts)
       const start = startOfLastRun(parts.map(asFields), options.tools ?? {})
-      if (!start) return messages.toSpliced(-1, 0, head)
-      // A replay would tell only the last run again, so the message is logged in two halves.
+      if (!start) return messages.toSpliced(-1, 0, runMark)
+      // A replay would repeat only the last run, so the message is logged in two halves.
       const rest =
         start < parts.length
           ? [{ id: last.id, role: last.role, parts: parts.slice(start), continues: true }]
           : []
-      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, head, ...rest]
+      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, runMark, ...rest]
     },
     bodyOf({ sessionId, records, replaced }, extra) {
-      const messages = toUIMessages<Message & UIMessage>(records)
+      const messages = messagesOf(records)
       closeOldCalls(messages)
       const last = messages.at(-1)
-      const messageId =
-        last?.role === 'assistant' ? last.id : replaced?.same ? undefined : replaced?.messageId
+      const editedId = replaced?.same ? undefined : replaced?.messageId
       return {
         ...extra,
         id: sessionId,
-        messages,
+        messages: messages as unknown as Message[],
         trigger: replaced?.same ? 'regenerate-message' : 'submit-message',
-        messageId,
+        messageId: last?.role === 'assistant' ? last.id : editedId,
       }
     },
     resumeUrl: resume === true ? (sessionId) => streamUrl(url, sessionId) : resume || undefined,

@@ -1,6 +1,8 @@
 import type { RecordObject } from '../../core/log/record.ts'
-import type { Dialect, Emit } from '../../core/timeline/dialect.ts'
+import type { Dialect, Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
+import { factOf } from '../../core/timeline/local.ts'
+import { lastTurnCalls } from '../../core/timeline/timeline.ts'
 import { growth } from '../../util/data.ts'
 import {
   asCount,
@@ -27,6 +29,8 @@ export interface NahDialectState {
   announced?: boolean
   /** The run's cumulative usage, as far as it has been counted. */
   totals: Partial<Record<(typeof TOTALS)[number], number>>
+  /** The calls that the user has answered in this tab, and that nah has not yet confirmed with a frame. */
+  readonly unconfirmed: Set<string>
 }
 
 const OUTCOMES = new Map<unknown, Ending['outcome']>([
@@ -49,11 +53,15 @@ export const nah: Dialect<NahDialectState> = {
     typeof step === 'number' || type === 'run-start' || type === 'turn-start' || type === 'user-message',
   key: (record) => asCount(record.seq),
   order: (record) => asCount(record.seq),
-  start: () => ({ totals: {} }),
-  read(record, emit, state) {
+  start: () => ({ totals: {}, unconfirmed: new Set() }),
+  note(record, state) {
+    if (factOf(record) === 'answer') state.unconfirmed.add(String(record.toolCallId))
+  },
+  read(record, emit, state, soFar) {
     const { type } = record
     const at = asTime(record.at)
     if (type === 'ping') return
+    if (state.unconfirmed.size) settleAnswers(record, emit, state, soFar)
     if (type === 'turn-start' || type === 'run-start' || (record.runId ?? state.runId) !== state.runId) {
       startRun(record, emit, state)
     }
@@ -94,6 +102,7 @@ export const nah: Dialect<NahDialectState> = {
           toolCallId: callIdOf(record),
           approved: needOneOf(record, 'approved', [true, false]),
           reason: asText(record.reason),
+          at,
         })
       case 'tool-suspended':
         announceCall(record, emit)
@@ -123,6 +132,27 @@ export const nah: Dialect<NahDialectState> = {
   },
 }
 
+/**
+ * A request that carries answers can be cut off before nah records them. No other tab and no reload will then know of
+ * them, so when the run ends, or a new turn begins, an answer that nah has not confirmed is taken back.
+ */
+function settleAnswers(
+  record: RecordObject,
+  emit: Emit,
+  { unconfirmed }: NahDialectState,
+  soFar: TimelineSoFar,
+): void {
+  const { type } = record
+  if (type === 'tool-approval-response' || type === 'tool-result')
+    unconfirmed.delete(String(record.toolCallId))
+  if (type !== 'finish' && type !== 'error' && record.resumed !== false) return
+  for (const { toolCallId, approval } of lastTurnCalls(soFar)) {
+    if (!unconfirmed.has(toolCallId)) continue
+    emit({ type: 'approval-request', toolCallId, approvalId: approval?.id, reason: approval?.reason })
+  }
+  unconfirmed.clear()
+}
+
 function startRun(record: RecordObject, emit: Emit, state: NahDialectState): void {
   const announced = record.type === 'run-start' && state.announced
   state.announced = record.type === 'turn-start'
@@ -136,7 +166,8 @@ function callIdOf(record: RecordObject): string {
 }
 
 function announceCall(record: RecordObject, emit: Emit): void {
-  const [toolCallId, name] = [callIdOf(record), needText(record, 'toolName')]
+  const toolCallId = callIdOf(record)
+  const name = needText(record, 'toolName')
   emit({ type: 'tool-call', toolCallId, name, input: record.input, at: asTime(record.at) })
 }
 

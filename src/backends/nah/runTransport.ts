@@ -20,7 +20,7 @@ export interface NahRunTransportOptions {
     readonly sessionId: string
     readonly prompt: string
   }) => NahRun | Promise<NahRun>
-  /** Starts the run that goes on from a pause. Without it, a hold can only be cancelled. */
+  /** Starts the run that goes on from a pause. Without it, a paused turn can only be cancelled. */
   readonly resume?: (request: {
     readonly sessionId: string
     readonly answer: Answer
@@ -61,6 +61,11 @@ function connect(link: SessionLink, { start, resume }: NahRunTransportOptions): 
     if (!taken) throw new TurnlineError('session_busy', 'The run has ended.')
   }
 
+  async function respond(answer: Answer): Promise<void> {
+    const run = await resume?.({ sessionId, answer })
+    if (run) void drain(run)
+  }
+
   return {
     async send({ id, text }) {
       const run = await start({ sessionId, prompt: text })
@@ -74,7 +79,7 @@ function connect(link: SessionLink, { start, resume }: NahRunTransportOptions): 
       if (outcome === 'running') active?.interrupt()
       else if (isOpen(outcome)) link.append([localRecord('cancel', {})])
     },
-    ...(resume && { respond: async (answer) => void drain(await resume({ sessionId, answer })) }),
+    respond: resume && respond,
   }
 }
 

@@ -1,10 +1,11 @@
 import type { Answer, Connection, SessionLink, Transport } from '../../core/session/transport.ts'
+import { orderAfter, orderBefore } from '../../core/log/record.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isPaused, undecidedCalls } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { type HttpOptions, request, requestJson } from '../../net/http.ts'
 import { backoff, isRetryable, type RetryOptions, sleep, withDeadline } from '../../net/retry.ts'
-import { readSse } from '../../net/sse.ts'
+import { readSse } from '../../net/framing.ts'
 import { asCount, isObject } from '../../util/fields.ts'
 import { nah } from './dialect.ts'
 
@@ -80,7 +81,8 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
         } catch (error) {
           if (!isRetryable(error)) throw error
           link.setState('reconnecting')
-          await sleep(backoff(failures++, options.retry, error), signal)
+          await sleep(backoff(failures, options.retry, error), signal)
+          failures++
         }
       }
       if (!posts && outcome() === 'running')
@@ -96,10 +98,12 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   /** Resolves at the run's first frame, when `onStart` gets the place in the log just ahead of it. */
   function post(body: object, onStart: (order?: number) => void = () => {}): Promise<void> {
     return new Promise((resolve, reject) => {
-      void ownRun(body, (order) => resolve(onStart(order))).then(
-        () => reject(new TurnlineError('network', 'The stream ended before the run began.')),
-        reject,
-      )
+      function started(order?: number): void {
+        onStart(order)
+        resolve()
+      }
+      const ended = () => reject(new TurnlineError('network', 'The stream ended before the run began.'))
+      ownRun(body, started).then(ended, reject)
     })
   }
 
@@ -114,7 +118,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
         const first = seqOf(frames[0])
         if (last === undefined) {
           answers.clear()
-          onStart(first && first - 0.5)
+          onStart(first && orderBefore(first))
         }
         link.append(frames)
         cursor = frames.reduce(advance, cursor)
@@ -136,16 +140,18 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
   async function respond(answer: Answer): Promise<void> {
     const seen = undecidedCalls(link.timeline()).map(({ id }) => id)
     const deadline = Date.now() + silenceMs
-    // The hold may be an old one, or answered in another tab, and nah would record a stale answer as a failed turn.
-    for (void catchUp(); replaying && isPaused(outcome()); await sleep(20, signal)) {
+    // Another tab may have answered already, and nah would record a second answer as a failed turn.
+    void catchUp()
+    while (replaying && isPaused(outcome())) {
       if (Date.now() > deadline) throw new TurnlineError('network', 'The server took too long to answer.')
+      await sleep(20, signal)
     }
     signal.throwIfAborted()
     if (!isPaused(outcome())) throw stale()
     if ('data' in answer) return post({ resumeData: { [answer.toolCallId]: answer.data } })
     const { approved, reason } = answer
-    const held = undecidedCalls(link.timeline())
-    const chosen = held.filter(
+    const undecided = undecidedCalls(link.timeline())
+    const chosen = undecided.filter(
       ({ id, toolCallId }) => seen.includes(id) && (answer.toolCallId ?? toolCallId) === toolCallId,
     )
     if (!chosen.length) throw stale()
@@ -156,7 +162,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
         chosen.map(({ toolCallId }) => localRecord('answer', { toolCallId, approved, reason, order })),
       )
     // One request resumes the run, so it waits for the last answer.
-    if (chosen.length < held.length) return note()
+    if (chosen.length < undecided.length) return note()
     await post({ approvals: Object.fromEntries(answers) }, note)
   }
 
@@ -170,7 +176,7 @@ function connect(link: SessionLink, options: NahTransportOptions): Connection {
     steer: ({ text }) => act({ action: 'steer', text }).catch(asBusy),
     async cancel() {
       // A paused turn has no run to abort.
-      if (isPaused(outcome())) return link.remember(localRecord('cancel', { order: cursor + 0.25 }))
+      if (isPaused(outcome())) return link.remember(localRecord('cancel', { order: orderAfter(cursor) }))
       await act({ action: 'abort' }).catch((error: unknown) => {
         if (toTurnlineError(error).status !== 409) throw error
       })

@@ -1,12 +1,13 @@
 // Reading one run into the log, through drops.
 import type { RecordObject } from '../../core/log/record.ts'
+import { shownRecords } from '../../core/log/versions.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { factOf, localRecord } from '../../core/timeline/local.ts'
 import type { Outcome } from '../../core/timeline/timeline.ts'
 import { backoff, retry, sleep } from '../../net/retry.ts'
 import { asFields, isObject } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
-import type { Session } from './options.ts'
+import type { Engine } from './protocol.ts'
 import { type Batches, drain, openStream } from './stream.ts'
 
 /** A run's response from its start, a replay of that, or the rest of one that went on long after its ending. */
@@ -15,99 +16,114 @@ export interface Source {
   readonly batches: Batches
 }
 
-interface Watcher {
+interface FollowOptions {
   readonly signal: AbortSignal
-  /** Whether the turn has more to do, now that its run has succeeded. */
-  readonly goesOn: () => boolean
+  /** Whether the run, which has succeeded, left calls for the browser. */
+  readonly hasBrowserCalls: () => boolean
   readonly onLate: (source: Source) => void
 }
 
-/** Replays in a row that may break off with nothing new. */
-const MOST_REPLAYS = 5
+/** `browser-calls` means that the turn goes on in the browser. Otherwise the stream has simply stopped. */
+type Progress = 'streaming' | 'ended' | 'browser-calls'
 
-/** Resolves when there is no more to read. Says whether the turn `goesOn`. */
+/** How many replays in a row may break off with nothing new. */
+const MAX_IDLE_REPLAYS = 5
+const REPLAY_ATTEMPTS = 8
+
+/** Resolves when there is no more to read, to how far the run got. */
 export async function follow<Message>(
-  session: Session<Message>,
+  engine: Engine<Message>,
   first: Source,
-  { signal, goesOn, onLate }: Watcher,
-): Promise<boolean> {
-  const { link, protocol, options } = session
-  const ends = (record: unknown) => isObject(record) && protocol.ends(record)
+  { signal, hasBrowserCalls, onLate }: FollowOptions,
+): Promise<Progress> {
+  const { link, protocol, options } = engine
+  const mayEndRun = (record: unknown) => isObject(record) && (protocol.ends?.(record) ?? true)
   const toRecord = (data: unknown) => (isObject(data) ? data : (protocol.readText?.(String(data)) ?? data))
-  let over = first.kind === 'late'
-  /** The run has succeeded, and the turn is the browser's. */
-  let handedOver = false
+  let progress: Progress = first.kind === 'late' ? 'ended' : 'streaming'
   /** How many of the run's records the log has. */
   let logged = 0
 
+  function updateProgress(): void {
+    const outcome = outcomeOf(link)
+    if (outcome === 'running') {
+      if (progress === 'ended') progress = 'streaming'
+    } else if (outcome === 'succeeded' && hasBrowserCalls()) {
+      // The turn is resumed at once, or the outbox would take it for finished.
+      link.append([localRecord('resume', {})])
+      progress = 'browser-calls'
+    } else {
+      progress = 'ended'
+    }
+  }
+
   function read({ kind, batches }: Source): Promise<void> {
     // A replay takes the place of what the log has only once it has caught up, so the text never shrinks.
-    let behind: unknown[] | undefined = kind === 'replay' ? [] : undefined
+    let catchingUp: unknown[] | undefined = kind === 'replay' ? [] : undefined
+
     function take(batch: unknown[]): boolean {
       if (signal.aborted) return true
       let records = batch.map(toRecord)
-      const ending = records.some(ends)
-      if (behind) {
-        for (const record of records) behind.push(record)
-        if (behind.length < logged && !ending) return false
-        link.append([replayHead(session, behind[0])])
-        records = behind
-        behind = undefined
+      const mayEnd = records.some(mayEndRun)
+      if (catchingUp) {
+        for (const record of records) catchingUp.push(record)
+        if (catchingUp.length < logged && !(mayEnd && protocol.ends)) return false
+        link.append([markOfReplay(engine, catchingUp[0])])
+        records = catchingUp
+        catchingUp = undefined
         logged = 0
       }
       logged += records.length
-      accept(session, records, kind !== 'replay')
-      // Tokens stop here: to ask for the timeline is to fold the log.
-      if (!ending && !over) return false
-      const outcome = outcomeOf(link)
-      if (outcome !== 'running') {
-        handedOver = outcome === 'succeeded' && goesOn()
-        // At once, or the outbox would take the turn for finished.
-        if (handedOver) link.append([localRecord('resume', {})])
-      }
-      return (over = handedOver || outcome !== 'running')
+      accept(engine, records, kind !== 'replay')
+      // Asking for the outcome folds the log, so a batch of plain tokens does not.
+      if (mayEnd || progress !== 'streaming') updateProgress()
+      return progress !== 'streaming'
     }
+
     return drain(batches, take, (rest) => onLate({ kind: 'late', batches: rest }))
   }
 
   await read(first)
-  for (let idle = 0; protocol.resumeUrl && idle < MOST_REPLAYS;) {
-    if (over || signal.aborted || !isCutOff(link)) break
+  let idleReplays = 0
+  while (protocol.resumeUrl && idleReplays < MAX_IDLE_REPLAYS) {
+    if (progress !== 'streaming' || signal.aborted || !isCutOff(link)) break
     link.setState('reconnecting')
-    await sleep(backoff(idle, options.retry), signal).catch(() => {})
-    const replay = await openReplay(session, signal, 8)
+    await sleep(backoff(idleReplays, options.retry), signal).catch(() => {})
+    const replay = await openReplay(engine, signal, REPLAY_ATTEMPTS)
     link.setState('live')
     if (!replay) break
-    const before = logged
+    const loggedBefore = logged
     await read(replay)
-    idle = logged > before ? 0 : idle + 1
+    idleReplays = logged > loggedBefore ? 0 : idleReplays + 1
   }
-  return handedOver
+  return progress
 }
 
 /** The run in progress from its start, if the server has one and can give it. */
 export async function openReplay<Message>(
-  { link, protocol: { resumeUrl }, options }: Session<Message>,
+  engine: Engine<Message>,
   signal: AbortSignal,
   attempts: number,
 ): Promise<Source | undefined> {
+  const { link, protocol, options } = engine
+  const { resumeUrl } = protocol
   if (!resumeUrl) return undefined
-  const open = async () => openStream(options, resumeUrl(link.sessionId), signal)
+  const open = async () => openStream(engine, resumeUrl(link.sessionId), signal)
   const batches = await retry(open, { attempts, ...options.retry }, signal).catch(() => undefined)
   return batches && { kind: 'replay', batches }
 }
 
-/** The head of the same run voids what the log has of it. */
-function replayHead<Message>({ link, protocol }: Session<Message>, first: unknown): RecordObject {
-  const same = isCutOff(link) || protocol.repeats?.(asFields(first), protocol.messagesOf(link.records()))
-  return localRecord('run', { runId: same ? String(lastRunId(link)) : randomId() })
+/** A replay of the last run gets that run's id, so that it replaces the first copy. Any other run gets a new one. */
+function markOfReplay<Message>({ link, protocol }: Engine<Message>, first: unknown): RecordObject {
+  const messages = () => protocol.messagesOf(shownRecords(link.records(), protocol.dialect))
+  const isLastRun = isCutOff(link) || protocol.repeats?.(asFields(first), messages())
+  return localRecord('run', { runId: isLastRun ? String(lastRunId(link.records())) : randomId() })
 }
 
-function accept<Message>({ link, options }: Session<Message>, records: unknown[], live: boolean): void {
+function accept<Message>({ link, options }: Engine<Message>, records: unknown[], isLive: boolean): void {
   const now = Date.now()
   for (const record of records.filter(isObject)) {
-    // Durations come from these. A replay arrives all at once, and so has no times to give.
-    if (live) record.timestamp ??= now
+    // Durations come from these times. A replay arrives all at once, and so has none to give.
+    if (isLive) record.timestamp ??= now
     if (options.onRecord) queueMicrotask(() => options.onRecord?.(record, link.sessionId))
   }
   link.append(records)
@@ -117,11 +133,12 @@ export function outcomeOf(link: SessionLink): Outcome | undefined {
   return link.timeline().turns.at(-1)?.outcome
 }
 
+/** Whether the last turn's stream stopped before its ending. */
 export function isCutOff(link: SessionLink): boolean {
   const turn = link.timeline().turns.at(-1)
   return turn?.outcome === 'running' || turn?.error?.code === 'stream_ended'
 }
 
-export function lastRunId(link: SessionLink): unknown {
-  return asFields(link.records().findLast((record) => factOf(asFields(record)) === 'run')).runId
+export function lastRunId(records: readonly unknown[]): unknown {
+  return asFields(records.findLast((record) => factOf(asFields(record)) === 'run')).runId
 }

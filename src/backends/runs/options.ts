@@ -1,6 +1,5 @@
 import type { RecordObject } from '../../core/log/record.ts'
-import type { AttachmentLimits, SessionLink } from '../../core/session/transport.ts'
-import type { Dialect } from '../../core/timeline/dialect.ts'
+import type { AttachmentLimits } from '../../core/session/transport.ts'
 import type { HttpOptions } from '../../net/http.ts'
 import type { RetryOptions } from '../../net/retry.ts'
 
@@ -14,7 +13,7 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
   readonly prepare?: (body: { readonly messages: Message[]; readonly [field: string]: unknown }) => unknown
   /** A saved session: what `save` was given, or only its messages. Without it, sessions live until the provider unmounts. */
   readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
-  /** Called as each run begins and ends, one call at a time. A failure shows in the timeline. */
+  /** Called as each run begins and ends, and when a version is chosen or deleted, one call at a time. A failure shows in the timeline. */
   readonly save?: (conversation: Conversation<Message>) => unknown
   /** Called at Stop, to tell a server that goes on without its request, as one that can resume does. */
   readonly cancel?: (sessionId: string) => unknown
@@ -31,10 +30,10 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
 
 export interface Conversation<Message = unknown> {
   readonly sessionId: string
-  /** In the backend's own format. */
+  /** In the backend's own format. They are those of the versions that are shown. */
   readonly messages: Message[]
   readonly state?: unknown
-  /** The whole log. Unlike the messages, it brings back the very same timeline. */
+  /** The whole log. Unlike the messages, it brings back the very same timeline, with all its versions. */
   readonly records: readonly unknown[]
 }
 
@@ -55,43 +54,4 @@ export interface BrowserTool<Input = never> {
     input: Input,
     context: { readonly sessionId: string; readonly toolCallId: string; readonly signal: AbortSignal },
   ) => unknown
-}
-
-/** What sets one such backend apart from another. */
-export interface Protocol<Message> {
-  readonly dialect: Dialect
-  /** Whether a record may end its run. */
-  ends(record: RecordObject): boolean
-  /** A record for stream data that is not JSON, if it means something. */
-  readText?(data: string): RecordObject | undefined
-  messagesOf(records: readonly unknown[]): Message[]
-  /** Saved messages as records. `head` goes ahead of those that a resumed stream would tell again. */
-  recordsOf(
-    saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
-    head: RecordObject,
-  ): unknown[]
-  bodyOf(run: Run, extra: object): { readonly messages: Message[] }
-  /** Records that undo what the turns from this prompt on did, beyond their messages. */
-  undo?(records: readonly unknown[], messageId: string): unknown[]
-  /** Where a run in progress can be read again from its start. */
-  readonly resumeUrl?: (sessionId: string) => string
-  /** Whether a resumed stream that begins with this record tells the last of these messages again. */
-  repeats?(first: RecordObject, messages: readonly Message[]): boolean
-}
-
-/** What the parts of one connection share. */
-export interface Session<Message> {
-  readonly link: SessionLink
-  readonly protocol: Protocol<Message>
-  readonly options: RunOptions<Message>
-}
-
-export interface Run {
-  readonly sessionId: string
-  readonly runId: string
-  /** The log, with the prompt or the answers that begin this run. */
-  readonly records: readonly unknown[]
-  readonly state: unknown
-  /** The prompt that this run's prompt replaces, and whether they are the same. */
-  readonly replaced?: { readonly messageId: string; readonly same: boolean }
 }

@@ -1,36 +1,41 @@
 // Taking a turn through its runs, and the browser's tools between them.
-import { localRecord } from '../../core/timeline/local.ts'
+import { shownRecords } from '../../core/log/versions.ts'
+import { buildTimeline } from '../../core/timeline/fold.ts'
+import { factOf, localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import { follow, openReplay, outcomeOf, type Source } from './follow.ts'
-import type { Run, Session } from './options.ts'
+import type { Engine, Run } from './protocol.ts'
+import type { Saver } from './saving.ts'
 import { openStream } from './stream.ts'
 import type { BrowserTools } from './tools.ts'
 
-/** The rest of a task, which goes on after the task's caller has had their answer. */
-export type Rest = (() => Promise<void>) | undefined
+/** The work that goes on after a command has been answered, such as reading the run that it began. */
+export type Continuation = (() => Promise<void>) | undefined
 
 export interface Runner {
-  /** One thing at a time: a run, with the tools and further runs that it leads to. */
-  readonly enqueue: (task: () => Promise<Rest>) => Promise<void>
-  /** Begins a run. Its `notes` enter the log only once the server has taken it, so a refusal changes nothing. */
-  readonly start: (notes: readonly unknown[], replaced?: Run['replaced']) => Promise<Rest>
+  /** Runs one task at a time. It resolves with the task, but the next task also waits for the continuation. */
+  readonly enqueue: (task: () => Promise<Continuation>) => Promise<void>
+  /** Begins a run. The `opening` records enter the log only once the server has taken it, so a refusal changes nothing. */
+  readonly start: (opening: readonly unknown[], replaced?: Run['replaced']) => Promise<Continuation>
   /** Picks up the run that the server has in progress, if any. */
-  readonly rejoin: () => Promise<Rest>
-  /** Executes the calls that are due, and goes on with the run that takes their results. */
+  readonly rejoin: () => Promise<Continuation>
+  /** Executes the browser's calls that are due, and goes on with the run that takes their results. */
   readonly answerCalls: () => Promise<void>
   /** Fails the turn if it is still running. */
   readonly breakOff: (thrown?: unknown) => void
+  /** Drops the last run's stream, which a server may keep open after its ending. */
+  readonly dropStream: () => void
   readonly cancel: () => void
 }
 
-export function createRunner<Message>(
-  session: Session<Message>,
-  tools: BrowserTools,
-  save: () => void,
-): Runner {
-  const { link, protocol, options } = session
+/** Few, since messages wait for the session to open. */
+const REJOIN_ATTEMPTS = 3
+
+export function createRunner<Message>(engine: Engine<Message>, tools: BrowserTools, { save }: Saver): Runner {
+  const { link, protocol, options } = engine
   /** Stops the latest run, and the tools that follow it. */
   let stop = new AbortController()
   let queue: Promise<unknown> = Promise.resolve()
@@ -38,38 +43,57 @@ export function createRunner<Message>(
   let unconfirmed: readonly unknown[] | undefined
   link.signal.addEventListener('abort', () => stop.abort())
 
-  function enqueue(task: () => Promise<Rest>): Promise<void> {
+  function enqueue(task: () => Promise<Continuation>): Promise<void> {
     const release = link.hold()
-    const accepted = queue.then(() => (link.signal.throwIfAborted(), task()))
-    const finish = (rest: Rest) => rest?.().catch(breakOff).then(save)
-    queue = accepted.then(finish, () => {}).finally(release)
-    return accepted.then(() => {})
+    const answered = queue.then(() => {
+      link.signal.throwIfAborted()
+      return task()
+    })
+    // A task's failure is for its caller.
+    queue = answered.then(finish, () => {}).finally(release)
+    return answered.then(() => {})
+  }
+
+  async function finish(continuation: Continuation): Promise<void> {
+    if (!continuation) return
+    await continuation().catch(breakOff)
+    void save()
+  }
+
+  function dropStream(): void {
+    stop.abort()
+    stop = new AbortController()
+  }
+
+  function describeRun(opening: readonly unknown[], replaced: Run['replaced']): Run {
+    const log = [...link.records(), ...opening]
+    const records = shownRecords(log, protocol.dialect)
+    const { state } = replaced ? buildTimeline(log, protocol.dialect) : link.timeline()
+    const beginsTurn = factOf(asFields(opening[0])) === 'prompt'
+    return { sessionId: link.sessionId, runId: randomId(), records, log, beginsTurn, state, replaced }
   }
 
   async function post(run: Run, signal: AbortSignal): Promise<Source> {
     const { body: extra = {}, prepare = (body) => body, url } = options
     const fields = typeof extra === 'function' ? await extra(run.sessionId) : extra
-    const batches = await openStream(options, url, signal, await prepare(protocol.bodyOf(run, fields)))
+    const batches = await openStream(engine, url, signal, await prepare(protocol.bodyOf(run, fields)))
     if (!batches) throw new TurnlineError('invalid_response', 'The server answered with no content.')
     return { kind: 'live', batches }
   }
 
-  async function start(notes: readonly unknown[], replaced?: Run['replaced']): Promise<Rest> {
+  async function start(opening: readonly unknown[], replaced?: Run['replaced']): Promise<Continuation> {
     link.signal.throwIfAborted()
-    // The last run's stream may still be open.
-    stop.abort()
-    const { signal } = (stop = new AbortController())
-    const runId = randomId()
-    const records = [...link.records(), ...notes]
-    const run = { sessionId: link.sessionId, runId, records, state: link.timeline().state, replaced }
-    unconfirmed = [...notes, localRecord('run', { runId })]
+    dropStream()
+    const { signal } = stop
+    const run = describeRun(opening, replaced)
+    unconfirmed = [...opening, localRecord('run', { runId: run.runId })]
     try {
       const source = await post(run, signal)
       signal.throwIfAborted()
       link.append(unconfirmed)
-      tools.claimNext()
-      save()
-      return () => carryOn(source, signal)
+      tools.claimNewCalls()
+      void save()
+      return () => readTurn(source, signal)
     } catch (error) {
       if (!signal.aborted) throw error
       return undefined
@@ -79,19 +103,23 @@ export function createRunner<Message>(
   }
 
   /** Goes on until the turn ends or waits for the user. */
-  async function carryOn(source: Source, signal: AbortSignal): Promise<void> {
-    const onLate = (late: Source) =>
-      void enqueue(async () => (signal.aborted ? undefined : () => carryOn(late, signal))).catch(() => {})
-    if (!(await follow(session, source, { signal, goesOn: tools.areDue, onLate }))) return breakOff()
-    save()
+  async function readTurn(source: Source, signal: AbortSignal): Promise<void> {
+    function onLate(late: Source): void {
+      const readLate = () => readTurn(late, signal)
+      enqueue(async () => (signal.aborted ? undefined : readLate)).catch(() => {})
+    }
+    const progress = await follow(engine, source, { signal, hasBrowserCalls: tools.areDue, onLate })
+    if (progress !== 'browser-calls') return breakOff()
+    void save()
     await answerCalls()
   }
 
   async function answerCalls(): Promise<void> {
-    await tools.run(stop.signal)
-    if (tools.holdForApp()) return
-    const rest = await start([])
-    await rest?.()
+    await tools.execute(stop.signal)
+    const isPaused = tools.pauseForApp()
+    if (isPaused) return
+    const continuation = await start([])
+    await continuation?.()
   }
 
   function breakOff(thrown?: unknown): void {
@@ -106,11 +134,11 @@ export function createRunner<Message>(
     start,
     answerCalls,
     breakOff,
+    dropStream,
     async rejoin() {
       const { signal } = stop
-      // Few tries, since messages wait for this.
-      const replay = await openReplay(session, signal, 3)
-      return replay && (() => carryOn(replay, signal))
+      const replay = await openReplay(engine, signal, REJOIN_ATTEMPTS)
+      return replay && (() => readTurn(replay, signal))
     },
     cancel() {
       // The server may have the request, so this is a run that was stopped and not a message that failed.
@@ -118,7 +146,7 @@ export function createRunner<Message>(
       if (!isOpen(outcomeOf(link))) return
       stop.abort()
       link.append([localRecord('cancel', {})])
-      save()
+      void save()
     },
   }
 }

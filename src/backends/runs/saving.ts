@@ -1,99 +1,92 @@
-import type { RecordObject } from '../../core/log/record.ts'
+// The app's `load` and `save`.
+import * as v from 'valibot'
+import { withLineage } from '../../core/log/versions.ts'
 import { factOf, localRecord } from '../../core/timeline/local.ts'
 import { TurnlineError } from '../../net/errors.ts'
-import { equal } from '../../util/data.ts'
-import { asFields, isObject, messageOf } from '../../util/fields.ts'
-import type { Saved, Session } from './options.ts'
+import { asFields, messageOf } from '../../util/fields.ts'
+import type { Engine } from './protocol.ts'
+import { isOutboxRecord, pathToSave } from './versions.ts'
 
-/** The run that heads saved messages, which no tab has watched. */
+/** The `runId` that marks messages which were loaded, and which no tab has seen stream. */
 export const SAVED_RUN = 'saved'
 
-export async function loadSaved<Message>({
-  link,
-  protocol,
-  options,
-}: Session<Message>): Promise<readonly unknown[]> {
-  const loaded = (await options.load?.(link.sessionId, link.signal)) ?? []
-  const { records, messages, state }: Saved = Array.isArray(loaded) ? { messages: loaded } : asFields(loaded)
-  if (Array.isArray(records)) return records
+const list = v.array(v.unknown())
+const LoadedSchema = v.union([
+  v.pipe(
+    list,
+    v.transform((messages) => ({ messages })),
+  ),
+  v.object({ records: list }),
+  v.object({ messages: list, state: v.optional(v.unknown()) }),
+])
+
+export async function loadSaved<Message>({ link, protocol, options }: Engine<Message>): Promise<unknown[]> {
+  const loaded = v.safeParse(LoadedSchema, (await options.load?.(link.sessionId, link.signal)) ?? [])
   // To go on without the history would be to save over it.
-  if (!Array.isArray(messages))
+  if (!loaded.success)
     throw new TurnlineError(
       'invalid_response',
       '`load` must give a list of messages, or an object with `messages` or `records`.',
     )
-  return protocol.recordsOf({ messages, state }, localRecord('run', { runId: SAVED_RUN }))
+  const saved = loaded.output
+  const records =
+    'records' in saved ? saved.records : protocol.recordsOf(saved, localRecord('run', { runId: SAVED_RUN }))
+  return withLineage(records, protocol.dialect)
 }
 
 export interface Saver {
-  /** Saves the log, and keeps the session open for as long as that may be the only copy. */
-  readonly save: () => void
-  /** The log so far came from storage. To write it back could only undo what has been saved since. */
+  /** Saves the log after any save in progress. Resolves to whether it is saved, and shows a failure in the timeline. */
+  readonly save: () => Promise<boolean>
+  /** The log as it stands is what `load` gave, and needs no saving. */
   readonly markSaved: () => void
 }
 
-export function createSaver<Message>({ link, protocol, options }: Session<Message>): Saver {
-  const { sessionId } = link
-  let queue: Promise<void> = Promise.resolve()
-  let releaseUnsaved = () => {}
-  let savedLast: unknown
-  let failing = false
+export function createSaver<Message>(engine: Engine<Message>): Saver {
+  const { link, protocol, options } = engine
+  let queue = Promise.resolve(true)
+  /** The last record of the log that was saved. */
+  let lastSaved: unknown
+  let isFailing = false
+  /** While this page has the only copy of the log, the session must not close. This lets it. */
+  let releaseOnlyCopy = () => {}
 
   async function write(): Promise<void> {
     const last = link.records().findLast(isWorthSaving)
-    if (!options.save || last === savedLast) return
-    const records = joinDeltas(link.records().filter(isWorthSaving))
-    const { state } = link.timeline()
-    await options.save({ sessionId, messages: protocol.messagesOf(records), state, records })
-    savedLast = last
-    failing = false
+    if (!options.save || last === lastSaved) return
+    const worthSaving = link.records().filter(isWorthSaving)
+    const records = protocol.compact?.(worthSaving) ?? worthSaving
+    const path = pathToSave(engine, records)
+    const messages = protocol.messagesOf(path.records)
+    await options.save({ sessionId: link.sessionId, messages, state: path.state, records })
+    lastSaved = last
+    isFailing = false
   }
 
   function report(error: unknown): void {
     const message = `The conversation could not be saved. ${messageOf(error) ?? ''}`
-    if (!failing) link.append([localRecord('error', { message })])
-    failing = true
+    if (!isFailing) link.append([localRecord('error', { message })])
+    isFailing = true
   }
 
   return {
-    markSaved: () => void (savedLast = link.records().findLast(isWorthSaving)),
+    markSaved() {
+      lastSaved = link.records().findLast(isWorthSaving)
+    },
     save() {
       const release = link.hold()
       queue = queue.then(async () => {
         await write().catch(report)
-        releaseUnsaved()
-        releaseUnsaved = release
-        if (options.load && !failing) release()
+        releaseOnlyCopy()
+        releaseOnlyCopy = release
+        if (options.load && !isFailing) release()
+        return !isFailing
       })
+      return queue
     },
   }
 }
 
-/** The outbox saves its own messages, and a failure to save is past once this is saved. */
+/** The outbox saves its own messages, and a failure to save is over once the log has been saved. */
 function isWorthSaving(record: unknown): boolean {
-  const fact = factOf(asFields(record))
-  return fact !== 'pending' && fact !== 'discard' && fact !== 'error'
-}
-
-/** Makes two of each series of deltas, since an item's times are those of its first visible delta and its last. */
-function joinDeltas(records: readonly unknown[]): unknown[] {
-  const kept: unknown[] = []
-  for (let index = 0; index < records.length;) {
-    const first = asFields(records[index])
-    kept.push(records[index++])
-    if (typeof first.delta !== 'string' || !first.delta.trim()) continue
-    const from = index
-    let delta = ''
-    while (continues(records[index], first)) delta += String(asFields(records[index++]).delta)
-    if (index > from) kept.push({ ...asFields(records[index - 1]), delta })
-  }
-  return kept
-}
-
-function continues(record: unknown, first: RecordObject): boolean {
-  if (!isObject(record) || typeof record.delta !== 'string') return false
-  for (const field in first) if (!(field in record) && field !== 'timestamp') return false
-  for (const field in record)
-    if (field !== 'delta' && field !== 'timestamp' && !equal(record[field], first[field])) return false
-  return true
+  return !isOutboxRecord(record) && factOf(asFields(record)) !== 'error'
 }

@@ -11,7 +11,8 @@ export interface InputText {
  * 3% of a long one, so that all the parsing together stays linear.
  */
 export function growInput(input: InputText, piece: string): boolean {
-  const { length } = (input.text += piece)
+  input.text += piece
+  const { length } = input.text
   const due = length < 256 || length > input.parsedLength * 1.03
   if (due) input.parsedLength = length
   return due

@@ -1,3 +1,4 @@
+// Tools whose results come from the browser.
 import type { RecordObject } from '../../core/log/record.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
@@ -6,14 +7,14 @@ import { messageOf, toText } from '../../util/fields.ts'
 import type { BrowserTool } from './options.ts'
 
 export interface BrowserTools {
-  /** This tab has begun a run, so the calls from here on are its own to execute. */
-  readonly claimNext: () => void
+  /** This tab has begun a run, so the turn's calls from here on are its own to execute. */
+  readonly claimNewCalls: () => void
   /** Whether the last turn has calls for the browser. */
   readonly areDue: () => boolean
-  /** Executes those that it can, each once. It rejects if `signal` aborts. */
-  readonly run: (signal: AbortSignal) => Promise<void>
+  /** Executes those that have an `execute`, each once. It rejects if `signal` aborts. */
+  readonly execute: (signal: AbortSignal) => Promise<void>
   /** Suspends the turn if it has calls that the app has to answer. Says whether it did. */
-  readonly holdForApp: () => boolean
+  readonly pauseForApp: () => boolean
 }
 
 export function createBrowserTools(
@@ -21,50 +22,60 @@ export function createBrowserTools(
   tools: Readonly<Record<string, BrowserTool>> = {},
 ): BrowserTools {
   const { sessionId } = link
-  /** The calls that were open when this tab last began a run. Absent until it has. */
-  let earlier: Set<string> | undefined
-  const isOwn = ({ toolCallId }: ToolItem) => earlier?.has(toolCallId) === false
-  const open = () =>
-    lastTurnCalls(link.timeline()).filter(
-      ({ name, output, inputStreaming, approval }) =>
-        Object.hasOwn(tools, name) && output === undefined && !inputStreaming && approval?.approved !== false,
+  /** For each turn in which this tab has begun a run: the calls that were open already then. */
+  const earlierCalls = new Map<string | undefined, Set<string>>()
+
+  /** Any other call may have been executed by the page that it came to. */
+  function isOwn({ turnId, toolCallId }: ToolItem): boolean {
+    return earlierCalls.get(turnId)?.has(toolCallId) === false
+  }
+
+  function openCalls(): ToolItem[] {
+    return lastTurnCalls(link.timeline()).filter(
+      ({ name, output, inputStreaming, status }) =>
+        Object.hasOwn(tools, name) && output === undefined && !inputStreaming && status !== 'denied',
     )
-  const asked = () => open().filter(({ name }) => !tools[name]?.execute)
-  // The server expects a result for an approved call, even if that can only be a refusal.
-  const due = () => open().filter((call) => tools[call.name]?.execute && (isOwn(call) || call.approval))
+  }
+
+  const callsForApp = () => openCalls().filter(({ name }) => !tools[name]?.execute)
+
+  /** The server expects a result for an approved call, even if that can only say that it did not run. */
+  const callsToExecute = () =>
+    openCalls().filter((call) => tools[call.name]?.execute && (isOwn(call) || call.approval))
 
   async function resultOf(call: ToolItem, signal: AbortSignal): Promise<RecordObject> {
     const { name, input, toolCallId } = call
     if (!isOwn(call))
       return errorRecord(toolCallId, 'The tool did not run: the page that it was called in is gone.')
     try {
-      return resultRecord(
-        toolCallId,
-        await tools[name]?.execute?.(input as never, { sessionId, toolCallId, signal }),
-      )
+      const output: unknown = await tools[name]?.execute?.(input as never, { sessionId, toolCallId, signal })
+      return resultRecord(toolCallId, output)
     } catch (error) {
       return errorRecord(toolCallId, messageOf(error) ?? 'The tool failed.')
     }
   }
 
   return {
-    claimNext: () => void (earlier = new Set(open().map(({ toolCallId }) => toolCallId))),
-    areDue: () => due().length + asked().length > 0,
-    run: (signal) =>
+    claimNewCalls() {
+      const turnId = link.timeline().turns.at(-1)?.id
+      earlierCalls.set(turnId, new Set(openCalls().map(({ toolCallId }) => toolCallId)))
+    },
+    areDue: () => callsToExecute().length + callsForApp().length > 0,
+    execute: (signal) =>
       new Promise((resolve, reject) => {
         signal.throwIfAborted()
-        // A tool need not heed its signal.
+        // A tool need not heed its signal, so this does not wait for one that was stopped.
         signal.addEventListener('abort', () => reject(signal.reason))
-        const logged = due().map(async (call) => {
+        const logged = callsToExecute().map(async (call) => {
           const result = await resultOf(call, signal)
           if (!signal.aborted) link.append([result])
         })
         void Promise.all(logged).then(() => resolve())
       }),
-    holdForApp() {
-      const holds = asked().map(({ toolCallId }) => localRecord('hold', { toolCallId }))
-      link.append(holds)
-      return holds.length > 0
+    pauseForApp() {
+      const records = callsForApp().map(({ toolCallId }) => localRecord('hold', { toolCallId }))
+      link.append(records)
+      return records.length > 0
     },
   }
 }

@@ -1,102 +1,112 @@
+// The run engine: a transport for a backend that takes the whole conversation in a POST, and streams one run back.
+import { shownRecords } from '../../core/log/versions.ts'
+import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
-import {
-  isOpen,
-  isPaused,
-  lastTurnCalls,
-  type OutgoingMessage,
-  type Timeline,
-} from '../../core/timeline/timeline.ts'
+import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
-import { equal } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
 import { isCutOff, lastRunId, outcomeOf } from './follow.ts'
-import type { Protocol, RunOptions, Session } from './options.ts'
-import { createRunner, type Rest } from './runner.ts'
+import type { RunOptions } from './options.ts'
+import type { Engine, RunProtocol } from './protocol.ts'
+import { type Continuation, createRunner } from './runner.ts'
 import { createSaver, loadSaved, SAVED_RUN } from './saving.ts'
 import { createBrowserTools, resultRecord } from './tools.ts'
+import { eraseVersion, promptFor } from './versions.ts'
 
-const ATTACHMENTS = {
+const DEFAULT_ATTACHMENTS = {
   accept: ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'],
   maxBytes: 5_000_000,
   maxFiles: 5,
 }
 
-/** A transport for a backend that takes the whole conversation in a POST, and streams one run back. */
-export function runTransport<Message>(protocol: Protocol<Message>, options: RunOptions<Message>): Transport {
-  /** Sessions made here have nothing to load. */
-  const fresh = new Set<string>()
+/** Gives a backend history, Stop, approvals, tools in the browser, files and versions. */
+export function runTransport<Message>(
+  protocol: RunProtocol<Message>,
+  options: RunOptions<Message>,
+): Transport {
+  /** Sessions that were opened here, and have not been connected to yet. They have nothing to load. */
+  const newSessions = new Set<string>()
   return {
     dialect: protocol.dialect,
-    attachments: options.attachments === false ? undefined : { ...ATTACHMENTS, ...options.attachments },
+    attachments:
+      options.attachments === false ? undefined : { ...DEFAULT_ATTACHMENTS, ...options.attachments },
+    takesFiles: true,
     async open() {
       const sessionId = randomId()
-      fresh.add(sessionId)
+      newSessions.add(sessionId)
       return sessionId
     },
-    connect: (link) => connect({ link, protocol, options }, fresh.delete(link.sessionId)),
+    connect(link) {
+      const isNew = newSessions.delete(link.sessionId)
+      return connect({ link, protocol, options }, isNew)
+    },
   }
 }
 
-function connect<Message>(session: Session<Message>, fresh: boolean): Connection {
-  const { link, protocol, options } = session
+function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
+  const { link, protocol, options } = engine
   const tools = createBrowserTools(link, options.tools)
-  const { save, markSaved } = createSaver(session)
-  const runner = createRunner(session, tools, save)
-  let cancels = 0
+  const saver = createSaver(engine)
+  const runner = createRunner(engine, tools, saver)
+  let cancelCount = 0
 
-  async function open(): Promise<Rest> {
-    if (!fresh && !link.timeline().turns.length) link.append(await loadSaved(session))
-    markSaved()
+  async function open(): Promise<Continuation> {
+    if (!isNew && !link.timeline().turns.length) link.append(await loadSaved(engine))
+    saver.markSaved()
+    const runId = lastRunId(link.records())
     // Messages do not say whether a run is in progress, or whether a call waits for the app.
-    const fromMessages = lastRunId(link) === SAVED_RUN
-    const rest = fromMessages || isCutOff(link) ? await runner.rejoin() : undefined
-    const outcome = outcomeOf(link)
-    if (!rest && fromMessages && !isPaused(outcome) && outcome !== 'cancelled') tools.holdForApp()
-    if (!rest) runner.breakOff()
+    const isFromMessages = runId === SAVED_RUN
+    const showsLastRun = runId === lastRunId(shownRecords(link.records(), protocol.dialect))
+    const mayBeRunning = isFromMessages || (isCutOff(link) && showsLastRun)
+    const continuation = mayBeRunning ? await runner.rejoin() : undefined
+    if (!continuation) {
+      const outcome = outcomeOf(link)
+      if (isFromMessages && !isPaused(outcome) && outcome !== 'cancelled') tools.pauseForApp()
+      runner.breakOff()
+    }
     link.setState('live')
-    return rest
+    return continuation
   }
 
-  async function send({ id, text, files, replaces }: OutgoingMessage): Promise<Rest> {
-    const at = Date.now()
-    const prompt = localRecord('prompt', { text, files, messageId: replaces ?? id, pendingId: id, at })
-    if (replaces === undefined) return runner.start([prompt])
-    const old = link.timeline().items.findLast((item) => item.kind === 'user' && item.messageId === replaces)
-    if (old?.kind !== 'user') throw new TurnlineError('not_found', 'The message that this replaces is gone.')
-    const rewind = localRecord('rewind', { turnId: old.turnId, messageId: replaces })
-    const undo = protocol.undo?.(link.records(), replaces) ?? []
-    const same = equal([text, files], [old.text, old.files])
-    return runner.start([rewind, ...undo, prompt], { messageId: replaces, same })
-  }
-
-  async function respond(answer: Answer, shown: readonly string[]): Promise<Rest> {
-    const waiting = holdsOf(link.timeline())
-    const chosen = waiting.filter((id) => shown.includes(id) && (answer.toolCallId ?? id) === id)
-    if (!chosen.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
-    const suspended = outcomeOf(link) === 'suspended'
-    const notes = chosen.map((toolCallId) => {
-      if (!suspended) return localRecord('answer', { approved: true, ...answer, toolCallId })
+  /** `seen` is what was waiting when the user answered. */
+  async function respond(answer: Answer, seen: readonly string[]): Promise<Continuation> {
+    const waiting = waitingIn(link.timeline())
+    const answered = waiting.filter((id) => seen.includes(id) && (answer.toolCallId ?? id) === id)
+    if (!answered.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    const wantsData = outcomeOf(link) === 'suspended'
+    const records = answered.map((toolCallId) => {
+      if (!wantsData) return localRecord('answer', { approved: true, ...answer, toolCallId, at: Date.now() })
       if ('data' in answer) return resultRecord(toolCallId, answer.data)
       throw new TurnlineError('unsupported', 'This call waits for `data`, not for an approval.')
     })
     // One request resumes the run, so it waits for the last answer.
-    if (chosen.length < waiting.length) {
-      link.append(notes)
-      if (suspended) tools.holdForApp()
-      save()
+    if (answered.length < waiting.length) {
+      link.append(records)
+      if (wantsData) tools.pauseForApp()
+      void saver.save()
       return undefined
     }
-    notes.push(localRecord('resume', {}))
-    if (!suspended && tools.areDue()) {
-      link.append(notes)
+    records.push(localRecord('resume', {}))
+    if (!wantsData && tools.areDue()) {
+      link.append(records)
       return runner.answerCalls
     }
-    return runner.start(notes).catch((error: unknown) => {
+    return runner.start(records).catch((error: unknown) => {
       if (toTurnlineError(error).code !== 'network') throw error
       // The server may have acted on the answer, so the buttons must not come back as if it had not.
-      link.append(notes)
+      link.append(records)
       return () => Promise.reject(error)
+    })
+  }
+
+  /** Makes a change to which versions there are, or which are shown. */
+  function changeVersions(change: () => void): Promise<void> {
+    return runner.enqueue(async () => {
+      // What the last run might still send would be taken for part of the other version.
+      runner.dropStream()
+      change()
+      return undefined
     })
   }
 
@@ -105,39 +115,53 @@ function connect<Message>(session: Session<Message>, fresh: boolean): Connection
   return {
     replace: true,
     send(message) {
-      const cancelsBefore = cancels
+      const cancelsBefore = cancelCount
       return runner.enqueue(async () => {
-        // While it waited, the last turn may have gone on, or the user may have pressed Stop.
-        if (isOpen(outcomeOf(link)) || cancels > cancelsBefore)
+        // While the message waited here, the last turn may have gone on, or the user may have pressed Stop.
+        if (isOpen(outcomeOf(link)) || cancelCount > cancelsBefore)
           throw new TurnlineError('session_busy', 'A turn is in progress.')
-        return send(message)
+        const { prompt, replaced } = promptFor(engine, message)
+        return runner.start([prompt], replaced)
       })
     },
     respond(answer) {
-      // By the time that its turn comes, there may be a new hold, which the user has not seen.
-      const shown = holdsOf(link.timeline())
-      return runner.enqueue(() => respond(answer, shown))
+      // While the answer waits here, a new approval may come up, which the user has not seen.
+      const seen = waitingIn(link.timeline())
+      return runner.enqueue(() => respond(answer, seen))
     },
     async cancel() {
-      cancels++
+      cancelCount++
       runner.cancel()
       if (!options.cancel) return
-      // The next run waits for it, or it could stop that one instead.
+      // The next run waits for the app's `cancel`, which could otherwise stop that run instead.
       await runner.enqueue(async () => {
         await options.cancel?.(link.sessionId)
         return undefined
       })
     },
+    async showVersion(turnId, index) {
+      await changeVersions(() => link.append([showRecord(link, protocol.dialect, turnId, index)]))
+      void saver.save()
+    },
+    async deleteVersion(turnId) {
+      await changeVersions(() => eraseVersion(engine, turnId))
+      const isSaved = await saver.save()
+      if (!isSaved)
+        throw new TurnlineError(
+          'not_saved',
+          'The version is still stored: the conversation could not be saved.',
+        )
+    },
   }
 }
 
 /** The ids of the calls and questions that wait for an answer. */
-function holdsOf(timeline: Timeline): string[] {
+function waitingIn(timeline: Timeline): string[] {
   const turn = timeline.turns.at(-1)
   if (!isOpen(turn?.outcome)) return []
-  const waiting = lastTurnCalls(timeline).filter(
+  const calls = lastTurnCalls(timeline).filter(
     ({ status, approval, suspension }) =>
       suspension || (status === 'awaiting-approval' && approval && approval.approved === undefined),
   )
-  return [...waiting.map(({ toolCallId }) => toolCallId), ...(turn?.questions ?? []).map(({ id }) => id)]
+  return [...calls.map(({ toolCallId }) => toolCallId), ...(turn?.questions ?? []).map(({ id }) => id)]
 }

@@ -1,9 +1,11 @@
 'use client'
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
-import type { UserItem } from '../../core/timeline/timeline.ts'
+import type { SessionRef } from '../../core/session/registry.ts'
+import type { Attachment, UserItem } from '../../core/timeline/timeline.ts'
 import { useTurnline } from '../../react/TurnlineProvider.tsx'
-import { useDraft } from '../../react/useDraft.ts'
+import { useDraft, useDraftExtras } from '../../react/useDraft.ts'
+import { useNewChat } from '../../react/useNewChat.ts'
 import { useOutputs } from '../../react/useOutputs.ts'
 import { useSessionEvents } from '../../react/useSessionEvents.ts'
 import { useTurn } from '../../react/useTurn.ts'
@@ -69,9 +71,10 @@ export function Chat(props: ChatProps): ReactElement {
   if (shown.prop !== sessionId) setShown({ prop: sessionId, id: sessionId })
   const id = shown.prop === sessionId ? shown.id : sessionId
   const showSession = (next?: string) => setShown((last) => ({ ...last, id: next }))
+  const session = useNewChat(id)
 
   const labels = useLabels(overrides)
-  const { connection, error, status, empty, turns, usage, cost, pending } = useSessionEvents(id, {
+  const { connection, error, status, empty, turns, usage, cost } = useSessionEvents(session, {
     initialRecords: id === sessionId ? initialRecords : undefined,
     select: ({ connection, error, timeline: { status, turns, pending, usage, cost } }) => ({
       connection,
@@ -80,12 +83,11 @@ export function Chat(props: ChatProps): ReactElement {
       turns,
       usage,
       cost,
-      pending,
       empty: !turns.length && !pending.length,
     }),
   })
   const [draftFiles, attach] = useAttached(id, useTurnline().sessions)
-  const turn = useTurn(id, {
+  const turn = useTurn(session, {
     onSessionOpen(opened) {
       // Files that were attached while the session opened move from the new chat to that session.
       attach([])
@@ -94,11 +96,13 @@ export function Chat(props: ChatProps): ReactElement {
       onSessionOpen?.(opened)
     },
   })
-  const files = useOutputs(id)
+  const files = useOutputs(session)
   const input = useRef<HTMLTextAreaElement>(null)
   const closed = status === 'expired' || status === 'deleted'
   const idle = turn.status === 'idle' && !closed
   const turnIsOpen = turn.status !== 'idle' && turn.status !== 'sending'
+  const expectsRecords =
+    turn.status === 'sending' || turn.status === 'running' || turn.status === 'cancelling'
   // A backend that never reports usage would show "Cost: Unavailable" for ever, so it gets no cost line.
   const metered = cost.status !== 'unavailable' || Object.keys(usage).length > 0
 
@@ -109,12 +113,6 @@ export function Chat(props: ChatProps): ReactElement {
       if (!isTouchScreen()) input.current?.focus()
       return action(...args)
     }
-  }
-
-  function editPending(pendingId: string): void {
-    const message = pending.find((candidate) => candidate.id === pendingId)
-    attach([...(message?.files ?? []), ...draftFiles])
-    turn.edit(pendingId)
   }
 
   function replacePrompt(prompt: UserItem, text: string) {
@@ -133,14 +131,16 @@ export function Chat(props: ChatProps): ReactElement {
       <div {...rest} className={clsx('tl-root tl-chat', className)} data-status={turn.status}>
         <LiveTimeline
           key={id}
-          sessionId={id}
+          session={session}
           {...{ files, tools, data, components, markdown, hideTools }}
           aria-busy={connection === 'connecting'}
           onRespond={turn.can.respond ? withComposerFocus(turn.respond) : undefined}
           onResend={idle ? withComposerFocus(turn.send) : undefined}
           onReplace={idle && turn.can.replace ? withComposerFocus(replacePrompt) : undefined}
+          onShowVersion={expectsRecords ? undefined : turn.showVersion}
+          onDeleteVersion={!expectsRecords && turn.can.deleteVersion ? turn.deleteVersion : undefined}
           onRetry={withComposerFocus(turn.retry)}
-          onEdit={withComposerFocus(editPending)}
+          onEdit={withComposerFocus(turn.edit)}
           onDiscard={withComposerFocus(turn.discard)}
         >
           {empty && (id === undefined || connection === 'live') && !closed && (
@@ -161,7 +161,7 @@ export function Chat(props: ChatProps): ReactElement {
             onNewChat={startNewChat}
           />
           <DraftComposer
-            sessionId={id}
+            session={session}
             inputRef={input}
             onSend={turn.send}
             onStop={turnIsOpen && turn.can.cancel ? turn.cancel : undefined}
@@ -183,14 +183,36 @@ export function Chat(props: ChatProps): ReactElement {
 
 // The timeline and the composer each have their own subscription, so that a token or a keystroke renders only one.
 
-function LiveTimeline({
-  sessionId,
-  ...rest
-}: { sessionId: string | undefined } & Omit<TimelineProps, 'timeline'>) {
-  return <Timeline timeline={useSessionEvents(sessionId).timeline} {...rest} />
+function LiveTimeline({ session, ...rest }: { session: SessionRef } & Omit<TimelineProps, 'timeline'>) {
+  return <Timeline timeline={useSessionEvents(session).timeline} {...rest} />
 }
 
-function DraftComposer({ sessionId, ...rest }: { sessionId: string | undefined } & ComposerProps) {
-  const [draft, setDraft] = useDraft(sessionId)
-  return <Composer value={draft} onValueChange={setDraft} {...rest} />
+/** A message that was taken back brings its own files, which stay with the draft. The composer shows those first. */
+function DraftComposer({
+  session,
+  files = [],
+  onFilesChange,
+  ...rest
+}: { session: SessionRef } & ComposerProps) {
+  const labels = useLabels()
+  const [draft, setDraft] = useDraft(session)
+  const [extras, changeExtras] = useDraftExtras(session)
+  const takenBack = extras?.files ?? []
+  const editNote = { text: labels.editingMessage, onCancel: () => changeExtras({ replaces: undefined }) }
+
+  function changeFiles(next: readonly Attachment[]): void {
+    changeExtras({ files: takenBack.filter((file) => next.includes(file)) })
+    onFilesChange?.(next.filter((file) => !takenBack.includes(file)))
+  }
+
+  return (
+    <Composer
+      {...rest}
+      value={draft}
+      onValueChange={(text) => setDraft(text, { keepExtras: true })}
+      files={[...takenBack, ...files]}
+      onFilesChange={changeFiles}
+      note={extras?.replaces === undefined ? undefined : editNote}
+    />
+  )
 }

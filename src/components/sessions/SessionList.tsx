@@ -14,6 +14,8 @@ export interface SessionListProps extends Omit<ComponentProps<'nav'>, 'onSelect'
   readonly selectedId?: string
   /** Gets `undefined` for a new chat. */
   readonly onSelect?: (sessionId: string | undefined) => void
+  /** Called at New chat, ahead of `onSelect`. */
+  readonly onNewChat?: () => void
   /** Called once the user has confirmed. */
   readonly onDelete?: (sessionId: string) => unknown
   /** Shows "Load more". */
@@ -34,6 +36,7 @@ export function SessionList({
   sessions,
   selectedId,
   onSelect,
+  onNewChat,
   onDelete,
   onLoadMore,
   error,
@@ -44,6 +47,11 @@ export function SessionList({
   const labels = useLabels(overrides)
   const newChat = useRef<HTMLButtonElement>(null)
 
+  function startNewChat(): void {
+    onNewChat?.()
+    onSelect?.(undefined)
+  }
+
   function deleteSession(sessionId: string): void {
     // The button that has the focus is about to disappear with its row.
     newChat.current?.focus()
@@ -53,7 +61,7 @@ export function SessionList({
   return (
     <LabelsContext value={labels}>
       <nav aria-label={labels.sessions} {...rest} className={clsx('tl-root tl-sessions', className)}>
-        <Button ref={newChat} icon="plus" onClick={() => onSelect?.(undefined)}>
+        <Button ref={newChat} icon="plus" onClick={startNewChat}>
           {labels.newChat}
         </Button>
         <ul>

@@ -1,48 +1,65 @@
 import { bisect } from '../../util/data.ts'
 import { asText, isObject } from '../../util/fields.ts'
-import { isLocal, type RecordObject } from './record.ts'
+import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
 
 /** A session's records: each once, and in order. */
 export interface Log {
   /** In order only after `settle`. */
   readonly records: readonly unknown[]
   add(record: unknown): void
-  /** Puts late records in their places. Returns the first index that changed other than by appending. */
+  /**
+   * Puts late records in their places. Returns the first index at which the list has changed since the last call,
+   * or `Infinity` if records were only added at its end.
+   */
   settle(): number
 }
 
-export function createLog(dialect: {
-  key?(record: RecordObject): string | number | undefined
-  order?(record: RecordObject): number | undefined
-}): Log {
+export function createLog(format: RecordFormat): Log {
   const records: unknown[] = []
-  /** A record with no order of its own takes the highest so far, and so stays where it arrived. */
+  /** The order of each record. One with no order of its own takes the highest so far, and so stays where it arrived. */
   const orders: number[] = []
-  // A live frame can overtake the replay, so a lower order may still be new: a high-water mark will not do.
+  // A live frame can overtake the replay, so a record with a lower order may still be new. Hence a set of all keys.
   const keys = new Set<string | number>()
-  const runHeads = new Map<unknown, unknown>()
-  let highest = -Infinity
+  /** The `turnline.run` record that marks the start of each run, by its `runId`. */
+  const runMarks = new Map<unknown, RecordObject>()
+  let highestOrder = -Infinity
   let unsortedFrom = Infinity
   let changedFrom = Infinity
 
   function add(record: unknown): void {
-    let order: number | undefined
-    if (isObject(record)) {
-      const local = isLocal(record)
-      const key = local ? asText(record.key) && `turnline:${String(record.key)}` : dialect.key?.(record)
-      if (key !== undefined && keys.size === keys.add(key).size) return
-      if (local && record.type === 'turnline.run') {
-        if (runHeads.has(record.runId)) return voidRun(runHeads.get(record.runId))
-        runHeads.set(record.runId, record)
-      }
-      order = local ? (typeof record.order === 'number' ? record.order : undefined) : dialect.order?.(record)
+    if (!isObject(record)) return append(record, undefined)
+    if (isLocal(record)) return addLocal(record)
+    if (isNewKey(format.key?.(record))) append(record, format.order?.(record))
+  }
+
+  function addLocal(record: RecordObject): void {
+    const key = asText(record.key)
+    if (!isNewKey(key && `turnline:${key}`)) return
+    if (record.type === 'turnline.run') {
+      const firstMark = runMarks.get(record.runId)
+      // The run is being replayed after a reconnect, and the replay replaces the first copy.
+      if (firstMark) return dropRun(firstMark)
+      runMarks.set(record.runId, record)
     }
-    if (order !== undefined && order < highest) {
-      const sorted = Math.min(unsortedFrom, orders.length)
-      unsortedFrom = bisect(sorted, (index) => (orders[index] ?? 0) > order)
-    } else if (order !== undefined && order > highest) highest = order
+    append(record, typeof record.order === 'number' ? record.order : undefined)
+  }
+
+  /** Also notes the key, so that it is new only once. */
+  function isNewKey(key: string | number | undefined): boolean {
+    if (key === undefined) return true
+    const sizeBefore = keys.size
+    keys.add(key)
+    return keys.size > sizeBefore
+  }
+
+  function append(record: unknown, order: number = highestOrder): void {
+    if (order < highestOrder) {
+      const sortedLength = Math.min(unsortedFrom, orders.length)
+      unsortedFrom = bisect(sortedLength, (index) => (orders[index] ?? 0) > order)
+    }
+    if (order > highestOrder) highestOrder = order
     records.push(record)
-    orders.push(order ?? highest)
+    orders.push(order)
   }
 
   function sort(): void {
@@ -51,7 +68,9 @@ export function createLog(dialect: {
     const tail = records
       .splice(unsortedFrom)
       .map((record, index) => ({ record, order: tailOrders[index] ?? 0 }))
-    for (const { record, order } of tail.sort((a, b) => a.order - b.order || 0)) {
+    // Two orders of -Infinity differ by NaN.
+    tail.sort((a, b) => a.order - b.order || 0)
+    for (const { record, order } of tail) {
       records.push(record)
       orders.push(order)
     }
@@ -60,22 +79,23 @@ export function createLog(dialect: {
   }
 
   /** Drops what the backend sent for a run, and the note that it broke off. What the user did stays. */
-  function voidRun(head: unknown): void {
+  function dropRun(mark: RecordObject): void {
     sort()
-    let kept = records.lastIndexOf(head) + 1
-    let end = kept
-    changedFrom = Math.min(changedFrom, kept)
-    for (; end < records.length; end++) {
-      const record = records[end]
-      if (!isObject(record)) continue
-      if (record.type === 'turnline.run') break
-      if (!isLocal(record)) keys.delete(dialect.key?.(record) ?? '')
-      else if (record.type !== 'turnline.broken') {
-        records[kept] = record
-        orders[kept++] = orders[end] ?? 0
+    const start = records.lastIndexOf(mark) + 1
+    const laterOrders = orders.splice(start)
+    const laterRecords = records.splice(start)
+    let inRun = true
+    for (const [index, record] of laterRecords.entries()) {
+      const local = isObject(record) && isLocal(record) ? record : undefined
+      if (local?.type === 'turnline.run') inRun = false
+      if (!inRun || (local && local.type !== 'turnline.broken')) {
+        records.push(record)
+        orders.push(laterOrders[index] ?? 0)
+      } else if (!local && isObject(record)) {
+        keys.delete(format.key?.(record) ?? '')
       }
     }
-    for (const list of [records, orders]) list.splice(kept, end - kept)
+    changedFrom = Math.min(changedFrom, start)
   }
 
   function settle(): number {

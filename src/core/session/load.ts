@@ -1,5 +1,5 @@
 import { TurnlineError } from '../../net/errors.ts'
-import { createSessionStore } from './store.ts'
+import { createSessionStore } from './session.ts'
 import type { Transport } from './transport.ts'
 
 /** A session's records so far, to render on a server and pass on as `initialRecords`. */

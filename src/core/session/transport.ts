@@ -8,8 +8,10 @@ export interface Transport {
   connect(link: SessionLink): Connection
   /** Sending the same message id twice starts one turn. */
   readonly idempotent?: boolean
-  /** The files that a message may carry. Without it, none. */
+  /** The files that the composer lets a user attach. Without it or `takesFiles`, a message with files is refused. */
   readonly attachments?: AttachmentLimits
+  /** Code may send files, although the composer offers none. */
+  readonly takesFiles?: boolean
   /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
   readonly open?: (options: { readonly key: string; readonly signal: AbortSignal }) => Promise<string>
   readonly list?: (options: {
@@ -60,7 +62,7 @@ export interface SessionLink {
   readonly sessionId: string
   readonly signal: AbortSignal
   append(records: readonly unknown[]): void
-  /** Puts these records in the place of the whole log, as when a recording is wound back. */
+  /** Puts these records in the place of the whole log, as when a version is erased. */
   reset(records: readonly unknown[]): void
   /** Appends a local record that the backend's history will lack, and brings it back after a reload. */
   remember(record: unknown): void
@@ -70,12 +72,12 @@ export interface SessionLink {
   fail(error: unknown): void
   /** Keeps the session open with nobody watching, until the function it returns is called. */
   hold(): () => void
-  /** The log so far. It need not be empty at the start. */
+  /** The log so far, with all its versions. It need not be empty at the start. */
   records(): readonly unknown[]
   timeline(): Timeline
 }
 
-/** The answer to a hold: an approval, or the data that a suspended tool asked for. */
+/** What a paused turn waits for: an approval, or the data that a tool or a question asked for. */
 export type Answer =
   | { readonly approved: boolean; readonly toolCallId?: string; readonly reason?: string }
   | { readonly toolCallId: string; readonly data: unknown }
@@ -91,8 +93,12 @@ export interface Connection {
   respond?(answer: Answer): Promise<void>
   suspend?(): Promise<void>
   resume?(): Promise<void>
-  /** `send` heeds a message's `replaces`. */
+  /** `send` heeds a message's `replaces`. Without it, such a message is refused. */
   readonly replace?: true
+  /** Appends and stores the `show` record. Without it, the choice of version lasts only as long as the page. */
+  showVersion?(turnId: string, index: number): Promise<void>
+  /** Resolves once the version is gone from wherever the session is stored. */
+  deleteVersion?(turnId: string): Promise<void>
 }
 
 export type Capability = Exclude<keyof Connection, 'send'>

@@ -1,18 +1,23 @@
-import { asCount, asFields, asList, asText, isObject, needOneOf, needText } from '../../util/fields.ts'
-import { isLocal, type RecordObject } from '../log/record.ts'
+// Local records hold the facts that no backend streams. Transports and the outbox put them in the log.
+import * as v from 'valibot'
+import { optionalCount, optionalText, parseFields } from '../../util/schema.ts'
+import { isLocal, LOCAL_PREFIX, type RecordObject } from '../log/record.ts'
+import type { Lineage } from '../log/versions.ts'
 import type { Emit } from './dialect.ts'
-import type { SessionSnapshot } from './events.ts'
-import type { Attachment, Failure, ModelUsage, PendingMessage } from './timeline.ts'
+import type { Ending, Report, Spending } from './events.ts'
+import type { Attachment, Failure, PendingMessage, SessionStatus } from './timeline.ts'
 
-/** Facts that no backend streams. Transports and the outbox put them in the log, beside the backend's records. */
+/** The fields of each kind of local record. */
 export interface LocalFacts {
-  /** `pendingId` names the pending message that it replaces. */
-  prompt: {
+  prompt: Partial<Lineage> & {
     text: string
     files?: readonly Attachment[]
     messageId?: string
+    turnId?: string
+    /** The backend's own number for the turn. */
     turn?: number
     at?: number
+    /** The pending message that has now been delivered. */
     pendingId?: string
   }
   pending: { message: PendingMessage }
@@ -21,20 +26,34 @@ export interface LocalFacts {
   cancel: object
   /** The stream ended for good before the run did. */
   broken: { error: Failure }
-  answer: { approved: boolean; toolCallId?: string; reason?: string; data?: unknown }
-  /** The turn waits for the app to answer this call, or with none, for an approval. */
+  answer: { approved: boolean; toolCallId?: string; reason?: string; data?: unknown; at?: number }
+  /** Pauses the turn until the app gives this call its result, or with no call, until an approval. */
   hold: { toolCallId?: string }
   /** The turn goes on, though its run has ended: a tool is at work in the browser, or the next run is about to begin. */
   resume: object
-  /** With `json`, the output is the JSON of a structured value. */
+  /** The result of a tool in the browser. With `json`, the output is the JSON of a structured value. */
   result: { toolCallId: string; output: string; json?: boolean; isError?: boolean; at?: number }
   /** Something went wrong here, and the turn went on. */
   error: { message: string }
   session: SessionSnapshot
-  /** `messageId` is that of the turn's prompt. */
+  /** The user chose another version. From here on, the path ends at this turn. */
+  show: { leafId: string | null }
+  /** Starts a new version of a turn, whose prompt follows. `messageId` is that of the turn's prompt. */
   rewind: { turnId: string; messageId?: string }
-  /** Heads a run's records. Seen again, it says that the run starts over and its earlier records are void. */
+  /** What a version had spent when it was erased. */
+  spent: Spending
+  /** Marks the start of a run. If a run is replayed under the same `runId`, the replay replaces the first copy. */
   run: { runId: string }
+}
+
+/** What a backend said of the whole session at one moment. `turn` and `ending` are for its dialect to read. */
+export interface SessionSnapshot {
+  readonly status: SessionStatus
+  /** The number of the turn that it spoke of. */
+  readonly turn?: number
+  /** How it says that turn ended. */
+  readonly ending?: Ending
+  readonly report?: Report
 }
 
 /** As a dialect's `key` and `order` are for a backend's record. */
@@ -43,142 +62,138 @@ export interface Placement {
   readonly order?: number
 }
 
-const PREFIX = 'turnline.'
-const VERSION = 1
+const FORMAT_VERSION = 1
 
 export function localRecord<Kind extends keyof LocalFacts>(
   kind: Kind,
   fact: LocalFacts[Kind] & Placement,
 ): RecordObject {
-  return { type: PREFIX + kind, v: VERSION, ...fact }
+  return { type: LOCAL_PREFIX + kind, v: FORMAT_VERSION, ...fact }
 }
 
-/** Which local fact a record holds. `undefined` for a backend's own record. */
+/** Which kind of local record this is. `undefined` for a backend's own record. */
 export function factOf(record: RecordObject): keyof LocalFacts | undefined {
-  return isLocal(record) ? (String(record.type).slice(PREFIX.length) as keyof LocalFacts) : undefined
+  return isLocal(record) ? (String(record.type).slice(LOCAL_PREFIX.length) as keyof LocalFacts) : undefined
 }
 
+const AttachmentSchema = v.object({ name: optionalText, mediaType: optionalText, url: optionalText })
+const FilesSchema = v.fallback(v.optional(v.pipe(v.array(AttachmentSchema), v.nonEmpty())), undefined)
+const optionalTrue = v.fallback(v.optional(v.literal(true)), undefined)
+
+export const FailureSchema: v.GenericSchema<unknown, Failure | undefined> = v.fallback(
+  v.optional(v.object({ code: optionalText, message: optionalText })),
+  undefined,
+)
+
+const SpendingSchema = v.object({
+  models: v.optional(
+    v.array(
+      v.object({
+        provider: optionalText,
+        model: optionalText,
+        inputTokens: optionalCount,
+        outputTokens: optionalCount,
+        cachedInputTokens: optionalCount,
+        cacheWriteTokens: optionalCount,
+      }),
+    ),
+    [],
+  ),
+  estimated: optionalTrue,
+  costUsd: optionalCount,
+})
+
+const SCHEMAS = {
+  prompt: v.object({
+    text: v.string(),
+    files: FilesSchema,
+    messageId: optionalText,
+    turnId: optionalText,
+    turn: optionalCount,
+    at: optionalCount,
+    pendingId: optionalText,
+  }),
+  pending: v.object({
+    message: v.object({
+      id: v.string(),
+      text: v.string(),
+      files: FilesSchema,
+      replaces: optionalText,
+      delivery: v.picklist(['steer', 'follow-up']),
+      phase: v.picklist(['sending', 'queued', 'undelivered', 'failed']),
+      accepted: optionalTrue,
+      possiblyDelivered: optionalTrue,
+      error: FailureSchema,
+    }),
+  }),
+  discard: v.object({ id: v.string() }),
+  broken: v.object({ error: FailureSchema }),
+  answer: v.object({
+    approved: v.boolean(),
+    toolCallId: optionalText,
+    reason: optionalText,
+    at: optionalCount,
+  }),
+  hold: v.object({ toolCallId: optionalText }),
+  result: v.object({ toolCallId: v.string(), output: v.string(), isError: optionalTrue, at: optionalCount }),
+  error: v.object({ message: v.string() }),
+  session: v.object({
+    status: v.picklist(['running', 'idle', 'awaiting-approval', 'suspended', 'expired', 'deleted']),
+    report: v.optional(SpendingSchema),
+  }),
+}
+
+/** Emits the events of a local record. It throws if the record is malformed. */
 export function readLocal(record: RecordObject, emit: Emit): void {
-  if (record.v !== VERSION) throw new TypeError('It was written by a newer turnline.')
-  const text = (field: string) => needText(record, field)
+  if (record.v !== FORMAT_VERSION) throw new TypeError('It was written by a newer turnline.')
   switch (factOf(record)) {
     case 'prompt':
-      return emit({
-        type: 'prompt',
-        text: text('text'),
-        files: readFiles(record.files),
-        messageId: asText(record.messageId),
-        turn: asCount(record.turn),
-        at: asCount(record.at),
-        pendingId: asText(record.pendingId),
-      })
+      return emit({ type: 'prompt', ...parseFields(SCHEMAS.prompt, record) })
     case 'pending':
-      return emit({ type: 'pending', message: readMessage(asFields(record.message)) })
+      return emit({ type: 'pending', ...parseFields(SCHEMAS.pending, record) })
     case 'discard':
-      return emit({ type: 'discard', id: text('id') })
+      return emit({ type: 'discard', ...parseFields(SCHEMAS.discard, record) })
     case 'cancel':
       return emit({ type: 'run-end', outcome: 'cancelled', tentative: true })
     case 'broken':
-      return emit({ type: 'run-end', outcome: 'failed', tentative: true, error: readFailure(record.error) })
-    case 'answer': {
-      const approved = needOneOf(record, 'approved', [true, false])
       return emit({
-        type: 'approval-answer',
-        approved,
-        toolCallId: asText(record.toolCallId),
-        reason: asText(record.reason),
+        type: 'run-end',
+        outcome: 'failed',
+        tentative: true,
+        ...parseFields(SCHEMAS.broken, record),
       })
-    }
-    case 'hold': {
-      const toolCallId = asText(record.toolCallId)
-      emit({ type: 'resume' })
-      if (toolCallId) emit({ type: 'tool-suspended', toolCallId })
-      return emit({ type: 'run-end', outcome: toolCallId ? 'suspended' : 'awaiting-approval' })
-    }
+    case 'answer':
+      return emit({ type: 'approval-answer', ...parseFields(SCHEMAS.answer, record) })
+    case 'hold':
+      return pause(parseFields(SCHEMAS.hold, record).toolCallId, emit)
     case 'resume':
       return emit({ type: 'resume' })
     case 'error':
-      return emit({ type: 'notice', notice: { type: 'error', message: text('message') } })
+      return emit({ type: 'notice', notice: { type: 'error', ...parseFields(SCHEMAS.error, record) } })
     case 'result':
-      return emit({
-        type: 'tool-result',
-        toolCallId: text('toolCallId'),
-        output: text('output'),
-        isError: record.isError === true,
-        at: asCount(record.at),
-      })
+      return emit({ type: 'tool-result', ...parseFields(SCHEMAS.result, record) })
     case 'session':
-      return emit({ type: 'session', ...readSnapshot(record) })
-    case 'rewind':
-      return emit({ type: 'rewind', turnId: text('turnId') })
+      return emit({ type: 'session', ...parseFields(SCHEMAS.session, record) })
+    case 'spent':
+      return emit({ type: 'usage', otherVersion: true, ...parseFields(SpendingSchema, record) })
     case 'run':
+    case 'show':
+    case 'rewind':
+      // These three shape the log and its paths, and mean nothing to the reducer.
       return
     default:
-      return emit({ type: 'unknown', kind: text('type') })
+      return emit({ type: 'unknown', kind: String(record.type) })
   }
 }
 
-function readMessage(message: RecordObject): PendingMessage {
-  return {
-    id: needText(message, 'id'),
-    text: needText(message, 'text'),
-    files: readFiles(message.files),
-    replaces: asText(message.replaces),
-    delivery: needOneOf(message, 'delivery', ['steer', 'follow-up']),
-    phase: needOneOf(message, 'phase', ['sending', 'queued', 'undelivered', 'failed']),
-    accepted: message.accepted === true || undefined,
-    possiblyDelivered: message.possiblyDelivered === true || undefined,
-    error: readFailure(message.error),
-  }
+function pause(toolCallId: string | undefined, emit: Emit): void {
+  // The run has usually ended as a success by now, and only a running turn can be paused.
+  emit({ type: 'resume' })
+  if (toolCallId) emit({ type: 'tool-suspended', toolCallId })
+  emit({ type: 'run-end', outcome: toolCallId ? 'suspended' : 'awaiting-approval' })
 }
 
+/** The `files` of a prompt's record. */
 export function readFiles(list: unknown): Attachment[] | undefined {
-  const files = asList(list)
-    .map(asFields)
-    .map(({ name, mediaType, url }) => ({
-      name: asText(name),
-      mediaType: asText(mediaType),
-      url: asText(url),
-    }))
-  return files.length ? files : undefined
-}
-
-function readFailure(failure: unknown): Failure | undefined {
-  return isObject(failure) ? { code: asText(failure.code), message: asText(failure.message) } : undefined
-}
-
-function readSnapshot(record: RecordObject): SessionSnapshot {
-  const { ending, report } = record
-  const endings = [
-    'succeeded',
-    'failed',
-    'cancelled',
-    'timed-out',
-    'limit-reached',
-    'suspended',
-    'awaiting-approval',
-  ] as const
-  return {
-    status: needOneOf(record, 'status', [
-      'running',
-      'idle',
-      'awaiting-approval',
-      'suspended',
-      'expired',
-      'deleted',
-    ]),
-    turn: asCount(record.turn),
-    ending: isObject(ending)
-      ? { outcome: needOneOf(ending, 'outcome', endings), error: readFailure(ending.error) }
-      : undefined,
-    report: isObject(report)
-      ? { models: asList(report.models).map(readModel), costUsd: asCount(report.costUsd) }
-      : undefined,
-  }
-}
-
-function readModel(entry: unknown): ModelUsage {
-  const { provider, model, ...counts } = asFields(entry)
-  const tokens = Object.entries(counts).map(([name, count]) => [name, asCount(count)])
-  return { ...Object.fromEntries(tokens), provider: asText(provider), model: asText(model) }
+  return v.parse(FilesSchema, list)
 }

@@ -1,22 +1,14 @@
+// Time travel: a log's timeline as it stood after any record.
 import { firstChange } from '../../util/data.ts'
+import { pathAt, readTree, updateTree } from '../log/tree.ts'
+import { createCheckpoints } from './checkpoints.ts'
+import { type Cursor, foldTo, type Observer } from './cursor.ts'
 import type { Dialect } from './dialect.ts'
-import type { TurnlineEvent } from './events.ts'
-import { foldEvent, foldRecord, view } from './fold.ts'
-import { copyState, createState, type State } from './reducer/state.ts'
-import { findCall } from './reducer/tools.ts'
-import { turnFrom } from './reducer/turns.ts'
+import { createMarker, type Mark } from './marks.ts'
 import type { Timeline } from './timeline.ts'
+import { createView } from './view.ts'
 
-/** What one record did to the timeline. */
-export interface Mark {
-  event?: TurnlineEvent['type']
-  turnId?: string
-  itemId?: string
-  at?: number
-  /** The step that it began. */
-  step?: number
-  failsTurn?: boolean
-}
+export type { Mark } from './marks.ts'
 
 /** A log that can be seen as it stood after any record. */
 export interface Replay {
@@ -30,68 +22,62 @@ export interface Replay {
   at(count: number): Timeline
 }
 
-interface Cursor {
-  readonly state: State
-  readonly dialectState: unknown
-}
-
-/** Its lists are kept in chunks, most of which it shares with the checkpoint before, so memory stays linear. */
-interface Checkpoint extends Cursor {
-  readonly lists: { readonly [Name in 'items' | 'turns' | 'diagnostics']: readonly State[Name][] }
-}
-
 const RECORDS_PER_CHECKPOINT = 1000
-const CHUNK = 512
 
 export function createReplay(dialect: Dialect): Replay {
   const marks: Mark[] = []
-  const start = freeze({ state: createState(), dialectState: dialect.start() })
-  const checkpoints = [start]
+  const checkpoints = createCheckpoints(dialect, Infinity)
+  const view = createView()
   let records: readonly unknown[] = []
-  let head = thaw(start)
-  let visitor: Cursor | undefined
-  let last: Timeline | undefined
-  const checkpointAt = (count: number) => checkpoints[Math.floor(count / RECORDS_PER_CHECKPOINT)] ?? start
+  let tree = readTree(records, dialect)
+  let cursor: Cursor | undefined
 
+  /** Folds `count` records of the path that was shown when the log had `shownAt` records. */
+  function seek(count: number, shownAt: number): Cursor {
+    const path = pathAt(tree, shownAt)
+    const start = checkpoints.nearest(count, path, cursor)
+    start.path = path
+    while (start.state.position < count) step(start, count)
+    cursor = start
+    return start
+  }
+
+  /** Folds towards `count`, as far as the next checkpoint. */
+  function step(current: Cursor, count: number, observer?: Observer): void {
+    const due = (Math.floor(current.state.position / RECORDS_PER_CHECKPOINT) + 1) * RECORDS_PER_CHECKPOINT
+    foldTo(current, records, Math.min(count, due), dialect, observer)
+    if (current.state.position === due) checkpoints.save(current)
+  }
+
+  /** A mark tells what its record did when it was new, so each is made on the path that was shown then. */
   function advance(limit: number): boolean {
-    const { state, dialectState } = head
-    let mark: Mark
-    const emit = (event: TurnlineEvent) => reduceAndMark(state, event, mark, dialect)
-    for (const end = Math.min(records.length, state.position + limit); state.position < end;) {
-      marks.push(
-        (mark = { event: undefined, turnId: undefined, itemId: undefined, at: undefined, step: undefined }),
-      )
-      foldRecord(records[state.position], dialect, state, dialectState, emit)
-      mark.turnId ??= state.turns.at(-1)?.id
-      if (++state.position % RECORDS_PER_CHECKPOINT === 0) checkpoints.push(freeze(head, checkpoints.at(-1)))
+    const end = Math.min(records.length, marks.length + limit)
+    while (marks.length < end) {
+      const from = marks.length
+      const nextJump = tree.jumps.find((jump) => jump.position > from)?.position ?? Infinity
+      const to = Math.min(end, nextJump)
+      const current = seek(from, from + 1)
+      const marker = createMarker(current.state, marks)
+      while (current.state.position < to) step(current, to, marker)
     }
-    return state.position < records.length
+    return marks.length < records.length
   }
 
   return {
     marks,
     advance,
     sync(next) {
-      const changed = firstChange(next, records)
+      const changedFrom = firstChange(next, records)
       records = next
-      if (changed >= head.state.position) return
-      head = thaw(checkpointAt(changed))
-      marks.length = head.state.position
-      checkpoints.length = marks.length / RECORDS_PER_CHECKPOINT + 1
-      visitor = undefined
+      tree = updateTree(tree, records, changedFrom)
+      checkpoints.dropAfter(changedFrom)
+      if (cursor && cursor.state.position > changedFrom) cursor = undefined
+      marks.length = Math.min(marks.length, changedFrom)
     },
     at(wanted) {
       const count = Math.max(0, Math.min(wanted, records.length))
-      advance(count - head.state.position)
-      if (count === head.state.position) return (last = view(head.state, last, true))
-      const checkpoint = checkpointAt(count)
-      const position = visitor?.state.position ?? -1
-      if (!visitor || position > count || position < checkpoint.state.position) visitor = thaw(checkpoint)
-      const { state, dialectState } = visitor
-      const emit = (event: TurnlineEvent) => foldEvent(event, dialect, state)
-      for (; state.position < count; state.position++)
-        foldRecord(records[state.position], dialect, state, dialectState, emit)
-      return (last = view(state, last, true))
+      advance(count - marks.length)
+      return view(seek(count, count))
     },
   }
 }
@@ -101,82 +87,4 @@ export function timeAt(marks: readonly Mark[], count: number): number | undefine
   let index = Math.min(count, marks.length) - 1
   while (index > 0 && marks[index]?.at === undefined) index--
   return marks[index]?.at
-}
-
-function reduceAndMark(state: State, event: TurnlineEvent, mark: Mark, dialect: Dialect): void {
-  const callId = 'toolCallId' in event ? event.toolCallId : undefined
-  const openCall = () => (callId === undefined ? undefined : findCall(state, callId)?.id)
-  const waiting = openCall()
-  foldEvent(event, dialect, state)
-  const { items, turns } = state
-  mark.at ??= event.at
-  switch (event.type) {
-    case 'budget':
-      mark.step = event.budget.steps || undefined
-      return
-    case 'run-end':
-      mark.failsTurn = event.error !== undefined
-      break
-    case 'text-end':
-    case 'cost-pending':
-    case 'usage':
-    case 'problem':
-    case 'resume':
-      return
-    case 'prompt':
-      mark.turnId = (turnFrom(state, event.turn ?? Infinity) ?? turns.at(-1))?.id
-      mark.itemId = `${mark.turnId}:prompt`
-      break
-    case 'delta':
-    case 'text': {
-      const item = items[items.length - 1]
-      if (event.part !== undefined) mark.itemId = state.current.parts?.get(event.part)?.id
-      else if (item && 'streaming' in item) mark.itemId = item.id
-      break
-    }
-    case 'notice':
-    case 'notice-update':
-    case 'message-delivered':
-      mark.itemId = (event.part === undefined ? items.at(-1) : state.notices.get(event.part))?.id
-      break
-    default:
-      mark.itemId = openCall() ?? waiting ?? mark.itemId
-  }
-  mark.event = event.type
-}
-
-function freeze({ state, dialectState }: Cursor, before?: Checkpoint): Checkpoint {
-  return {
-    state: copyState({ ...state, items: [], turns: [], diagnostics: [] }),
-    dialectState: structuredClone(dialectState),
-    lists: {
-      items: chunk(state.items, before?.lists.items),
-      turns: chunk(state.turns, before?.lists.turns),
-      diagnostics: chunk(state.diagnostics, before?.lists.diagnostics),
-    },
-  }
-}
-
-function thaw({ state, dialectState, lists }: Checkpoint): Cursor {
-  const join = <T>(chunks: readonly T[][]) => ([] as T[]).concat(...chunks)
-  return {
-    state: {
-      ...copyState(state),
-      items: join(lists.items),
-      turns: join(lists.turns),
-      diagnostics: join(lists.diagnostics),
-    },
-    dialectState: structuredClone(dialectState),
-  }
-}
-
-function chunk<T>(list: readonly T[], before: readonly T[][] = []): T[][] {
-  const chunks: T[][] = []
-  for (let from = 0; from < list.length; from += CHUNK) {
-    const old = before[chunks.length] ?? []
-    let same = 0
-    while (same < old.length && old[same] === list[from + same]) same++
-    chunks.push(same === CHUNK ? old : list.slice(from, from + CHUNK))
-  }
-  return chunks
 }

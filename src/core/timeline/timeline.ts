@@ -1,10 +1,13 @@
+import { bisect } from '../../util/data.ts'
+
 /** A session as a person sees it. Plain data: it survives `JSON.stringify`. */
 export interface Timeline {
-  /** Flat, in display order. An item that did not change keeps its identity. */
+  /** Those of the versions that are shown. Flat, in display order. An item that did not change keeps its identity. */
   readonly items: readonly Item[]
   readonly turns: readonly Turn[]
   /** The user's messages that the agent does not have yet. */
   readonly pending: readonly PendingMessage[]
+  /** Summed over all versions, as `cost` is. */
   readonly usage: Usage
   readonly cost: Cost
   /** What the backend last said of the session, if it has said anything since the last turn began. */
@@ -112,6 +115,7 @@ export type Outcome =
   | 'awaiting-approval'
 
 export interface Turn {
+  /** No other version of the turn has it. */
   readonly id: string
   /** The backend's own count where it has one, from 1. */
   readonly number: number
@@ -130,7 +134,7 @@ export interface Turn {
   readonly versions?: { readonly index: number; readonly count: number }
 }
 
-/** A hold that is more than a yes or no about one call. */
+/** Something that the agent asks, other than a yes or no about one call. */
 export interface Question {
   /** Answer it with this as the `toolCallId`. */
   readonly id: string
@@ -162,7 +166,7 @@ export interface OutgoingMessage {
   readonly id: string
   readonly text: string
   readonly files?: readonly Attachment[]
-  /** The `messageId` of a prompt. That turn, and all after it, give way to this message once it is accepted. */
+  /** The `messageId` of a prompt. This message starts a new version of that turn. */
   readonly replaces?: string
 }
 
@@ -242,11 +246,26 @@ export function undecidedCalls(timeline: Timeline): ToolItem[] {
   )
 }
 
-export function lastTurnCalls({ items, turns }: Timeline): ToolItem[] {
+export function lastTurnCalls({ items, turns }: Pick<Timeline, 'items' | 'turns'>): ToolItem[] {
   const turnId = turns.at(-1)?.id
-  return items
-    .slice(items.findLastIndex((item) => item.turnId !== turnId) + 1)
-    .filter((item) => item.kind === 'tool')
+  const start = items.findLastIndex((item) => item.turnId !== turnId) + 1
+  return items.slice(start).filter((item) => item.kind === 'tool')
+}
+
+export function turnNumbered(turns: readonly Turn[], number: number): Turn | undefined {
+  const turn = turns[bisect(turns.length, (index) => (turns[index]?.number ?? 0) >= number)]
+  return turn?.number === number ? turn : undefined
+}
+
+/** Whether an item is the message that began its turn, as opposed to one that entered a running turn. */
+export function isPrompt(item: Item): boolean {
+  return item.kind === 'user' && !item.delivery
+}
+
+/** A turn's id with its prompt's, which is how the log finds a turn. */
+export function refToTurn({ items }: Timeline, turnId: string): { turnId: string; messageId?: string } {
+  const prompt = items.findLast((item) => item.turnId === turnId && isPrompt(item))
+  return { turnId, messageId: prompt?.messageId }
 }
 
 /** Whether a pending message can still be taken back. */

@@ -2,7 +2,7 @@ import { type ReactNode, Suspense, use } from 'react'
 import { Chat, SessionList, TurnlineProvider, useSessionEvents, useSessions } from 'turnline'
 import { aex, aexTransport } from 'turnline/aex'
 import { aiSdk, aiSdkTransport } from 'turnline/ai-sdk'
-import { type Dialect, reduceParts, type Transport, type TurnlineEvent } from 'turnline/core'
+import { type Dialect, type Transport, type TurnlineEvent } from 'turnline/core'
 import { Console, Inspector, type InspectorState } from 'turnline/inspector'
 
 /** Its records are the kit's own events, so one log can fill every field that any backend can. */
@@ -11,7 +11,6 @@ const plain: Dialect = {
   recognizes: (record) => 'event' in record,
   start: () => ({}),
   read: ({ event }, emit) => emit(event as TurnlineEvent),
-  reduce: reduceParts,
 }
 
 export const TOKEN = 'token-of-the-signed-in-user'

@@ -1,9 +1,8 @@
-import type { Ending } from '../../../core/timeline/events.ts'
 import { isPaused } from '../../../core/timeline/timeline.ts'
 import { toTurnlineError } from '../../../net/errors.ts'
 import { sleep } from '../../../net/retry.ts'
 import { randomId } from '../../../util/id.ts'
-import { readEnding } from '../ending.ts'
+import { type AexEnding, readEnding } from '../ending.ts'
 import type { AexAccepted, AexInput } from '../wire.ts'
 import type { AexApi, Idempotent } from './api.ts'
 import { type AexTurnResult, collectResult, type EndedTurn, type ResultOptions } from './result.ts'
@@ -34,7 +33,7 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
   async function sendAndFollow(): Promise<EndedTurn> {
     const accepted = await sendWhenFree(api, id, input, options)
     const from = accepted.eventCursor ?? findStart(await listEvents(api, id, { signal }), accepted)
-    let ending: Ending = { outcome: 'failed' }
+    let ending: AexEnding = { outcome: 'failed' }
 
     function endsTurn(event: AexEventView): StreamEnd {
       const found = readEnding(event)
@@ -80,7 +79,7 @@ export function startTurn(api: AexApi, id: string, input: AexInput, options: Aex
   }
 }
 
-function isOfAnotherTurn(event: AexEventView, { turn }: Ending, { turnSeq, runId }: AexAccepted): boolean {
+function isOfAnotherTurn(event: AexEventView, { turn }: AexEnding, { turnSeq, runId }: AexAccepted): boolean {
   const namesAnotherTurn = turn !== undefined && turnSeq !== undefined && turn !== turnSeq
   const namesAnotherRun = event.runId != null && event.runId !== runId
   return namesAnotherTurn || namesAnotherRun

@@ -1,108 +1,126 @@
+// The reducer. It takes the events of one path, in order, and knows of no backend.
 import type { EventOf, TurnlineEvent } from '../events.ts'
-import { isOpen, isPaused, type Turn } from '../timeline.ts'
-import { deliverMessage, queueMessage, removePending, setPending } from './messages.ts'
-import { applySnapshot } from './snapshot.ts'
-import { appendItem, nextItemId, report, type State, stopStreaming, updateTurn } from './state.ts'
-import { addDelta, addFinalText } from './text.ts'
-import { addCall, addOrphanResult, amendCall, answerCall } from './tools.ts'
-import { activeTurn, addPrompt, endRun, openTurn, resume, rewind, startRun } from './turns.ts'
-import { spend } from './usage.ts'
+import { isPaused } from '../timeline.ts'
+import { replaceHistory } from './history.ts'
+import { changeItem, removeItem } from './items.ts'
+import { addNotice } from './notices.ts'
+import { deliverMessage, queueMessage, removePending, setPending } from './pending.ts'
+import { addDiagnostic, type State, updateTurn } from './state.ts'
+import { addText, addWholeText, DEFAULT_PART, endPart } from './text.ts'
+import { addCall, addResult, amendCall, requestApproval } from './tools.ts'
+import {
+  addPrompt,
+  answer,
+  endRun,
+  lastTurn,
+  openTurn,
+  resumeTurn,
+  runningTurn,
+  setSessionStatus,
+  startRun,
+} from './turns.ts'
+import { addSpending } from './usage.ts'
 
 export function reduce(state: State, event: TurnlineEvent): void {
   switch (event.type) {
     case 'delta':
-      if (!isStale(state, event)) addDelta(state, activeTurn(state, event.turn), event)
-      return
+      return addText(state, runningTurn(state), event)
     case 'text':
-      return addFinalText(state, activeTurn(state, event.turn), event)
+      return addWholeText(state, event.late ? lastTurn(state) : runningTurn(state), event)
     case 'text-end':
-      return stopStreaming(state)
+      return endPart(state, event.part ?? DEFAULT_PART)
+
     case 'tool-call':
-      return addCall(state, activeTurn(state), event)
+      return addCall(state, runningTurn(state), event)
+    case 'tool-update':
+      return changeItem(state, state.current.latestCalls.get(event.toolCallId), event.change)
     case 'tool-result':
-      return addResult(state, event)
+      resumeForResult(state, event)
+      return addResult(state, lastTurn(state), event)
     case 'approval-request':
-      return amendCall(state, event.toolCallId, () => ({
-        approval: { id: event.approvalId, reason: event.reason },
-      }))
+      return requestApproval(state, event)
     case 'approval-answer':
-      return answerHold(state, event)
+      return answer(state, event)
     case 'tool-suspended':
-      return amendCall(state, event.toolCallId, () => ({ suspension: { payload: event.payload } }))
+      return amendCall(state, event.toolCallId, { suspension: { payload: event.payload } })
     case 'tool-resumed':
-      return amendCall(state, event.toolCallId, () => ({ suspension: undefined }))
-    case 'notice': {
-      const turn = lastTurn(state)
-      const id = nextItemId(state, turn, 'notice')
-      appendItem(state, { id, kind: 'notice', turnId: turn.id, at: event.at, notice: event.notice })
+      return amendCall(state, event.toolCallId, { suspension: undefined })
+
+    case 'prompt':
+      return addPrompt(state, event)
+    case 'turn-start':
+      openTurn(state, { number: event.number })
       return
-    }
+    case 'turn-update':
+      return updateTurn(state, event.change, state.turnIndexes.get(event.turnId) ?? -1)
     case 'run-start':
       return startRun(state, event)
     case 'run-end':
       return endRun(state, event)
     case 'resume':
-      return void resume(state, lastTurn(state))
+      return resumeTurn(state)
     case 'budget':
       return updateTurn(state, { budget: { ...state.turns.at(-1)?.budget, ...event.budget } })
-    case 'prompt':
-      return addPrompt(state, event)
-    case 'message-queued':
-      return queueMessage(state, event)
-    case 'message-delivered':
-      return deliverMessage(state, activeTurn(state), event)
+
+    case 'notice':
+      return addNotice(state, lastTurn(state), event)
+    case 'notice-update':
+      return changeItem(state, state.notices.get(event.part), { notice: event.notice })
+    case 'remove':
+      return removeItem(state, event.itemId)
+    case 'history':
+      return replaceHistory(state, event)
+    case 'state':
+      state.shared = event.value
+      return
+
     case 'pending':
       return setPending(state, event.message)
     case 'discard':
       return removePending(state, event.id)
+    case 'message-queued':
+      return queueMessage(state, event)
+    case 'message-delivered':
+      return deliverMessage(state, runningTurn(state), event)
+
     case 'usage':
-      return spend(state, event)
+      return addSpending(state, event)
     case 'cost-pending':
       state.costPending = event.pending
       return
     case 'session':
-      return applySnapshot(state, event)
-    case 'rewind':
-      return rewind(state, event.turnId)
+      return setSessionStatus(state, event)
     case 'problem':
-      return report(state, { code: event.code, message: event.message })
-    default: {
-      const kind = event.type === 'unknown' ? event.kind : event.type
-      return report(state, { code: 'unknown-record', message: `Unknown kind of record: ${kind}` })
-    }
+      return addDiagnostic(state, { code: event.code, message: event.message })
+    case 'unknown':
+      return reportUnknown(state, event.kind)
+    default:
+      // The types rule this out, but a dialect written in JavaScript can emit anything.
+      return reportUnknown(state, (event as TurnlineEvent).type)
   }
 }
 
-/** A provisional delta is worthless once its final text, or the end of its turn, has been seen. */
-function isStale({ turns, current }: State, { provisional, messageId, turn }: EventOf<'delta'>): boolean {
-  const last = turns[turns.length - 1]
-  if (!provisional || !last) return false
-  const open = isOpen(last.outcome)
-  if (turn !== undefined && turn !== last.number) return turn < last.number
-  if (turn !== undefined && !open) return true
-  return messageId !== undefined && current.finalMessageIds.has(messageId)
+function reportUnknown(state: State, kind: string): void {
+  addDiagnostic(state, { code: 'unknown-record', message: `Unknown kind of record: ${kind}` })
 }
 
-function addResult(state: State, event: EventOf<'tool-result'>): void {
-  const turn = lastTurn(state)
-  if (isPaused(turn.outcome) && state.current.calls.has(event.toolCallId)) resume(state, turn)
-  if (!answerCall(state, event)) addOrphanResult(state, turn, event)
+/** The result of a call that the turn was paused for shows that the turn has gone on. */
+function resumeForResult(state: State, { toolCallId }: EventOf<'tool-result'>): void {
+  if (isPaused(state.turns.at(-1)?.outcome) && state.current.openCalls.has(toolCallId)) resumeTurn(state)
 }
 
-function answerHold(state: State, { approved, toolCallId, reason }: EventOf<'approval-answer'>): void {
-  const turn = state.turns.at(-1)
-  if (toolCallId !== undefined) {
-    amendCall(state, toolCallId, ({ approval, output }) => ({
-      approval: { ...approval, approved },
-      output: approved ? undefined : (reason ?? output),
-    }))
-  } else if (turn && isPaused(turn.outcome)) {
-    if (approved) resume(state, turn)
-    else endRun(state, { outcome: 'cancelled', tentative: true })
+/** Takes an event of a version that is not shown. Only what concerns the whole session counts. */
+export function reduceOtherVersion(state: State, event: TurnlineEvent): void {
+  switch (event.type) {
+    case 'usage':
+      return addSpending(state, { ...event, otherVersion: true })
+    case 'prompt':
+      state.turnsOpened++
+      return removePending(state, event.pendingId)
+    case 'pending':
+    case 'discard':
+      return reduce(state, event)
+    default:
+      return
   }
-}
-
-/** For records that trail a turn and must not begin another. */
-export function lastTurn(state: State): Turn {
-  return state.turns.at(-1) ?? openTurn(state)
 }

@@ -1,57 +1,11 @@
 import { merge } from '../../../util/data.ts'
-import type { EventOf, SessionSnapshot } from '../events.ts'
+import type { Report } from '../events.ts'
 import type { Diagnostic, Item, PendingMessage, SessionStatus, Turn, Usage } from '../timeline.ts'
 
-/** Finds an item again in constant time, unless items before it have moved. */
-export interface ItemRef {
-  readonly id: string
-  readonly index: number
-}
-
-export interface OpenCall extends ItemRef {
-  readonly position: number
-  /** Only its result has been seen. */
-  readonly orphan?: boolean
-  readonly reported?: boolean
-}
-
-/** Text that the backend names, and may add to at any time. */
-export interface Part extends Partial<ItemRef> {
-  /** Leading white space, held until there is text to show. */
-  readonly blank?: string
-}
-
-/** Bookkeeping for the last turn alone. */
-export interface Current {
-  /** Items are numbered by kind within their turn, so their ids do not depend on deltas or message ids. */
-  readonly counts: Record<Item['kind'], number>
-  readonly calls: Map<string, OpenCall>
-  /** These three are kept by `reduceParts`. */
-  parts?: Map<string, Part>
-  openParts?: Set<string>
-  /** The latest call with each id, answered or not. */
-  allCalls?: Map<string, ItemRef>
-  /** Provisional text items, oldest first, that wait for their final text. */
-  drafts: (ItemRef & { readonly messageId?: string })[]
-  readonly finalMessageIds: Set<string>
-  streamingMessageId?: string
-  /** The message of the latest final text, which further chunks of it extend. */
-  finalMessageId?: string
-  /** Leading white space, held until there is text to show. */
-  blank: string
-  readonly position: number
-  /** A run has begun, as opposed to a prompt or content that came ahead of its start. */
-  started?: boolean
-  /** The backend has not said which number this turn has. */
-  guessed?: boolean
-  tentative?: boolean
-  /** The turn as its events alone tell it, before the session record added to it. */
-  unamended?: Turn
-  status?: SessionStatus
-  report?: SessionSnapshot['report']
-}
-
-/** The reducer changes this in place. Items, turns and the other parts of a timeline are never changed. */
+/**
+ * The timeline as it is being built. The reducer changes this object and its lists in place, for speed. It never
+ * changes an item or a turn, but replaces it, so those can be handed out.
+ */
 export interface State {
   readonly items: Item[]
   readonly turns: Turn[]
@@ -60,29 +14,77 @@ export interface State {
   usage: Usage
   costUsd?: number
   costPending?: boolean
-  /** The index of the record being folded. */
-  position: number
-  /** Counts rewound turns too, so that no id is used twice. */
-  turnsOpened: number
-  messagesQueued: number
-  current: Current
-  /** Calls that earlier turns left unanswered. */
-  readonly abandonedCalls: Map<string, OpenCall>
-  /** Those that the backend names. */
-  readonly notices: Map<string, ItemRef>
+  /** The value of the last `state` event. */
   shared?: unknown
-  /** Prompts whose turns have not begun. */
-  readonly earlyPrompts: Map<number, EventOf<'prompt'>>
+  /** The position in the log of the record that is being folded. */
+  position: number
+  /** Each turn's index in `turns`, by its id. */
+  readonly turnIndexes: Map<string, number>
+  /** Goes up with each change to `turns`, so that a view need not compare them all for each token. */
+  turnChanges: number
+  /** Numbers the turns that bring no id. It counts those of other versions too, so that no id is used twice. */
+  turnsOpened: number
+  /** Numbers the messages that the backend has queued. */
+  messagesQueued: number
+  current: CurrentTurn
+  /** The calls that earlier turns left without a result, by `toolCallId`. A late result still fills one in. */
+  readonly abandonedCalls: Map<string, OpenCall>
+  /** The notices that have a `part`, by that name. */
+  readonly notices: Map<string, ItemRef>
 }
 
-export function createCurrent(position: number): Current {
+/** Bookkeeping for the last turn alone. */
+export interface CurrentTurn {
+  /** The position of the record that began it. */
+  readonly position: number
+  /** Items are numbered by kind within their turn, so that their ids are the same live and reloaded. */
+  readonly itemCounts: Record<Item['kind'], number>
+  /** The calls that lack their other half, by `toolCallId`. */
+  readonly openCalls: Map<string, OpenCall>
+  /** The latest call with each `toolCallId`, open or not. */
+  readonly latestCalls: Map<string, ItemRef>
+  /** Its text and reasoning, by the name of the part. */
+  readonly parts: Map<string, Part>
+  /** The names of the parts that are streaming. */
+  readonly openParts: Set<string>
+  /** A run has begun since the turn began or resumed. */
+  runStarted?: boolean
+  /** Its ending is a guess, which a later ending overrules. */
+  tentative?: boolean
+  status?: SessionStatus
+  report?: Report
+}
+
+/** Finds an item again in constant time, unless items before it have moved. */
+export interface ItemRef {
+  readonly id: string
+  readonly index: number
+}
+
+export interface OpenCall extends ItemRef {
+  /** The position of the record that began it. */
+  readonly position: number
+  /** Its result came first, and it waits for the call. */
+  readonly resultOnly?: boolean
+  /** A diagnostic says that its other half is missing. */
+  readonly reported?: boolean
+}
+
+export interface Part {
+  /** Absent until the part has more than white space. */
+  readonly item?: ItemRef
+  /** That white space, kept for when there is text to show. */
+  readonly leadingSpace?: string
+}
+
+export function createCurrentTurn(position: number): CurrentTurn {
   return {
-    counts: { user: 0, text: 0, reasoning: 0, tool: 0, notice: 0 },
-    calls: new Map(),
-    drafts: [],
-    finalMessageIds: new Set(),
-    blank: '',
     position,
+    itemCounts: { user: 0, text: 0, reasoning: 0, tool: 0, notice: 0 },
+    openCalls: new Map(),
+    latestCalls: new Map(),
+    parts: new Map(),
+    openParts: new Set(),
   }
 }
 
@@ -94,54 +96,32 @@ export function createState(): State {
     pending: [],
     usage: {},
     position: 0,
+    turnIndexes: new Map(),
+    turnChanges: 0,
     turnsOpened: 0,
     messagesQueued: 0,
-    current: createCurrent(0),
+    current: createCurrentTurn(0),
     abandonedCalls: new Map(),
     notices: new Map(),
-    earlyPrompts: new Map(),
   }
 }
 
-export function copyState(state: State): State {
-  return {
-    ...state,
-    items: state.items.slice(),
-    turns: state.turns.slice(),
-    diagnostics: state.diagnostics.slice(),
-    current: structuredClone(state.current),
-    abandonedCalls: new Map(state.abandonedCalls),
-    notices: new Map(state.notices),
-    earlyPrompts: new Map(state.earlyPrompts),
-  }
+/** Changes a turn: by default, the last. */
+export function updateTurn(
+  state: State,
+  change: Partial<Turn>,
+  index: number = state.turns.length - 1,
+): void {
+  const turn = state.turns[index]
+  if (!turn) return
+  state.turns[index] = merge(turn, change)
+  state.turnChanges++
 }
 
-export function nextItemId(state: State, turn: Turn, kind: Item['kind']): string {
-  return `${turn.id}:${kind}:${state.current.counts[kind]++}`
-}
-
-/** -1 once the item has been rewound away. */
-export function indexOf({ items }: State, { id, index }: ItemRef): number {
-  return items[index]?.id === id ? index : items.findLastIndex((item) => item.id === id)
-}
-
-export function appendItem(state: State, item: Item): ItemRef {
-  stopStreaming(state)
-  return { id: item.id, index: state.items.push(item) - 1 }
-}
-
-/** Of the text that has no name, only the last item can be streaming. */
-export function stopStreaming({ items, current }: State): void {
-  const last = items[items.length - 1]
-  if (last && 'streaming' in last && last.streaming) items[items.length - 1] = { ...last, streaming: false }
-  current.blank = ''
-}
-
-export function updateTurn({ turns }: State, change: Partial<Turn>): void {
-  const turn = turns.pop()
-  if (turn) turns.push(merge(turn, change))
-}
-
-export function report(state: State, diagnostic: Omit<Diagnostic, 'position'>, position?: number): void {
-  state.diagnostics.push({ ...diagnostic, position: position ?? state.position })
+export function addDiagnostic(
+  state: State,
+  diagnostic: Omit<Diagnostic, 'position'>,
+  position: number = state.position,
+): void {
+  state.diagnostics.push({ ...diagnostic, position })
 }

@@ -1,107 +1,82 @@
+// Text and reasoning. Each belongs to a named part, and a part's deltas grow one item.
 import type { EventOf } from '../events.ts'
-import type { TextItem, Turn } from '../timeline.ts'
-import { appendItem, indexOf, type ItemRef, nextItemId, type State, stopStreaming } from './state.ts'
+import type { Item, Turn } from '../timeline.ts'
+import { changeItem, indexOf, insertItem, nextItemId } from './items.ts'
+import type { ItemRef, State } from './state.ts'
 
-/** Stands for lost deltas until the final text arrives, so that a hole does not read as a sentence. */
-const GAP = ' … '
+/** The part of text that names none. */
+export const DEFAULT_PART = ''
 
-export function addDelta(state: State, turn: Turn, delta: EventOf<'delta'>): void {
+export function addText(state: State, turn: Turn, event: EventOf<'delta' | 'text'>): void {
   const { items, current } = state
-  const { kind = 'text', messageId } = delta
-  const last = items[items.length - 1]
-  if (last?.kind === kind && last.streaming && current.streamingMessageId === messageId) {
-    const text = last.text + (delta.afterGap ? GAP + delta.text : delta.text)
-    // Spelled out, since this runs for every token and a spread is several times slower.
-    const endedAt = kind === 'reasoning' ? delta.at : undefined
-    items[items.length - 1] = {
-      id: last.id,
-      kind,
-      turnId: last.turnId,
-      at: last.at,
-      endedAt,
-      text,
-      streaming: true,
-    }
-    return
-  }
-  if (!delta.text.trim()) {
-    current.blank += delta.text
-    return
-  }
-  const id = delta.provisional ? draftId(state, turn.id) : nextItemId(state, turn, kind)
-  const text = current.blank + delta.text
-  const ref = appendItem(state, { id, kind, turnId: turn.id, at: delta.at, text, streaming: true })
-  current.streamingMessageId = messageId
-  if (delta.provisional) current.drafts.push({ ...ref, messageId })
-}
-
-/** The final text fixes both the words and the place, as a reload would show them. */
-export function addFinalText(state: State, turn: Turn, event: EventOf<'text'>): void {
-  const { items, current } = state
-  const { messageId, truncated, at } = event
-  const drafts = current.drafts.map((draft) => ({ ...draft, item: takeText(state, draft) }))
-  const own = drafts.findLastIndex((draft) => draft.messageId === messageId)
-  const later = drafts.splice(Math.max(own, 0) + 1)
-  for (const id of [messageId, drafts.at(-1)?.messageId])
-    if (id !== undefined) current.finalMessageIds.add(id)
-  current.drafts = []
-
-  const last = items.at(-1)
-  if (last?.kind === 'text' && messageId !== undefined && messageId === current.finalMessageId) {
-    items[items.length - 1] = { ...last, text: last.text + event.text, truncated }
-  } else if (event.text.trim()) {
-    const id = nextItemId(state, turn, 'text')
-    appendItem(state, {
-      id,
-      kind: 'text',
-      turnId: turn.id,
-      at,
-      text: event.text,
-      streaming: false,
-      truncated,
-    })
-    current.finalMessageId = messageId
-  }
-
-  for (const { item, messageId } of later) {
-    if (item)
-      current.drafts.push({ ...appendItem(state, { ...item, id: draftId(state, turn.id) }), messageId })
-  }
-}
-
-/** A draft that no final text replaced stays, unless it only repeats final text that came before it. */
-export function closeText(state: State): void {
-  stopStreaming(state)
-  const { current, items } = state
-  if (!current.drafts.length || !current.counts.text) return
-  const turnId = items.at(-1)?.turnId
-  const drafts = new Set(current.drafts.map((draft) => draft.id))
-  const finalText = items
-    .slice(items.findLastIndex((item) => item.turnId !== turnId) + 1)
-    .flatMap((item) => (item.kind === 'text' && !drafts.has(item.id) ? item.text : []))
-    .join('\n')
-  for (const draft of current.drafts.splice(0)) {
-    const index = indexOf(state, draft)
-    const item = items[index]
-    if (item?.kind !== 'text') continue
-    if (finalText.includes(item.text)) items.splice(index, 1)
-    else {
-      const id = draftId(state, item.turnId)
-      items[index] = { ...item, id }
-      current.drafts.push({ ...draft, id, index })
-    }
-  }
-}
-
-/** The id that the draft's final text will get. */
-function draftId({ current }: State, turnId: string): string {
-  return `${turnId}:text:${current.counts.text + current.drafts.length}`
-}
-
-function takeText(state: State, ref: ItemRef): TextItem | undefined {
+  const { kind = 'text', part = DEFAULT_PART } = event
+  const ref = current.parts.get(part)?.item
   const index = indexOf(state, ref)
-  const item = state.items[index]
-  if (item?.kind !== 'text') return undefined
-  state.items.splice(index, 1)
-  return item
+  const item = index < 0 ? undefined : items[index]
+  // A part that has ended goes on in its item only if nothing has come after it.
+  const goesOn = item?.kind === kind && (item.streaming || isLastOfSiblings(items, index))
+  if (!goesOn) return startItem(state, turn, event)
+  if (index !== ref?.index) current.parts.set(part, { item: { id: item.id, index } })
+  if (!item.streaming) current.openParts.add(part)
+  // Each field is spelled out, since this runs for every token and a spread is several times slower.
+  items[index] = {
+    id: item.id,
+    kind,
+    turnId: item.turnId,
+    parentId: item.parentId,
+    depth: item.depth,
+    messageId: item.messageId,
+    at: item.at,
+    endedAt: kind === 'reasoning' ? event.at : undefined,
+    text: item.text + event.text,
+    streaming: true,
+  }
+}
+
+function startItem(state: State, turn: Turn, event: EventOf<'delta' | 'text'>): void {
+  const { parts, openParts } = state.current
+  const { kind = 'text', part = DEFAULT_PART, at } = event
+  const text = (parts.get(part)?.leadingSpace ?? '') + event.text
+  // Text and reasoning may share a name, and the name stands for one item at a time.
+  endPart(state, part)
+  if (!event.text.trim()) {
+    parts.set(part, { leadingSpace: text })
+    return
+  }
+  const id = nextItemId(state, turn, kind)
+  const item = { id, kind, turnId: turn.id, messageId: event.part, at, text, streaming: true }
+  parts.set(part, { item: addItem(state, item, event.parent) })
+  openParts.add(part)
+}
+
+export function addWholeText(state: State, turn: Turn, event: EventOf<'text'>): void {
+  const { part = DEFAULT_PART, truncated } = event
+  endPart(state, DEFAULT_PART)
+  addText(state, turn, event)
+  if (truncated) changeItem(state, state.current.parts.get(part)?.item, { truncated })
+  endPart(state, part)
+}
+
+/** Adds an item of any kind. That ends the default part, so text, call, text makes three items. */
+export function addItem(state: State, item: Item, parent?: string): ItemRef {
+  endPart(state, DEFAULT_PART)
+  return insertItem(state, item, parent)
+}
+
+export function endPart(state: State, part: string): void {
+  const { parts, openParts } = state.current
+  const wasOpen = openParts.delete(part)
+  if (wasOpen) changeItem(state, parts.get(part)?.item, { streaming: false })
+  // Nothing can name the default part's item again, so the next such text makes a new one.
+  if (part === DEFAULT_PART) parts.delete(part)
+}
+
+export function endAllParts(state: State): void {
+  for (const part of state.current.openParts) endPart(state, part)
+  endPart(state, DEFAULT_PART)
+}
+
+function isLastOfSiblings(items: readonly Item[], index: number): boolean {
+  const next = items[index + 1]
+  return !next || (next.depth ?? 0) < (items[index]?.depth ?? 0)
 }

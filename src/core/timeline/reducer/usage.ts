@@ -3,26 +3,31 @@ import type { EventOf } from '../events.ts'
 import type { Cost, ModelUsage, Tokens, Usage } from '../timeline.ts'
 import { type State, updateTurn } from './state.ts'
 
-export function spend(state: State, { models, estimated, costUsd }: EventOf<'usage'>): void {
-  const turn = state.turns.at(-1)
+export function addSpending(
+  state: State,
+  { models, estimated, costUsd, otherVersion }: EventOf<'usage'>,
+): void {
   state.usage = addUsage(state.usage, models, estimated)
   state.costUsd = add(state.costUsd, costUsd)
+  const turn = state.turns.at(-1)
+  if (!turn || otherVersion) return
   updateTurn(state, {
-    usage: addUsage(turn?.usage ?? {}, models, estimated),
-    costUsd: add(turn?.costUsd, costUsd),
+    usage: addUsage(turn.usage ?? {}, models, estimated),
+    costUsd: add(turn.costUsd, costUsd),
   })
 }
 
+/** What the runs have counted, or where they counted nothing, what the backend reports of the session. */
 export function usageOf({ usage, current: { report } }: State): Usage {
   if (usage.models || !report) return usage
   return { ...addUsage({}, report.models ?? []), asReported: true }
 }
 
-export function costOf({ costUsd: usd, costPending, current: { report } }: State): Cost {
+export function costOf({ costUsd, costPending, current: { report } }: State): Cost {
   if (report?.costUsd !== undefined) return { status: 'settled', usd: report.costUsd }
-  const figure = usd === undefined ? undefined : { usd, includesModel: true }
-  if (costPending && !report) return { status: 'pending', ...figure }
-  return { status: figure ? 'settled' : 'unavailable', ...figure }
+  const counted = costUsd === undefined ? undefined : { usd: costUsd, includesModel: true }
+  if (costPending && !report) return { status: 'pending', ...counted }
+  return { status: counted ? 'settled' : 'unavailable', ...counted }
 }
 
 function addUsage(usage: Usage, spent: readonly ModelUsage[], estimated?: boolean): Usage {
@@ -35,7 +40,8 @@ function addUsage(usage: Usage, spent: readonly ModelUsage[], estimated?: boolea
     if (index < 0) models.push(entry)
     else models[index] = merge(entry, addTokens(models[index] ?? {}, entry))
   }
-  return merge<Usage>(spent.reduce(addTokens, usage), { models, estimated: estimated || usage.estimated })
+  const totals = spent.reduce(addTokens, usage)
+  return merge<Usage>(totals, { models, estimated: estimated || usage.estimated })
 }
 
 function addTokens(a: Tokens, b: Tokens): Tokens {

@@ -1,25 +1,41 @@
-// A MESSAGES_SNAPSHOT, for the timeline.
-import type { RecordObject } from '../../core/log/record.ts'
-import type { EventOf, Told } from '../../core/timeline/events.ts'
-import type { Item } from '../../core/timeline/timeline.ts'
-import { asFields, asList, asText, isObject } from '../../util/fields.ts'
-import { filePart, NO_RESULT, readArguments, readContent } from './content.ts'
-import type { AgUiDialectState, Run } from './state.ts'
-import { headingOf } from './subagents.ts'
+// Reading a MESSAGES_SNAPSHOT, for the timeline.
+import type { RecordObject } from '../../../core/log/record.ts'
+import type { Item } from '../../../core/timeline/timeline.ts'
+import { asFields, asList, asText, isObject } from '../../../util/fields.ts'
+import { isTooDeep } from '../../../util/limits.ts'
+import { filePart, NO_RESULT, readArguments, readContent } from '../content.ts'
+import type { AgUiDialectState, Run } from '../state.ts'
+import { headingOf } from '../subagents.ts'
+import type { Snapshot, SnapshotItem } from './entry.ts'
 
-export function readSnapshot(event: RecordObject, state: AgUiDialectState, run: Run): EventOf<'history'> {
+export function readSnapshot(event: RecordObject, state: AgUiDialectState, run: Run): Snapshot {
   const { open } = run
   const items = itemsOf(asList(event.messages).filter(isObject), state.parents)
+  if (
+    items.some(
+      (item) => item.kind === 'notice' && item.notice.type === 'data' && isTooDeep(item.notice.value),
+    )
+  )
+    throw new TypeError('It is too deep.')
   noteCalls(items, state, run)
-  const spares = sparedBy(event)
-  // The rest of what is still open is yet to come, and would make no sense alone.
-  const keeps = (item: Item) => {
+  const sparesRole = sparedBy(event)
+
+  /** What is still streaming stays too: the rest of it is yet to come, and would make no sense alone. */
+  function spares(item: Item): boolean {
     if (item.kind === 'tool') return open.call.has(item.toolCallId)
-    if (item.kind === 'notice') return item.notice.type !== 'data' || spares('activity', item.notice.name)
+    if (item.kind === 'notice') return item.notice.type !== 'data' || sparesRole('activity', item.notice.name)
     const kind = item.kind === 'reasoning' ? 'reasoning message' : 'message'
-    return spares(item.kind) || open[kind].has(item.messageId ?? '')
+    return sparesRole(item.kind) || open[kind].has(item.messageId ?? '')
   }
-  return { type: 'history', items, keeps }
+  return { items, spares, isComplete: event.saved === true }
+}
+
+/** A snapshot of the messages before a prompt, if this record is a snapshot that holds the prompt. */
+export function snapshotBefore(record: RecordObject, messageId: string): unknown[] | undefined {
+  if (record.type !== 'MESSAGES_SNAPSHOT') return undefined
+  const messages = asList(record.messages)
+  const index = messages.findIndex((message) => asFields(message).id === messageId)
+  return index < 0 ? undefined : [{ type: record.type, messages: messages.slice(0, index), saved: true }]
 }
 
 /** Whether a message of this role outlives a snapshot that omits it. Many servers keep no reasoning or activities. */
@@ -37,17 +53,20 @@ export function sparedBy({
       : role === 'reasoning' && !roles.has(role)
 }
 
-function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string, string>): Told[] {
-  const items: Told[] = []
+function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string, string>): SnapshotItem[] {
+  const items: SnapshotItem[] = []
   /** The index of each call that has no result yet. */
   const unanswered = new Map<string, number>()
+  /** The sub-agents that have been given a heading. */
   const headed = new Set<string>()
 
   function parentOf(subagent: string): string {
     const known = parents.get(subagent)
-    if (known === undefined && headed.size < headed.add(subagent).size)
+    if (known !== undefined) return known
+    if (!headed.has(subagent))
       items.push({ kind: 'notice', messageId: headingOf(subagent), notice: { type: 'subagent' } })
-    return known ?? headingOf(subagent)
+    headed.add(subagent)
+    return headingOf(subagent)
   }
 
   function addResult(message: RecordObject, messageId: string, parent?: string): void {
@@ -58,7 +77,7 @@ function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string,
     unanswered.delete(toolCallId)
     if (text === NO_RESULT) return
     const call = items[index] ?? { kind: 'tool', toolCallId, name: '', input: undefined, parent }
-    items[index] = { ...call, output: text || (error ?? ''), isError: error !== undefined } as Told
+    items[index] = { ...call, output: text || (error ?? ''), isError: error !== undefined } as SnapshotItem
     files.forEach((file, at) => {
       const notice = { type: 'file', ...file } as const
       items.push({ kind: 'notice', messageId: filePart(messageId, at), notice, parent: toolCallId })
@@ -90,15 +109,19 @@ function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string,
   return items
 }
 
-/** A result or an interrupt may name a call that only a snapshot has told. */
-function noteCalls(items: readonly Told[], { unanswered, foretold }: AgUiDialectState, run: Run): void {
+/** A result or an interrupt may name a call that only a snapshot has held. */
+function noteCalls(
+  items: readonly SnapshotItem[],
+  { unanswered, answeredEarly }: AgUiDialectState,
+  run: Run,
+): void {
   const streamed = new Map(unanswered)
   for (const id of streamed.keys()) if (!run.open.call.has(id)) unanswered.delete(id)
   for (const item of items.slice(items.findLastIndex(({ kind }) => kind === 'user') + 1)) {
     if (item.kind !== 'tool') continue
     if (item.output === undefined) {
       unanswered.set(item.toolCallId, item.name)
-      foretold.delete(item.toolCallId)
-    } else if (streamed.has(item.toolCallId)) foretold.add(item.toolCallId)
+      answeredEarly.delete(item.toolCallId)
+    } else if (streamed.has(item.toolCallId)) answeredEarly.add(item.toolCallId)
   }
 }

@@ -1,0 +1,54 @@
+import type { RecordObject } from '../../core/log/record.ts'
+import type { SessionLink } from '../../core/session/transport.ts'
+import type { Dialect } from '../../core/timeline/dialect.ts'
+import type { Framing } from '../../net/framing.ts'
+import type { RunOptions } from './options.ts'
+
+/** What the run engine needs to know of one backend. `Message` is the backend's own form of a message. */
+export interface RunProtocol<Message> {
+  readonly dialect: Dialect
+  /** Default `sse`. */
+  readonly framing?: Framing
+  /** The conversation that these records tell. They are those of one path, with no other version among them. */
+  messagesOf(records: readonly unknown[]): Message[]
+  /** Saved messages as records. `runMark` goes ahead of those that a resumed stream would repeat, or else last. */
+  recordsOf(
+    saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
+    runMark: RecordObject,
+  ): unknown[]
+  /** The JSON to post for a run. `extra` is the app's `body` option. */
+  bodyOf(run: Run, extra: object): { readonly messages: Message[] }
+  /** Whether a record may end its run. With it, the engine need not fold the log after every batch of tokens. */
+  ends?(record: RecordObject): boolean
+  /** A record for stream data that is not JSON, if it means something. */
+  readText?(data: string): RecordObject | undefined
+  /** Fewer records that fold to the same timeline, for `save`. */
+  compact?(records: readonly unknown[]): unknown[]
+  /** Where a run in progress can be read again from its start. */
+  readonly resumeUrl?: (sessionId: string) => string
+  /** Whether a resumed stream that begins with this record repeats the last of these messages. */
+  repeats?(first: RecordObject, messages: readonly Message[]): boolean
+}
+
+/** One request to the agent. */
+export interface Run {
+  readonly sessionId: string
+  readonly runId: string
+  /** The path that it continues, with the prompt or the answers that begin it. */
+  readonly records: readonly unknown[]
+  /** The same, with the records of all other versions too. */
+  readonly log: readonly unknown[]
+  /** It begins with a prompt, as opposed to answers or results. */
+  readonly beginsTurn: boolean
+  /** The shared state at the end of its path. */
+  readonly state: unknown
+  /** For a new version: the prompt that it replaces, and whether the new one is the `same`, as in a regenerate. */
+  readonly replaced?: { readonly messageId: string; readonly same: boolean }
+}
+
+/** What the parts of the engine share, for one session. */
+export interface Engine<Message> {
+  readonly link: SessionLink
+  readonly protocol: RunProtocol<Message>
+  readonly options: RunOptions<Message>
+}

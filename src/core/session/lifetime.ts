@@ -1,0 +1,45 @@
+// When a session closes: shortly after the last thing that needs it has let go.
+
+export interface Lifetime {
+  /** Aborts when the session closes. */
+  readonly signal: AbortSignal
+  /** Keeps the session open until the function that it returns is called. */
+  readonly retain: () => () => void
+  /** Starts the wait again, if nothing retains the session. */
+  readonly closeWhenUnused: () => void
+  readonly close: () => void
+}
+
+/** Long enough to outlast a remount or a change of route. */
+const LINGER_MS = 1000
+
+/** While `isBusy`, the session stays open. Call `closeWhenUnused` when that may have changed. */
+export function createLifetime(isBusy: () => boolean): Lifetime {
+  const controller = new AbortController()
+  const retainers = new Set<symbol>()
+  let timer: ReturnType<typeof setTimeout> | undefined
+
+  function closeWhenUnused(): void {
+    clearTimeout(timer)
+    if (retainers.size || controller.signal.aborted) return
+    timer = setTimeout(() => {
+      if (!retainers.size && !isBusy()) close()
+    }, LINGER_MS)
+  }
+
+  function close(): void {
+    clearTimeout(timer)
+    controller.abort()
+  }
+
+  function retain(): () => void {
+    const retainer = Symbol()
+    retainers.add(retainer)
+    return () => {
+      retainers.delete(retainer)
+      closeWhenUnused()
+    }
+  }
+
+  return { signal: controller.signal, retain, closeWhenUnused, close }
+}

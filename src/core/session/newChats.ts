@@ -1,0 +1,77 @@
+// A new chat has no session id until its first message opens a session. Several can be on screen at once, or still be
+// opening after the user has moved on, so each has a numbered slot. A slot's number also names its draft in storage.
+
+/** Stands for one new chat. Any object will do: only its identity counts. */
+export interface NewChat {
+  readonly isNewChat: true
+}
+
+export interface Slots {
+  /** The slot that a new chat has, or would get. `undefined` stands for the first that is on screen. It changes nothing. */
+  readonly find: (chat: NewChat | undefined) => number
+  /** As `find`, and the slot is then this chat's. */
+  readonly take: (chat: NewChat | undefined) => number
+  /** The slot that the next new chat will get. */
+  readonly firstFree: () => number
+  /** Marks a chat as on screen until the function that it returns is called. */
+  readonly show: (chat: NewChat) => () => void
+  /** If the first chat on screen is still opening, leaves that to go on unseen, and gives the chat an empty slot. */
+  readonly startOver: () => void
+  readonly ownerOf: (slot: number) => NewChat | undefined
+}
+
+interface Slot {
+  readonly owner: NewChat
+  /** How many subscribers have it on screen. */
+  viewers: number
+}
+
+/** `isOpening` says whether a slot's first message is still on its way. */
+export function createSlots(isOpening: (slot: number) => boolean): Slots {
+  const slots = new Map<number, Slot>()
+
+  function isTaken(number: number): boolean {
+    const slot = slots.get(number)
+    return slot !== undefined && (slot.viewers > 0 || isOpening(number))
+  }
+
+  function firstFree(): number {
+    let number = 0
+    while (isTaken(number)) number++
+    return number
+  }
+
+  function find(chat: NewChat | undefined): number {
+    for (const [number, { owner, viewers }] of slots) {
+      if (chat ? owner === chat : viewers > 0) return number
+    }
+    return firstFree()
+  }
+
+  function take(chat: NewChat | undefined): number {
+    const number = find(chat)
+    const slot = slots.get(number)
+    if (chat && slot?.owner !== chat) slots.set(number, { owner: chat, viewers: 0 })
+    // The chat that last had the slot is gone, and must not make it look taken once a message is sent here.
+    if (!chat && slot?.viewers === 0) slots.delete(number)
+    return number
+  }
+
+  function show(chat: NewChat): () => void {
+    const slot = slots.get(take(chat)) as Slot
+    slot.viewers++
+    return () => {
+      slot.viewers--
+    }
+  }
+
+  function startOver(): void {
+    const number = find(undefined)
+    if (!isOpening(number)) return
+    const slot = slots.get(number)
+    slots.set(number, { owner: { isNewChat: true }, viewers: 0 })
+    if (slot) slots.set(firstFree(), slot)
+  }
+
+  return { find, take, firstFree, show, startOver, ownerOf: (number) => slots.get(number)?.owner }
+}

@@ -1,0 +1,151 @@
+// One session, put together from its parts: the store, the connection, the outbox, the draft and the commands.
+import { localRecord } from '../timeline/local.ts'
+import { type Commands, createCommands } from './commands.ts'
+import { createConnector } from './connection.ts'
+import { createDraft, type Draft, joinTexts } from './drafts.ts'
+import { createLifetime } from './lifetime.ts'
+import { createNotes } from './notes.ts'
+import { createOutbox, type Outbox } from './outbox.ts'
+import { createDraftStorage, openSaved, type SavedStore } from './storage.ts'
+import { createStore, type SessionState } from './store.ts'
+import type { Transport } from './transport.ts'
+
+/** One session. It does no I/O until it is subscribed to or sent to. */
+export interface SessionStore extends Outbox, Draft, Commands {
+  /** It changes at most once a frame while records stream. */
+  readonly getState: () => SessionState
+  /** The first subscriber opens the connection. It closes shortly after the last one leaves. */
+  readonly subscribe: (listener: () => void) => () => void
+  /** Hands the draft and every pending message to another session. With a `phase`, they wait there for the user. */
+  readonly moveTo: (other: SessionStore, phase?: 'undelivered') => void
+  /** Gives a first log to a session that has none and was never opened, and so has no subscriber to notify. */
+  readonly seed: (records: readonly unknown[]) => void
+  /** A copy of the log, fit for export. */
+  readonly records: () => unknown[]
+  /** Tries again after the connection has failed. */
+  readonly reconnect: () => void
+  /** The session is known to be gone, whether or not the backend says so here. */
+  readonly markDeleted: () => void
+  readonly close: () => void
+}
+
+export interface SessionOptions {
+  /** Default: nothing outlasts the session. */
+  readonly saved?: SavedStore
+  /** A turn has begun, paused or ended, or the backend has said so of the session. */
+  readonly onTurnChange?: () => void
+  readonly onClose?: () => void
+}
+
+export function createSessionStore(
+  transport: Transport,
+  sessionId: string,
+  options: SessionOptions = {},
+): SessionStore {
+  const { saved = openSaved(createDraftStorage(false), '') } = options
+  const store = createStore(transport.dialect, restoreNotes)
+  const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
+  const notes = createNotes(saved, store)
+  const draft = createDraft(saved)
+  const connector = createConnector({
+    transport,
+    sessionId,
+    store,
+    lifetime,
+    remember: notes.remember,
+    onFirstOpen() {
+      void outbox.restore()
+    },
+  })
+  const outbox = createOutbox({ transport, store, connector, saved, draft, notes, signal: lifetime.signal })
+
+  // This listener is the first, so a message is in storage before anything else hears of it or sends it.
+  store.subscribe(onChange)
+  lifetime.signal.addEventListener('abort', () => {
+    store.cancelFlush()
+    options.onClose?.()
+  })
+
+  function restoreNotes(): void {
+    if (connector.hasHistory()) notes.restore()
+  }
+
+  function onChange(state: SessionState, previous: SessionState): void {
+    const { timeline } = state
+    const last = previous.timeline
+    if (timeline === last || !connector.wasOpened() || lifetime.signal.aborted) return
+    if (timeline.pending !== last.pending) outbox.save()
+    // A history that has just loaded is no news.
+    if (state.connection === previous.connection && hasTurnChanged(state, previous)) options.onTurnChange?.()
+    if (
+      timeline.turns !== last.turns ||
+      timeline.status !== last.status ||
+      timeline.pending !== last.pending
+    ) {
+      // The outbox may be what caused this change, and must finish that first.
+      queueMicrotask(outbox.pump)
+      lifetime.closeWhenUnused()
+    }
+  }
+
+  function subscribe(listener: () => void): () => void {
+    const cleanups = [lifetime.retain(), store.subscribe(listener), saved.subscribe(listener)]
+    if (!connector.wasOpened()) connector.connect()
+    return () => {
+      for (const cleanup of cleanups) cleanup()
+    }
+  }
+
+  function moveTo(other: SessionStore, phase?: 'undelivered'): void {
+    const { pending } = store.timeline()
+    // The prompt that an edit replaces is not in the other session.
+    other.adopt(
+      pending.map((message) => ({ ...message, replaces: undefined, phase: phase ?? message.phase })),
+    )
+    const files = [...(other.getDraftExtras()?.files ?? []), ...(draft.getDraftExtras()?.files ?? [])]
+    other.setDraft(joinTexts(other.getDraft(), draft.getDraft()))
+    other.changeDraftExtras({ files })
+    draft.setDraft('')
+    store.append(pending.map(({ id }) => localRecord('discard', { id })))
+    store.flush()
+  }
+
+  return {
+    ...createCommands({ transport, store, connector, haltOutbox: outbox.halt }),
+    getState: store.getState,
+    subscribe,
+    send: outbox.send,
+    retry: outbox.retry,
+    discard: outbox.discard,
+    edit: outbox.edit,
+    adopt: outbox.adopt,
+    getDraft: draft.getDraft,
+    setDraft: draft.setDraft,
+    getDraftExtras: draft.getDraftExtras,
+    changeDraftExtras: draft.changeDraftExtras,
+    moveTo,
+    seed(records) {
+      if (connector.wasOpened() || store.records().length) return
+      store.append(records)
+      store.flush()
+    },
+    records: () => [...store.records()],
+    reconnect() {
+      connector.connect()
+    },
+    markDeleted: () => store.append([localRecord('session', { status: 'deleted' })]),
+    close: lifetime.close,
+  }
+}
+
+/** Whether a message is on its way, or will leave by itself. */
+export function hasMessageToSend(pending: SessionState['timeline']['pending']): boolean {
+  return pending.some(({ phase }) => phase === 'sending' || phase === 'queued')
+}
+
+function hasTurnChanged({ timeline }: SessionState, { timeline: last }: SessionState): boolean {
+  const turn = timeline.turns.at(-1)
+  const lastTurn = last.turns.at(-1)
+  const hasNewStatus = timeline.status !== undefined && timeline.status !== last.status
+  return turn?.id !== lastTurn?.id || turn?.outcome !== lastTurn?.outcome || hasNewStatus
+}

@@ -1,0 +1,67 @@
+// Finding, placing and changing items in the flat list, whatever their kind.
+import { bisect, merge } from '../../../util/data.ts'
+import type { Item, Turn } from '../timeline.ts'
+import type { ItemRef, State } from './state.ts'
+
+export function nextItemId(state: State, turn: Turn, kind: Item['kind']): string {
+  const serial = state.current.itemCounts[kind]
+  state.current.itemCounts[kind] = serial + 1
+  return `${turn.id}:${kind}:${serial}`
+}
+
+/** The number at the end of an item's id. `NaN` for a prompt, which has none. */
+export function serialOf(item: Item): number {
+  return Number(item.id.slice(item.id.lastIndexOf(':') + 1))
+}
+
+/** -1 if the item is gone. */
+export function indexOf({ items }: State, ref: ItemRef | undefined): number {
+  if (!ref) return -1
+  if (items[ref.index]?.id === ref.id) return ref.index
+  return items.findLastIndex((item) => item.id === ref.id)
+}
+
+export function itemAt(state: State, ref: ItemRef | undefined): Item | undefined {
+  return ref && state.items[indexOf(state, ref)]
+}
+
+export function changeItem(state: State, ref: ItemRef | undefined, change: Partial<Item>): void {
+  const index = indexOf(state, ref)
+  const item = state.items[index]
+  if (item) state.items[index] = merge(item, change)
+}
+
+/** The index at which a turn's items begin, or would if it had any. */
+export function startOfTurn({ items, turnIndexes }: State, turnId: string): number {
+  const turnIndex = turnIndexes.get(turnId) ?? Infinity
+  return bisect(items.length, (index) => (turnIndexes.get(items[index]?.turnId ?? '') ?? 0) >= turnIndex)
+}
+
+/** Puts an item last, or last among what is under its parent. `parent` names a call or a notice of the same turn. */
+export function insertItem(state: State, item: Item, parent: string | undefined): ItemRef {
+  const { items, current, notices } = state
+  const parentRef =
+    parent === undefined ? undefined : (current.latestCalls.get(parent) ?? notices.get(parent))
+  const parentItem = itemAt(state, parentRef)
+  if (parentItem?.turnId !== item.turnId) {
+    items.push(item)
+    return { id: item.id, index: items.length - 1 }
+  }
+  const depth = (parentItem.depth ?? 0) + 1
+  // The last item is usually a sibling, which spares a walk over all the others.
+  let index = items.at(-1)?.parentId === parentItem.id ? items.length : indexOf(state, parentRef) + 1
+  while ((items[index]?.depth ?? 0) >= depth) index++
+  items.splice(index, 0, merge(item, { parentId: parentItem.id, depth }))
+  return { id: item.id, index }
+}
+
+/** If it was the newest of its kind, the next such item gets its id, and so takes its place on screen. */
+export function removeItem({ items, turns, current }: State, itemId: string): void {
+  const index = items.findLastIndex((item) => item.id === itemId)
+  const item = items[index]
+  if (!item) return
+  items.splice(index, 1)
+  const serial = serialOf(item)
+  const isNewest = item.turnId === turns.at(-1)?.id && serial === current.itemCounts[item.kind] - 1
+  if (isNewest) current.itemCounts[item.kind] = serial
+}
