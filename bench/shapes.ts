@@ -96,6 +96,8 @@ const nahResult = (id: number) => ({ type: 'tool-result', toolCallId: `c${id}`, 
 const queued = (id: number) => ({ type: 'user-message', phase: 'queued', delivery: 'steer', text: `${id}` })
 const aexLog = (payloads: Parameters<typeof envelopes>) => payloads.map((one, at) => envelope(at + 1, one))
 
+const version = (turnId: string, parentId: string | null) => local('prompt', { text: 'x', turnId, parentId })
+
 const SESSIONS: [string, Dialect, (n: number) => unknown[]][] = [
   ['calls', aex, (n) => aexLog([...times(n, (i) => called(`c${i}`)), ...times(n, (i) => returned(`c${i}`))])],
   ['late records', aex, (n) => aexLog(times(n, (i) => said('x', `m${i}`))).reverse()],
@@ -138,6 +140,21 @@ const SESSIONS: [string, Dialect, (n: number) => unknown[]][] = [
     'rewinds to no turn',
     nah,
     (n) => times(n, () => [local('prompt', { text: 'x' }), local('rewind', { turnId: 'x' })]),
+  ],
+  ['versions of one turn', nah, (n) => times(n / 10, (i) => [version(`t${i}`, null), nahCall(i)])],
+  [
+    'a regenerate of each turn',
+    nah,
+    (n) => times(n / 10, (i) => [version(`a${i}`, `b${i - 1}`), nahCall(i), version(`b${i}`, `b${i - 1}`)]),
+  ],
+  [
+    'switches of version',
+    nah,
+    (n) => [
+      version('t0', null),
+      version('t1', null),
+      ...times(n, (i) => local('show', { leafId: `t${i % 2}` })),
+    ],
   ],
   ['calls', agUi, (n) => [begun, ...times(n, agCall)]],
   ['messages', agUi, (n) => [begun, ...times(n, agText)]],

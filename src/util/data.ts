@@ -14,7 +14,11 @@ export function equal(a: unknown, b: unknown): boolean {
   if (a === b) return true
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false
   if (Array.isArray(a) !== Array.isArray(b)) return false
-  return Object.keys({ ...a, ...b }).every((key) => equal(Reflect.get(a, key), Reflect.get(b, key)))
+  const one = a as Record<string, unknown>
+  const other = b as Record<string, unknown>
+  for (const key in one) if (!equal(one[key], other[key])) return false
+  for (const key in other) if (other[key] !== undefined && !Object.hasOwn(one, key)) return false
+  return true
 }
 
 /** A changed copy. A spread that adds fields is several times slower. */

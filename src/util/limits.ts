@@ -5,7 +5,9 @@ export const MAX_DEPTH = 200
 
 export function isTooDeep(value: unknown, room: number = MAX_DEPTH): boolean {
   if (typeof value !== 'object' || !value) return false
-  return !room || Object.values(value).some((inner) => isTooDeep(inner, room - 1))
+  if (room === 0) return true
+  for (const inner of Object.values(value)) if (isTooDeep(inner, room - 1)) return true
+  return false
 }
 
 export function unlessTooDeep(value: unknown): unknown {

@@ -35,7 +35,8 @@ const PARK = 'aex.session.'
 
 /** One generation spells `RUN_*` as `TURN_*`. */
 export function canonicalType(type: unknown): string {
-  return String(type).replace(/^TURN_/, 'RUN_')
+  const name = String(type)
+  return name.startsWith('TURN_') ? `RUN_${name.slice('TURN_'.length)}` : name
 }
 
 /** How an envelope ends its run, in any generation. `undefined` when it ends nothing. */

@@ -1,5 +1,6 @@
 import { bisect } from '../../util/data.ts'
 import { asText, isObject } from '../../util/fields.ts'
+import { createKeys } from './keys.ts'
 import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
 
 /** A session's records: each once, and in order. */
@@ -12,19 +13,22 @@ export interface Log {
    * or `Infinity` if records were only added at its end.
    */
   settle(): number
+  /** Whether any record names a parent or a version. A log with none is one straight path. */
+  mayHaveVersions(): boolean
 }
 
 export function createLog(format: RecordFormat): Log {
   const records: unknown[] = []
   /** The order of each record. One with no order of its own takes the highest so far, and so stays where it arrived. */
   const orders: number[] = []
-  // A live frame can overtake the replay, so a record with a lower order may still be new. Hence a set of all keys.
-  const keys = new Set<string | number>()
+  // A live frame can overtake the replay, so a record with a lower order may still be new. So all keys are kept.
+  const keys = createKeys()
   /** The `turnline.run` record that marks the start of each run, by its `runId`. */
   const runMarks = new Map<unknown, RecordObject>()
   let highestOrder = -Infinity
   let unsortedFrom = Infinity
   let changedFrom = Infinity
+  let mayHaveVersions = false
 
   function add(record: unknown): void {
     if (!isObject(record)) return append(record, undefined)
@@ -35,6 +39,8 @@ export function createLog(format: RecordFormat): Log {
   function addLocal(record: RecordObject): void {
     const key = asText(record.key)
     if (!isNewKey(key && `turnline:${key}`)) return
+    if ('parentId' in record || record.type === 'turnline.rewind' || record.type === 'turnline.show')
+      mayHaveVersions = true
     if (record.type === 'turnline.run') {
       const firstMark = runMarks.get(record.runId)
       // The run is being replayed after a reconnect, and the replay replaces the first copy.
@@ -46,10 +52,7 @@ export function createLog(format: RecordFormat): Log {
 
   /** Also notes the key, so that it is new only once. */
   function isNewKey(key: string | number | undefined): boolean {
-    if (key === undefined) return true
-    const sizeBefore = keys.size
-    keys.add(key)
-    return keys.size > sizeBefore
+    return key === undefined || keys.add(key)
   }
 
   function append(record: unknown, order: number = highestOrder): void {
@@ -105,5 +108,5 @@ export function createLog(format: RecordFormat): Log {
     return changed
   }
 
-  return { records, add, settle }
+  return { records, add, settle, mayHaveVersions: () => mayHaveVersions }
 }

@@ -1,6 +1,6 @@
 // A path is one choice of versions, from the first turn to a last. Whatever reads a conversation reads one path.
 import { asText } from '../../util/fields.ts'
-import type { Cut, Node, Tree, TurnRef } from './tree.ts'
+import type { Cut, Jump, Node, Span, Tree, TurnRef } from './tree.ts'
 
 export interface Path {
   /** The stretches of the log that belong to other versions, in order. All other records are on the path. */
@@ -25,15 +25,19 @@ export interface Fork extends TurnRef {
 /** The path of a log that has no versions. */
 export const STRAIGHT_PATH: Path = { gaps: [], forks: [] }
 
-/** The path that ends at the tree's leaf, which must own the last span. */
-export function pathTo(tree: Tree, leaf: Node): Path {
+/** The path as it was right after a jump, whatever the tree has gained since. */
+export function pathAfter(tree: Tree, { leaf, position }: Jump): Path {
   /** Each node on the path, with the child by which the path leaves it. */
   const exits = new Map<Node, Node | undefined>([[leaf, undefined]])
   for (let node = leaf; node.parent; node = node.parent) exits.set(node.parent, node)
-  return { gaps: gapsOf(tree, exits), forks: [...exits].flatMap(([node, exit]) => forksUnder(node, exit)) }
+  const spans = tree.spans.filter(({ from }) => from <= position)
+  return {
+    gaps: gapsOf(spans, exits),
+    forks: [...exits].flatMap(([node, exit]) => forksUnder(node, exit, position)),
+  }
 }
 
-function gapsOf({ spans }: Tree, exits: ReadonlyMap<Node, Node | undefined>): Gap[] {
+function gapsOf(spans: readonly Span[], exits: ReadonlyMap<Node, Node | undefined>): Gap[] {
   const gaps: Gap[] = []
   for (const [index, { from, node }] of spans.entries()) {
     const to = spans[index + 1]?.from ?? Infinity
@@ -50,12 +54,12 @@ function addGap(gaps: Gap[], gap: Gap): void {
   else if (gap.from < gap.to) gaps.push(gap)
 }
 
-function forksUnder(parent: Node, exit: Node | undefined): Fork[] {
+function forksUnder(parent: Node, exit: Node | undefined, asOf: number): Fork[] {
   const cuts = new Set(parent.children.map((child) => child.cut?.messageId))
   return [...cuts].flatMap((cutAt) => {
-    const versions = versionsUnder(parent, cutAt)
+    const versions = versionsUnder(parent, cutAt).filter(({ position }) => position <= asOf)
     const count = versions.length
-    if (count === 1) return []
+    if (count < 2) return []
     if (exit && versions.includes(exit)) return { ...refTo(exit), index: versions.indexOf(exit), count }
     return cutAt === undefined ? [] : { messageId: cutAt, index: 0, count }
   })

@@ -1,6 +1,6 @@
 // The turns of a log as a tree. Each prompt names its parent, and prompts with the same parent are versions of one turn.
 import { asText, isObject } from '../../util/fields.ts'
-import { type Path, pathTo, STRAIGHT_PATH } from './path.ts'
+import { type Path, pathAfter, STRAIGHT_PATH } from './path.ts'
 import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
 
 /** One prompt and the records that follow it. The root has the records that come before any prompt. */
@@ -14,6 +14,8 @@ export interface Node {
   readonly cut?: Cut
   /** The prompt's record. Absent on the root, and after a `rewind` until its prompt comes. */
   prompt?: RecordObject
+  /** The position of the record that began it. */
+  readonly position: number
   /** The position in the log at which the path last came to end at this node. */
   shownAt: number
 }
@@ -37,10 +39,12 @@ export interface Span {
   readonly node: Node
 }
 
-/** A record that moved the path to another version, and the path from then on. */
+/** A record that moved the path to another version. Until the next jump, the path only grows at its end. */
 export interface Jump {
   readonly position: number
-  readonly path: Path
+  readonly leaf: Node
+  /** Worked out when it is first asked for. Usually only the last jump's is. */
+  path?: Path
 }
 
 /** Where a new turn goes. */
@@ -69,7 +73,7 @@ export interface Tree {
 }
 
 export function readTree(records: readonly unknown[], format: RecordFormat): Tree {
-  const root: Node = { id: null, hasOwnId: true, children: [], shownAt: -1 }
+  const root: Node = { id: null, hasOwnId: true, children: [], position: -1, shownAt: -1 }
   const tree: Tree = {
     records,
     format,
@@ -93,7 +97,10 @@ export function updateTree(tree: Tree, records: readonly unknown[], changedFrom:
 
 /** The path that was shown when the log had this many records. */
 export function pathAt(tree: Tree, count: number): Path {
-  return tree.jumps.findLast((jump) => jump.position < count)?.path ?? STRAIGHT_PATH
+  const jump = tree.jumps.findLast(({ position }) => position < count)
+  if (!jump) return STRAIGHT_PATH
+  jump.path ??= pathAfter(tree, jump)
+  return jump.path
 }
 
 function readNewRecords(tree: Tree): void {
@@ -127,7 +134,7 @@ function readShow(tree: Tree, { leafId }: RecordObject, position: number): void 
   const node = nodeNamed(tree, leafId)
   if (!node) return
   setLeaf(tree, node, position)
-  tree.jumps.push({ position, path: pathTo(tree, node) })
+  tree.jumps.push({ position, leaf: node })
 }
 
 /** A `rewind` begins a new version of the turn that it names. The version's prompt follows it. */
@@ -146,12 +153,13 @@ function addNode(tree: Tree, place: Place, position: number, id?: string, prompt
     children: [],
     cut,
     prompt,
+    position,
     shownAt: position,
   }
   parent.children.push(node)
   tree.nodes.set(node.id, node)
   setLeaf(tree, node, position)
-  if (!extendsPath) tree.jumps.push({ position, path: pathTo(tree, node) })
+  if (!extendsPath) tree.jumps.push({ position, leaf: node })
 }
 
 function setLeaf(tree: Tree, node: Node, position: number): void {

@@ -2,7 +2,7 @@
 import { type Path, sharedLength } from '../log/path.ts'
 import { createCursor, type Cursor } from './cursor.ts'
 import type { Dialect } from './dialect.ts'
-import type { State } from './reducer/state.ts'
+import { copyCurrentTurn, type State } from './reducer/state.ts'
 
 export interface Checkpoints {
   /** Keeps a copy of the cursor as it stands. */
@@ -72,12 +72,12 @@ function copyWithLists(cursor: Cursor, lists: Pick<State, 'items' | 'turns' | 'd
   return {
     path: cursor.path,
     dialectState: structuredClone(cursor.dialectState),
-    otherDialectState: structuredClone(cursor.otherDialectState),
+    otherDialectState: cursor.otherDialectState && structuredClone(cursor.otherDialectState),
     state: {
       ...state,
       ...lists,
       turnIndexes: new Map(lists.turns.map(({ id }, index) => [id, index])),
-      current: structuredClone(state.current),
+      current: copyCurrentTurn(state.current),
       abandonedCalls: new Map(state.abandonedCalls),
       notices: new Map(state.notices),
     },

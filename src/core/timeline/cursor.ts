@@ -16,7 +16,7 @@ export interface Cursor {
   /** The dialect's state for the records on the path. */
   readonly dialectState: unknown
   /** Its state for the records of other versions, which are read apart so that they cannot affect the path. */
-  readonly otherDialectState: unknown
+  otherDialectState?: unknown
   path: Path
 }
 
@@ -31,7 +31,6 @@ export function createCursor(dialect: Dialect): Cursor {
   return {
     state: createState(),
     dialectState: dialect.start(),
-    otherDialectState: dialect.start(),
     path: STRAIGHT_PATH,
   }
 }
@@ -44,7 +43,7 @@ export function foldTo(
   dialect: Dialect,
   observer?: Observer,
 ): void {
-  const { state, dialectState, otherDialectState, path } = cursor
+  const { state, dialectState, path } = cursor
   const apply: Emit = (event) => reduce(state, checkDepth(event))
   const emit: Emit = observer ? (event) => observer.onEvent(event, apply) : apply
   const emitOther: Emit = (event) => reduceOtherVersion(state, event)
@@ -63,8 +62,9 @@ export function foldTo(
   }
 
   function readOther(record: unknown): void {
+    cursor.otherDialectState ??= dialect.start()
     try {
-      readRecord(record, dialect, emitOther, otherDialectState, NOTHING_SO_FAR)
+      readRecord(record, dialect, emitOther, cursor.otherDialectState, NOTHING_SO_FAR)
     } catch {
       // The diagnostic appears when its version is shown.
     }
@@ -103,16 +103,28 @@ const EVENT_DEPTH = 5
 
 /** Records that were not read from text have had no check of their depth, and a deep value would overflow the stack. */
 function checkDepth(event: TurnlineEvent): TurnlineEvent {
+  if (isTooDeep(openJsonOf(event), MAX_DEPTH + EVENT_DEPTH)) throw new TypeError('It is too deep.')
+  return event
+}
+
+/**
+ * The part of an event that can be any JSON. `state`, `notice-update` and `history` are left to their dialect, which
+ * can check each patch for far less than the whole value.
+ */
+function openJsonOf(event: TurnlineEvent): unknown {
   switch (event.type) {
-    // A delta holds only text. The others hold large values that grow bit by bit, so their dialect checks each bit.
-    case 'delta':
-    case 'state':
-    case 'notice-update':
-    case 'history':
-      return event
+    case 'tool-call':
+      return event.input
+    case 'tool-update':
+      return event.change.input
+    case 'tool-suspended':
+      return event.payload
+    case 'notice':
+      return event.notice
+    case 'run-end':
+      return event.questions
     default:
-      if (isTooDeep(event, MAX_DEPTH + EVENT_DEPTH)) throw new TypeError('It is too deep.')
-      return event
+      return undefined
   }
 }
 

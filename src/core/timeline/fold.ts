@@ -40,7 +40,7 @@ export function createFold(dialect: Dialect): Fold {
 
   function settle(): void {
     const changedFrom = log.settle()
-    tree = updateTree(tree, log.records, changedFrom)
+    if (log.mayHaveVersions()) tree = updateTree(tree, log.records, changedFrom)
     if (changedFrom === Infinity) return
     checkpoints.dropAfter(changedFrom)
     if (cursor && cursor.state.position > changedFrom) cursor = undefined

@@ -18,6 +18,8 @@ export const EMPTY_TIMELINE: Timeline = {
   diagnostics: [],
 }
 
+const FIELDS = /* @__PURE__ */ Object.keys(EMPTY_TIMELINE) as (keyof Timeline)[]
+
 /** Gives a function that takes the timeline of a cursor as it stands. */
 export function createView(): (cursor: Cursor) => Timeline {
   let last = EMPTY_TIMELINE
@@ -40,8 +42,7 @@ export function createView(): (cursor: Cursor) => Timeline {
       diagnostics: copyIfChanged(state.diagnostics, last.diagnostics),
     }
     source = { state, path, turnChanges: state.turnChanges }
-    const changed = Object.entries(next).some(([field, value]) => Reflect.get(last, field) !== value)
-    if (changed) last = next
+    if (FIELDS.some((field) => next[field] !== last[field])) last = next
     return last
   }
 }

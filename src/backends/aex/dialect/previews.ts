@@ -33,6 +33,9 @@ function trackPreview({ state, soFar }: Reader, messageId: string | undefined): 
 export function addStoredMessage(reader: Reader, message: EventOf<'text'>): void {
   const { emit, state } = reader
   const { storedMessageIds } = state.turn
+  if (message.part !== undefined) storedMessageIds.add(message.part)
+  if (!state.turn.previews.length) return emit(message)
+
   const previews = state.turn.previews
     .splice(0)
     .map((preview) => ({ ...preview, item: itemOf(reader, preview) }))
@@ -41,8 +44,8 @@ export function addStoredMessage(reader: Reader, message: EventOf<'text'>): void
     previews.findLastIndex((preview) => preview.messageId === message.part),
     0,
   )
-  for (const id of [message.part, previews[replaced]?.messageId])
-    if (id !== undefined) storedMessageIds.add(id)
+  const previewId = previews[replaced]?.messageId
+  if (previewId !== undefined) storedMessageIds.add(previewId)
 
   // Newest first, so that each id is free again, and the message gets the one that a reload will give it.
   for (const { itemId } of previews.toReversed()) emit({ type: 'remove', itemId })

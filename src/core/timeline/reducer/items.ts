@@ -56,12 +56,13 @@ export function insertItem(state: State, item: Item, parent: string | undefined)
 }
 
 /** If it was the newest of its kind, the next such item gets its id, and so takes its place on screen. */
-export function removeItem({ items, turns, current }: State, itemId: string): void {
+export function removeItem({ items, turns, current }: State, itemId: string): Item | undefined {
   const index = items.findLastIndex((item) => item.id === itemId)
   const item = items[index]
-  if (!item) return
+  if (!item) return undefined
   items.splice(index, 1)
   const serial = serialOf(item)
   const isNewest = item.turnId === turns.at(-1)?.id && serial === current.itemCounts[item.kind] - 1
   if (isNewest) current.itemCounts[item.kind] = serial
+  return item
 }

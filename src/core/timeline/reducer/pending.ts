@@ -42,6 +42,7 @@ export function deliverMessage(state: State, turn: Turn, echo: Echo): void {
 
 /** A backend's queue does not outlive its run, so what is left in it goes back to the user. */
 export function returnQueuedMessages(state: State): void {
+  if (!state.pending.some(isInBackendQueue)) return
   state.pending = state.pending.map((message) =>
     isInBackendQueue(message) ? { ...message, phase: 'undelivered' } : message,
   )

@@ -2,11 +2,11 @@
 import type { EventOf, TurnlineEvent } from '../events.ts'
 import { isPaused } from '../timeline.ts'
 import { replaceHistory } from './history.ts'
-import { changeItem, removeItem } from './items.ts'
+import { changeItem } from './items.ts'
 import { addNotice } from './notices.ts'
 import { deliverMessage, queueMessage, removePending, setPending } from './pending.ts'
 import { addDiagnostic, type State, updateTurn } from './state.ts'
-import { addText, addWholeText, DEFAULT_PART, endPart } from './text.ts'
+import { addText, addWholeText, DEFAULT_PART, endPart, withdrawItem } from './text.ts'
 import { addCall, addResult, amendCall, requestApproval } from './tools.ts'
 import {
   addPrompt,
@@ -67,7 +67,7 @@ export function reduce(state: State, event: TurnlineEvent): void {
     case 'notice-update':
       return changeItem(state, state.notices.get(event.part), { notice: event.notice })
     case 'remove':
-      return removeItem(state, event.itemId)
+      return withdrawItem(state, event.itemId)
     case 'history':
       return replaceHistory(state, event)
     case 'state':

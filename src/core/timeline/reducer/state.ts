@@ -88,6 +88,17 @@ export function createCurrentTurn(position: number): CurrentTurn {
   }
 }
 
+export function copyCurrentTurn(current: CurrentTurn): CurrentTurn {
+  return {
+    ...current,
+    itemCounts: { ...current.itemCounts },
+    openCalls: new Map(current.openCalls),
+    latestCalls: new Map(current.latestCalls),
+    parts: new Map(current.parts),
+    openParts: new Set(current.openParts),
+  }
+}
+
 export function createState(): State {
   return {
     items: [],

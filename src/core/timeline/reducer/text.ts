@@ -1,7 +1,7 @@
 // Text and reasoning. Each belongs to a named part, and a part's deltas grow one item.
 import type { EventOf } from '../events.ts'
 import type { Item, Turn } from '../timeline.ts'
-import { changeItem, indexOf, insertItem, nextItemId } from './items.ts'
+import { changeItem, indexOf, insertItem, nextItemId, removeItem } from './items.ts'
 import type { ItemRef, State } from './state.ts'
 
 /** The part of text that names none. */
@@ -44,9 +44,10 @@ function startItem(state: State, turn: Turn, event: EventOf<'delta' | 'text'>): 
     return
   }
   const id = nextItemId(state, turn, kind)
-  const item = { id, kind, turnId: turn.id, messageId: event.part, at, text, streaming: true }
+  const streaming = event.type === 'delta'
+  const item = { id, kind, turnId: turn.id, messageId: event.part, at, text, streaming }
   parts.set(part, { item: addItem(state, item, event.parent) })
-  openParts.add(part)
+  if (streaming) openParts.add(part)
 }
 
 export function addWholeText(state: State, turn: Turn, event: EventOf<'text'>): void {
@@ -57,6 +58,15 @@ export function addWholeText(state: State, turn: Turn, event: EventOf<'text'>): 
   endPart(state, part)
 }
 
+/** Removes an item of any kind. If it was a part's, the part's next text begins a new item. */
+export function withdrawItem(state: State, itemId: string): void {
+  const { parts, openParts } = state.current
+  const part = removeItem(state, itemId)?.messageId ?? DEFAULT_PART
+  if (parts.get(part)?.item?.id !== itemId) return
+  parts.delete(part)
+  openParts.delete(part)
+}
+
 /** Adds an item of any kind. That ends the default part, so text, call, text makes three items. */
 export function addItem(state: State, item: Item, parent?: string): ItemRef {
   endPart(state, DEFAULT_PART)
@@ -65,8 +75,10 @@ export function addItem(state: State, item: Item, parent?: string): ItemRef {
 
 export function endPart(state: State, part: string): void {
   const { parts, openParts } = state.current
+  const known = parts.get(part)
+  if (!known) return
   const wasOpen = openParts.delete(part)
-  if (wasOpen) changeItem(state, parts.get(part)?.item, { streaming: false })
+  if (wasOpen) changeItem(state, known.item, { streaming: false })
   // Nothing can name the default part's item again, so the next such text makes a new one.
   if (part === DEFAULT_PART) parts.delete(part)
 }

@@ -59,8 +59,7 @@ export function resumeTurn(state: State): void {
   current.tentative = false
   current.status = undefined
   current.report = undefined
-  updateTurn(state, { endedAt: undefined, error: undefined })
-  setOutcome(state, 'running')
+  setOutcome(state, 'running', { endedAt: undefined, error: undefined })
 }
 
 export function addPrompt(state: State, prompt: EventOf<'prompt'>): void {
@@ -100,8 +99,7 @@ export function endRun(state: State, ending: Omit<EventOf<'run-end'>, 'type'>): 
   const turn = lastTurn(state)
   if (overrules(ending, { outcome: turn.outcome, tentative: state.current.tentative })) {
     state.current.tentative = ending.tentative
-    updateTurn(state, { error, endedAt: isOpen(outcome) ? undefined : at })
-    setOutcome(state, outcome)
+    setOutcome(state, outcome, { error, endedAt: isOpen(outcome) ? undefined : at })
   } else if (turn.error && error) {
     // Two endings for one failure may each hold part of the story.
     updateTurn(state, {
@@ -153,8 +151,8 @@ export function setSessionStatus(state: State, { status, report }: EventOf<'sess
   if (isOpen(outcome)) endRun(state, { outcome: 'failed', error: { code: `session_${status}` } })
 }
 
-function setOutcome(state: State, outcome: Outcome): void {
-  updateTurn(state, { outcome })
+function setOutcome(state: State, outcome: Outcome, change?: Pick<Turn, 'error' | 'endedAt'>): void {
+  updateTurn(state, { outcome, ...change })
   syncOpenCalls(state, outcome)
   if (outcome === 'running') return
   endAllParts(state)
