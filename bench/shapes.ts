@@ -96,7 +96,8 @@ const nahResult = (id: number) => ({ type: 'tool-result', toolCallId: `c${id}`, 
 const queued = (id: number) => ({ type: 'user-message', phase: 'queued', delivery: 'steer', text: `${id}` })
 const aexLog = (payloads: Parameters<typeof envelopes>) => payloads.map((one, at) => envelope(at + 1, one))
 
-const version = (turnId: string, parentId: string | null) => local('prompt', { text: 'x', turnId, parentId })
+const version = (turnId: string, parentTurnId: string | null) =>
+  local('prompt', { text: 'x', turnId, parentTurnId })
 
 const SESSIONS: [string, Dialect, (n: number) => unknown[]][] = [
   ['calls', aex, (n) => aexLog([...times(n, (i) => called(`c${i}`)), ...times(n, (i) => returned(`c${i}`))])],

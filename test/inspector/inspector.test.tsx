@@ -469,8 +469,8 @@ it('opens a log with versions, and counts its denials and what the other version
   const spent = (inputTokens: number) => ({ ...finish, usage: { inputTokens, outputTokens: 1 } })
   const call = { type: 'tool-approval-request', toolCallId: 'c', toolName: 'pay' }
   const records = [
-    [localRecord('prompt', { text: 'First try', turnId: 'a', parentId: null }), start, spent(700)],
-    [localRecord('prompt', { text: 'Second try', turnId: 'b', parentId: null }), start, call],
+    [localRecord('prompt', { text: 'First try', turnId: 'a', parentTurnId: null }), start, spent(700)],
+    [localRecord('prompt', { text: 'Second try', turnId: 'b', parentTurnId: null }), start, call],
     [{ type: 'tool-approval-response', toolCallId: 'c', approved: false }, spent(20)],
   ].flat()
   const view = inspect({ records })

@@ -71,6 +71,9 @@ describe('on the run engine', () => {
 
       const tab = openTab(transport, 'a')
       await expect.poll(tab.lines).toEqual(['user: Pay', 'text: May I?', 'pay awaiting-approval'])
+      await expect(tab.respond({ toolCallId: 'c', data: false })).rejects.toMatchObject({
+        code: 'unsupported',
+      })
       await tab.respond({ approved })
       await expect.poll(tab.outcomes).toEqual(['succeeded'])
       expect(bodies[1]?.messages.at(-1)).toEqual({

@@ -68,3 +68,22 @@ describe.each([
     expect(start).toHaveBeenCalledOnce()
   })
 })
+
+it('fails a message, and throws nothing, when the transport throws as it connects', async () => {
+  const connect = () => {
+    throw new Error('No token.')
+  }
+  const tab = openTab({ dialect: aex, connect }, 'a')
+  tab.send('Hi')
+  await expect.poll(tab.chips).toEqual(['Hi failed'])
+  expect(tab.getState()).toMatchObject({ connection: 'failed', sendError: { message: 'No token.' } })
+})
+
+it('leaves the queue alone when the backend cannot cancel', async () => {
+  const sessions = createSessions(idle())
+  onTestFinished(() => sessions.close())
+  const store = sessions.preload('a', [localRecord('prompt', { text: 'Running' })])
+  store.send('Next')
+  await expect(store.cancel()).rejects.toMatchObject({ code: 'unsupported' })
+  expect(store.getState().timeline.pending).toMatchObject([{ phase: 'queued' }])
+})

@@ -85,15 +85,17 @@ describe.each(WIRES)('on $name', (wire) => {
     expect(tab.versions()).toEqual([undefined, undefined, undefined, undefined])
   })
 
-  it('says so when a deleted version is still stored, and erases it with the next save', async () => {
+  it('brings a version back if it could not be erased from storage, to be deleted again', async () => {
     const { agent, tab } = await withTwoTurns(wire)
     await tab.ask('hunter2')
     await expect.poll(agent.storedLines).toContain('text: answer 3')
+    const before = tab.timeline()
     agent.saveFails = true
     await expect(tab.erase(2)).rejects.toMatchObject({ code: 'not_saved' })
+    expect(tab.timeline()).toEqual(before)
     agent.saveFails = false
-    await tab.ask('Three')
-    await expect.poll(() => JSON.stringify(agent.stored)).not.toContain('hunter2')
+    await tab.erase(2)
+    expect(JSON.stringify(agent.stored)).not.toContain('hunter2')
   })
 
   it('refuses a version that does not exist, and any change while a turn runs', async () => {

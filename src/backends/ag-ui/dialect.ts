@@ -1,6 +1,6 @@
 import type { Dialect } from '../../core/timeline/dialect.ts'
 import { violation } from '../../core/timeline/events.ts'
-import { factOf } from '../../core/timeline/local.ts'
+import { localKindOf } from '../../core/timeline/local.ts'
 import { asCount, asFields, asList, asText } from '../../util/fields.ts'
 import { addArguments, addResult, endArguments, startCall } from './calls.ts'
 import { readContent } from './content.ts'
@@ -22,16 +22,16 @@ export const agUi: Dialect<AgUiDialectState> = {
   start: createState,
   read: (record, emit, state, soFar) => expand(record, { emit, state, soFar }, readEvent),
   note(record, state) {
-    const fact = factOf(record)
-    if (fact === 'result') state.unanswered.delete(String(record.toolCallId))
-    if (fact !== 'prompt' && fact !== 'run') return
+    const kind = localKindOf(record)
+    if (kind === 'result') state.unanswered.delete(String(record.toolCallId))
+    if (kind !== 'prompt' && kind !== 'run') return
     state.run = undefined
     state.failed = false
     state.ownPrompts = true
     // The kit marks its turns with prompts, so no run of its own begins another.
     state.nextRunContinues = true
     state.lanes.clear()
-    if (fact !== 'prompt') return
+    if (kind !== 'prompt') return
     state.promptId = asText(record.messageId)
     beginTurn(state)
   },

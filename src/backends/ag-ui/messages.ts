@@ -1,6 +1,6 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import { shownRecords } from '../../core/log/versions.ts'
-import { factOf, readFiles } from '../../core/timeline/local.ts'
+import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
 import { toContent } from './content.ts'
 import { createShorthand, expand } from './expand.ts'
@@ -62,18 +62,18 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
 
   function readLocal(record: RecordObject): void {
     const { messageId, toolCallId, output } = record
-    const fact = factOf(record)
-    if (fact === 'run' || fact === 'prompt') {
+    const kind = localKindOf(record)
+    if (kind === 'run' || kind === 'prompt') {
       ownPrompts = true
       shorthand.lanes.clear()
       open.clear()
     }
-    if (fact === 'prompt') {
+    if (kind === 'prompt') {
       const content = toContent(asText(record.text) ?? '', readFiles(record.files))
       promptId = push({ id: asText(messageId) ?? `prompt-${messages.length}`, role: 'user', content }).id
       calls.clear()
     }
-    if (fact === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
+    if (kind === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
   }
 
   /** Returns the message or the call that the event is about. */
@@ -195,7 +195,7 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
   // The timeline has the diagnostics.
   const expander = { state: shorthand, emit: () => {} }
   for (const record of records) {
-    if (isObject(record) && factOf(record)) readLocal(record)
+    if (isObject(record) && localKindOf(record)) readLocal(record)
     else if (isObject(record)) expand(record, expander, readEvent)
   }
   return withResultsBesideCalls(messages)

@@ -1,5 +1,5 @@
 // The parts of a RunAgentInput that take some working out.
-import { factOf } from '../../core/timeline/local.ts'
+import { localKindOf } from '../../core/timeline/local.ts'
 import { asFields, asTime } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
@@ -44,9 +44,9 @@ export function resumeOf(all: readonly unknown[]): object[] {
     ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR' || type === 'RUN_STARTED',
   )
   const since = records.slice(start + 1)
-  const givenUp = since.some((record) => factOf(record) === 'prompt')
+  const givenUp = since.some((record) => localKindOf(record) === 'prompt')
   const answers = new Map(
-    since.filter((record) => factOf(record) === 'answer').map((answer) => [answer.toolCallId, answer]),
+    since.filter((record) => localKindOf(record) === 'answer').map((answer) => [answer.toolCallId, answer]),
   )
   return interruptsOf(records[start] ?? {}).map((interrupt) => {
     const { id: interruptId, toolCallId, expiresAt, responseSchema } = interrupt

@@ -26,10 +26,10 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     ends: ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR',
     messagesOf,
     compact: joinDeltas,
-    recordsOf: ({ messages, state }, runMark) => [
+    recordsOf: ({ messages, state }, runStart) => [
       ...(state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]),
       { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withId), saved: true },
-      runMark,
+      runStart,
     ],
     bodyOf({ sessionId, runId, records, log, beginsTurn, state }, extra) {
       // A new turn cancels the interrupts that the server has open, whichever version they were in.

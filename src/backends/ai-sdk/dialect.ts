@@ -1,7 +1,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Dialect, Emit } from '../../core/timeline/dialect.ts'
 import { type Ending, violation } from '../../core/timeline/events.ts'
-import { factOf } from '../../core/timeline/local.ts'
+import { localKindOf } from '../../core/timeline/local.ts'
 import { asCount, asText, needText, toText } from '../../util/fields.ts'
 import { type Calls, createCalls, readCallChunk } from './calls.ts'
 import { CUT_OFF, emitAside, isAside, isMessage, messagesBefore } from './content.ts'
@@ -50,11 +50,11 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
     before: messagesBefore,
     start: () => ({ serial: 0, reply: 0 }),
     note(record, state) {
-      const fact = factOf(record)
-      if (fact === 'prompt') state.reply = nextSerial(state)
-      if (fact === 'prompt' || fact === 'run') state.run = undefined
-      if (fact === 'prompt') state.answered = undefined
-      if (fact === 'run') state.marked = true
+      const kind = localKindOf(record)
+      if (kind === 'prompt') state.reply = nextSerial(state)
+      if (kind === 'prompt' || kind === 'run') state.run = undefined
+      if (kind === 'prompt') state.answered = undefined
+      if (kind === 'run') state.marked = true
     },
     read(record, emit, state) {
       if (isMessage(record)) {

@@ -1,6 +1,6 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import { shownRecords } from '../../core/log/versions.ts'
-import { factOf, readFiles } from '../../core/timeline/local.ts'
+import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
@@ -70,7 +70,7 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
   function readLocal(record: RecordObject): void {
     const call = calls.get(record.toolCallId)
     const { text, output, approved, reason } = record
-    switch (factOf(record)) {
+    switch (localKindOf(record)) {
       case 'run':
         runId = record.runId === SAVED_RUN ? undefined : asText(record.runId)
         return
@@ -197,7 +197,7 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
 
   for (const record of records) {
     if (!isObject(record)) continue
-    if (factOf(record)) readLocal(record)
+    if (localKindOf(record)) readLocal(record)
     else if (!isMessage(record)) readChunk(record)
     else readSaved(record)
   }

@@ -33,18 +33,18 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact: joinDeltas,
-    recordsOf({ messages }, runMark) {
+    recordsOf({ messages }, runStart) {
       const last = asFields(messages.at(-1))
-      if (last.role !== 'assistant') return [...messages, runMark]
+      if (last.role !== 'assistant') return [...messages, runStart]
       const parts = asList(last.parts)
       const start = startOfLastRun(parts.map(asFields), options.tools ?? {})
-      if (!start) return messages.toSpliced(-1, 0, runMark)
+      if (!start) return messages.toSpliced(-1, 0, runStart)
       // A replay would repeat only the last run, so the message is logged in two halves.
       const rest =
         start < parts.length
           ? [{ id: last.id, role: last.role, parts: parts.slice(start), continues: true }]
           : []
-      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, runMark, ...rest]
+      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, runStart, ...rest]
     },
     bodyOf({ sessionId, records, replaced }, extra) {
       const messages = messagesOf(records)

@@ -1,7 +1,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Dialect, Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
-import { factOf } from '../../core/timeline/local.ts'
+import { localKindOf } from '../../core/timeline/local.ts'
 import { lastTurnCalls } from '../../core/timeline/timeline.ts'
 import { growth } from '../../util/data.ts'
 import {
@@ -55,7 +55,7 @@ export const nah: Dialect<NahDialectState> = {
   order: (record) => asCount(record.seq),
   start: () => ({ totals: {}, unconfirmed: new Set() }),
   note(record, state) {
-    if (factOf(record) === 'answer') state.unconfirmed.add(String(record.toolCallId))
+    if (localKindOf(record) === 'answer') state.unconfirmed.add(String(record.toolCallId))
   },
   read(record, emit, state, soFar) {
     const { type } = record

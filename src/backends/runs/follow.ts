@@ -2,7 +2,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import { shownRecords } from '../../core/log/versions.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
-import { factOf, localRecord } from '../../core/timeline/local.ts'
+import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import type { Outcome } from '../../core/timeline/timeline.ts'
 import { backoff, retry, sleep } from '../../net/retry.ts'
 import { asFields, isObject } from '../../util/fields.ts'
@@ -10,9 +10,9 @@ import { randomId } from '../../util/id.ts'
 import type { Engine } from './protocol.ts'
 import { type Batches, drain, openStream } from './stream.ts'
 
-/** A run's response from its start, a replay of that, or the rest of one that went on long after its ending. */
+/** A run's response from its start, the same again from `resumeUrl`, or the rest of one that went on long after its ending. */
 export interface Source {
-  readonly kind: 'live' | 'replay' | 'late'
+  readonly kind: 'live' | 'resumed' | 'late'
   readonly batches: Batches
 }
 
@@ -26,9 +26,9 @@ interface FollowOptions {
 /** `browser-calls` means that the turn goes on in the browser. Otherwise the stream has simply stopped. */
 type Progress = 'streaming' | 'ended' | 'browser-calls'
 
-/** How many replays in a row may break off with nothing new. */
-const MAX_IDLE_REPLAYS = 5
-const REPLAY_ATTEMPTS = 8
+/** How many resumed streams in a row may break off with nothing new. */
+const MAX_IDLE_RESUMES = 5
+const RESUME_ATTEMPTS = 8
 
 /** Resolves when there is no more to read, to how far the run got. */
 export async function follow<Message>(
@@ -37,11 +37,11 @@ export async function follow<Message>(
   { signal, hasBrowserCalls, onLate }: FollowOptions,
 ): Promise<Progress> {
   const { link, protocol, options } = engine
-  const mayEndRun = (record: unknown) => isObject(record) && (protocol.ends?.(record) ?? true)
+  const endsRun = (record: unknown) => isObject(record) && protocol.ends?.(record) === true
   const toRecord = (data: unknown) => (isObject(data) ? data : (protocol.readText?.(String(data)) ?? data))
   let progress: Progress = first.kind === 'late' ? 'ended' : 'streaming'
   /** How many of the run's records the log has. */
-  let logged = 0
+  let logged = first.kind === 'resumed' && isCutOff(link) ? countOfLastRun(link.records()) : 0
 
   function updateProgress(): void {
     const outcome = outcomeOf(link)
@@ -56,50 +56,55 @@ export async function follow<Message>(
     }
   }
 
-  function read({ kind, batches }: Source): Promise<void> {
-    // A replay takes the place of what the log has only once it has caught up, so the text never shrinks.
-    let catchingUp: unknown[] | undefined = kind === 'replay' ? [] : undefined
+  function log(records: unknown[], isLive: boolean): void {
+    logged += records.length
+    accept(engine, records, isLive)
+    // Asking for the outcome folds the log, so a batch of plain tokens does not.
+    const mayEnd = !protocol.ends || records.some(endsRun)
+    if (mayEnd || progress !== 'streaming') updateProgress()
+  }
 
-    function take(batch: unknown[]): boolean {
-      if (signal.aborted) return true
-      let records = batch.map(toRecord)
-      const mayEnd = records.some(mayEndRun)
-      if (catchingUp) {
-        for (const record of records) catchingUp.push(record)
-        if (catchingUp.length < logged && !(mayEnd && protocol.ends)) return false
-        link.append([markOfReplay(engine, catchingUp[0])])
-        records = catchingUp
-        catchingUp = undefined
-        logged = 0
-      }
-      logged += records.length
-      accept(engine, records, kind !== 'replay')
-      // Asking for the outcome folds the log, so a batch of plain tokens does not.
-      if (mayEnd || progress !== 'streaming') updateProgress()
-      return progress !== 'streaming'
+  /** A resumed stream starts over. It replaces the first copy only once it has caught up, so the text does not shrink. */
+  function createCatchUp(): (records: unknown[]) => void {
+    let behind: unknown[] | undefined = []
+    return (records) => {
+      if (!behind) return log(records, false)
+      for (const record of records) behind.push(record)
+      if (behind.length < logged && !records.some(endsRun)) return
+      link.append([startOfResumedRun(engine, behind[0])])
+      logged = 0
+      log(behind, false)
+      behind = undefined
     }
+  }
 
-    return drain(batches, take, (rest) => onLate({ kind: 'late', batches: rest }))
+  function read({ kind, batches }: Source): Promise<void> {
+    const take = kind === 'resumed' ? createCatchUp() : (records: unknown[]) => log(records, true)
+    function onBatch(batch: unknown[]): boolean {
+      if (!signal.aborted) take(batch.map(toRecord))
+      return signal.aborted || progress !== 'streaming'
+    }
+    return drain(batches, onBatch, (rest) => onLate({ kind: 'late', batches: rest }))
   }
 
   await read(first)
-  let idleReplays = 0
-  while (protocol.resumeUrl && idleReplays < MAX_IDLE_REPLAYS) {
+  let idleResumes = 0
+  while (protocol.resumeUrl && idleResumes < MAX_IDLE_RESUMES) {
     if (progress !== 'streaming' || signal.aborted || !isCutOff(link)) break
     link.setState('reconnecting')
-    await sleep(backoff(idleReplays, options.retry), signal).catch(() => {})
-    const replay = await openReplay(engine, signal, REPLAY_ATTEMPTS)
+    await sleep(backoff(idleResumes, options.retry), signal).catch(() => {})
+    const resumed = await openResumed(engine, signal, RESUME_ATTEMPTS)
     link.setState('live')
-    if (!replay) break
+    if (!resumed) break
     const loggedBefore = logged
-    await read(replay)
-    idleReplays = logged > loggedBefore ? 0 : idleReplays + 1
+    await read(resumed)
+    idleResumes = logged > loggedBefore ? 0 : idleResumes + 1
   }
   return progress
 }
 
 /** The run in progress from its start, if the server has one and can give it. */
-export async function openReplay<Message>(
+export async function openResumed<Message>(
   engine: Engine<Message>,
   signal: AbortSignal,
   attempts: number,
@@ -109,11 +114,11 @@ export async function openReplay<Message>(
   if (!resumeUrl) return undefined
   const open = async () => openStream(engine, resumeUrl(link.sessionId), signal)
   const batches = await retry(open, { attempts, ...options.retry }, signal).catch(() => undefined)
-  return batches && { kind: 'replay', batches }
+  return batches && { kind: 'resumed', batches }
 }
 
-/** A replay of the last run gets that run's id, so that it replaces the first copy. Any other run gets a new one. */
-function markOfReplay<Message>({ link, protocol }: Engine<Message>, first: unknown): RecordObject {
+/** A resumed stream of the last run gets that run's id, so that it replaces the first copy. Any other run gets a new one. */
+function startOfResumedRun<Message>({ link, protocol }: Engine<Message>, first: unknown): RecordObject {
   const messages = () => protocol.messagesOf(shownRecords(link.records(), protocol.dialect))
   const isLastRun = isCutOff(link) || protocol.repeats?.(asFields(first), messages())
   return localRecord('run', { runId: isLastRun ? String(lastRunId(link.records())) : randomId() })
@@ -122,7 +127,7 @@ function markOfReplay<Message>({ link, protocol }: Engine<Message>, first: unkno
 function accept<Message>({ link, options }: Engine<Message>, records: unknown[], isLive: boolean): void {
   const now = Date.now()
   for (const record of records.filter(isObject)) {
-    // Durations come from these times. A replay arrives all at once, and so has none to give.
+    // Durations come from these times. A resumed stream arrives all at once, and so has none to give.
     if (isLive) record.timestamp ??= now
     if (options.onRecord) queueMicrotask(() => options.onRecord?.(record, link.sessionId))
   }
@@ -139,6 +144,11 @@ export function isCutOff(link: SessionLink): boolean {
   return turn?.outcome === 'running' || turn?.error?.code === 'stream_ended'
 }
 
+function countOfLastRun(records: readonly unknown[]): number {
+  const start = records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
+  return records.slice(start + 1).filter((record) => !localKindOf(asFields(record))).length
+}
+
 export function lastRunId(records: readonly unknown[]): unknown {
-  return asFields(records.findLast((record) => factOf(asFields(record)) === 'run')).runId
+  return asFields(records.findLast((record) => localKindOf(asFields(record)) === 'run')).runId
 }

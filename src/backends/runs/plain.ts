@@ -67,7 +67,7 @@ export function plainProtocol<State>(given: Dialect<State>): RunProtocol<PlainMe
   return {
     dialect,
     messagesOf,
-    recordsOf: ({ messages, state }, runMark) => [...toRecords(messages, state), runMark],
+    recordsOf: ({ messages, state }, runStart) => [...toRecords(messages, state), runStart],
     bodyOf: ({ sessionId, records, state }, extra) => ({
       sessionId,
       state,

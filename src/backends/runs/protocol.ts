@@ -11,10 +11,10 @@ export interface RunProtocol<Message> {
   readonly framing?: Framing
   /** The conversation that these records tell. They are those of one path, with no other version among them. */
   messagesOf(records: readonly unknown[]): Message[]
-  /** Saved messages as records. `runMark` goes ahead of those that a resumed stream would repeat, or else last. */
+  /** Saved messages as records. `runStart` goes ahead of those that a resumed stream would repeat, or else last. */
   recordsOf(
     saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
-    runMark: RecordObject,
+    runStart: RecordObject,
   ): unknown[]
   /** The JSON to post for a run. `extra` is the app's `body` option. */
   bodyOf(run: Run, extra: object): { readonly messages: Message[] }

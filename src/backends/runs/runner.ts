@@ -1,27 +1,30 @@
 // Taking a turn through its runs, and the browser's tools between them.
 import { shownRecords } from '../../core/log/versions.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
-import { factOf, localRecord } from '../../core/timeline/local.ts'
+import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
-import { follow, openReplay, outcomeOf, type Source } from './follow.ts'
+import { follow, openResumed, outcomeOf, type Source } from './follow.ts'
 import type { Engine, Run } from './protocol.ts'
 import type { Saver } from './saving.ts'
 import { openStream } from './stream.ts'
 import type { BrowserTools } from './tools.ts'
 
-/** The work that goes on after a command has been answered, such as reading the run that it began. */
-export type Continuation = (() => Promise<void>) | undefined
+/** What a task leaves behind once its caller can be answered. */
+export interface Started {
+  /** The work that goes on, such as reading the run that the task began. If it rejects, the turn fails. */
+  readonly background?: () => Promise<void>
+}
 
 export interface Runner {
-  /** Runs one task at a time. It resolves with the task, but the next task also waits for the continuation. */
-  readonly enqueue: (task: () => Promise<Continuation>) => Promise<void>
+  /** Runs one task at a time. It resolves with the task, but the next task also waits for its `background`. */
+  readonly enqueue: (task: () => Promise<Started>) => Promise<void>
   /** Begins a run. The `opening` records enter the log only once the server has taken it, so a refusal changes nothing. */
-  readonly start: (opening: readonly unknown[], replaced?: Run['replaced']) => Promise<Continuation>
+  readonly start: (opening: readonly unknown[], replaced?: Run['replaced']) => Promise<Started>
   /** Picks up the run that the server has in progress, if any. */
-  readonly rejoin: () => Promise<Continuation>
+  readonly rejoin: () => Promise<Started>
   /** Executes the browser's calls that are due, and goes on with the run that takes their results. */
   readonly answerCalls: () => Promise<void>
   /** Fails the turn if it is still running. */
@@ -43,7 +46,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
   let unconfirmed: readonly unknown[] | undefined
   link.signal.addEventListener('abort', () => stop.abort())
 
-  function enqueue(task: () => Promise<Continuation>): Promise<void> {
+  function enqueue(task: () => Promise<Started>): Promise<void> {
     const release = link.hold()
     const answered = queue.then(() => {
       link.signal.throwIfAborted()
@@ -54,9 +57,9 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     return answered.then(() => {})
   }
 
-  async function finish(continuation: Continuation): Promise<void> {
-    if (!continuation) return
-    await continuation().catch(breakOff)
+  async function finish({ background }: Started): Promise<void> {
+    if (!background) return
+    await background().catch(breakOff)
     void save()
   }
 
@@ -69,7 +72,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     const log = [...link.records(), ...opening]
     const records = shownRecords(log, protocol.dialect)
     const { state } = replaced ? buildTimeline(log, protocol.dialect) : link.timeline()
-    const beginsTurn = factOf(asFields(opening[0])) === 'prompt'
+    const beginsTurn = localKindOf(asFields(opening[0])) === 'prompt'
     return { sessionId: link.sessionId, runId: randomId(), records, log, beginsTurn, state, replaced }
   }
 
@@ -81,7 +84,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     return { kind: 'live', batches }
   }
 
-  async function start(opening: readonly unknown[], replaced?: Run['replaced']): Promise<Continuation> {
+  async function start(opening: readonly unknown[], replaced?: Run['replaced']): Promise<Started> {
     link.signal.throwIfAborted()
     dropStream()
     const { signal } = stop
@@ -93,10 +96,10 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
       link.append(unconfirmed)
       tools.claimNewCalls()
       void save()
-      return () => readTurn(source, signal)
+      return { background: () => readTurn(source, signal) }
     } catch (error) {
       if (!signal.aborted) throw error
-      return undefined
+      return {}
     } finally {
       unconfirmed = undefined
     }
@@ -106,7 +109,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
   async function readTurn(source: Source, signal: AbortSignal): Promise<void> {
     function onLate(late: Source): void {
       const readLate = () => readTurn(late, signal)
-      enqueue(async () => (signal.aborted ? undefined : readLate)).catch(() => {})
+      enqueue(async () => (signal.aborted ? {} : { background: readLate })).catch(() => {})
     }
     const progress = await follow(engine, source, { signal, hasBrowserCalls: tools.areDue, onLate })
     if (progress !== 'browser-calls') return breakOff()
@@ -118,8 +121,8 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     await tools.execute(stop.signal)
     const isPaused = tools.pauseForApp()
     if (isPaused) return
-    const continuation = await start([])
-    await continuation?.()
+    const { background } = await start([])
+    await background?.()
   }
 
   function breakOff(thrown?: unknown): void {
@@ -137,8 +140,8 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     dropStream,
     async rejoin() {
       const { signal } = stop
-      const replay = await openReplay(engine, signal, REJOIN_ATTEMPTS)
-      return replay && (() => readTurn(replay, signal))
+      const resumed = await openResumed(engine, signal, REJOIN_ATTEMPTS)
+      return { background: resumed && (() => readTurn(resumed, signal)) }
     },
     cancel() {
       // The server may have the request, so this is a run that was stopped and not a message that failed.

@@ -1,11 +1,11 @@
 // The app's `load` and `save`.
 import * as v from 'valibot'
-import { withLineage } from '../../core/log/versions.ts'
-import { factOf, localRecord } from '../../core/timeline/local.ts'
+import { withLineage } from '../../core/log/lineage.ts'
+import { localRecord } from '../../core/timeline/local.ts'
 import { TurnlineError } from '../../net/errors.ts'
-import { asFields, messageOf } from '../../util/fields.ts'
+import { messageOf } from '../../util/fields.ts'
 import type { Engine } from './protocol.ts'
-import { isOutboxRecord, pathToSave } from './versions.ts'
+import { isWorthSaving, pathToSave } from './versions.ts'
 
 /** The `runId` that marks messages which were loaded, and which no tab has seen stream. */
 export const SAVED_RUN = 'saved'
@@ -47,8 +47,8 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
   /** The last record of the log that was saved. */
   let lastSaved: unknown
   let isFailing = false
-  /** While this page has the only copy of the log, the session must not close. This lets it. */
-  let releaseOnlyCopy = () => {}
+  /** Ends the hold that keeps the session open while this page has the only copy of the log. */
+  let releaseOnlyCopy: (() => void) | undefined
 
   async function write(): Promise<void> {
     const last = link.records().findLast(isWorthSaving)
@@ -76,17 +76,14 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
       const release = link.hold()
       queue = queue.then(async () => {
         await write().catch(report)
-        releaseOnlyCopy()
-        releaseOnlyCopy = release
-        if (options.load && !isFailing) release()
+        releaseOnlyCopy?.()
+        // With no `load`, or after a failure, closing the session would lose the log. So this save's hold stays on.
+        const canBeLoadedAgain = options.load !== undefined && !isFailing
+        releaseOnlyCopy = canBeLoadedAgain ? undefined : release
+        if (canBeLoadedAgain) release()
         return !isFailing
       })
       return queue
     },
   }
-}
-
-/** The outbox saves its own messages, and a failure to save is over once the log has been saved. */
-function isWorthSaving(record: unknown): boolean {
-  return !isOutboxRecord(record) && factOf(asFields(record)) !== 'error'
 }

@@ -1,4 +1,5 @@
 // Opening a run's response, and reading it to its end.
+import { TurnlineError } from '../../net/errors.ts'
 import { readStream, sse } from '../../net/framing.ts'
 import { request } from '../../net/http.ts'
 import { withDeadline } from '../../net/retry.ts'
@@ -40,7 +41,8 @@ export async function drain(
     const batch = await (grace ? Promise.race([next, grace]) : next)
     if (!batch) return clearTimeout(timer)
     if (batch === 'late') {
-      void next.then((first) => first && onLate(prepend(first, batches)))
+      // The run is over, so a failure of its stream no longer matters.
+      next.then((first) => first && onLate(prepend(first, batches))).catch(() => {})
       return
     }
     const isOver = take(batch)
@@ -55,12 +57,15 @@ export async function drain(
   }
 }
 
-/** `undefined` when the stream has stopped, for whatever reason. */
-function nextBatch(batches: Batches): Promise<unknown[] | undefined> {
-  return batches.next().then(
-    ({ value }): unknown[] | undefined => value,
-    () => undefined,
-  )
+/** `undefined` when the stream has ended, dropped or been stopped. It rejects if what came cannot be read. */
+async function nextBatch(batches: Batches): Promise<unknown[] | undefined> {
+  try {
+    const { done, value } = await batches.next()
+    return done ? undefined : value
+  } catch (error) {
+    if (error instanceof TurnlineError && error.code === 'invalid_response') throw error
+    return undefined
+  }
 }
 
 async function* prepend(first: unknown[], rest: Batches): Batches {

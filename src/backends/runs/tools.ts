@@ -22,12 +22,14 @@ export function createBrowserTools(
   tools: Readonly<Record<string, BrowserTool>> = {},
 ): BrowserTools {
   const { sessionId } = link
-  /** For each turn in which this tab has begun a run: the calls that were open already then. */
-  const earlierCalls = new Map<string | undefined, Set<string>>()
+  /** For each turn in which this tab has begun a run: the calls that were open already then, and so are not its own. */
+  const inheritedCalls = new Map<string | undefined, Set<string>>()
 
-  /** Any other call may have been executed by the page that it came to. */
+  /** A call that is not this tab's own may have been executed already, by the page that it came to. */
   function isOwn({ turnId, toolCallId }: ToolItem): boolean {
-    return earlierCalls.get(turnId)?.has(toolCallId) === false
+    const inherited = inheritedCalls.get(turnId)
+    const hasRunHere = inherited !== undefined
+    return hasRunHere && !inherited.has(toolCallId)
   }
 
   function openCalls(): ToolItem[] {
@@ -58,7 +60,7 @@ export function createBrowserTools(
   return {
     claimNewCalls() {
       const turnId = link.timeline().turns.at(-1)?.id
-      earlierCalls.set(turnId, new Set(openCalls().map(({ toolCallId }) => toolCallId)))
+      inheritedCalls.set(turnId, new Set(openCalls().map(({ toolCallId }) => toolCallId)))
     },
     areDue: () => callsToExecute().length + callsForApp().length > 0,
     execute: (signal) =>

@@ -1,18 +1,21 @@
 // The run engine: a transport for a backend that takes the whole conversation in a POST, and streams one run back.
+import { withLineage } from '../../core/log/lineage.ts'
 import { shownRecords } from '../../core/log/versions.ts'
 import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
 import { isCutOff, lastRunId, outcomeOf } from './follow.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
-import { type Continuation, createRunner } from './runner.ts'
+import { createRunner, type Started } from './runner.ts'
 import { createSaver, loadSaved, SAVED_RUN } from './saving.ts'
+import { logInPlace } from './serverTurns.ts'
 import { createBrowserTools, resultRecord } from './tools.ts'
-import { eraseVersion, promptFor } from './versions.ts'
+import { eraseVersion, promptFor, shownPrompt } from './versions.ts'
 
 const DEFAULT_ATTACHMENTS = {
   accept: ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'],
@@ -51,52 +54,56 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   const runner = createRunner(engine, tools, saver)
   let cancelCount = 0
 
-  async function open(): Promise<Continuation> {
-    if (!isNew && !link.timeline().turns.length) link.append(await loadSaved(engine))
+  async function open(): Promise<Started> {
+    const isPreloaded = link.timeline().turns.length > 0
+    if (isPreloaded) addLineage()
+    else if (!isNew) link.append(await loadSaved(engine))
     saver.markSaved()
     const runId = lastRunId(link.records())
     // Messages do not say whether a run is in progress, or whether a call waits for the app.
     const isFromMessages = runId === SAVED_RUN
     const showsLastRun = runId === lastRunId(shownRecords(link.records(), protocol.dialect))
     const mayBeRunning = isFromMessages || (isCutOff(link) && showsLastRun)
-    const continuation = mayBeRunning ? await runner.rejoin() : undefined
-    if (!continuation) {
+    const rejoined = mayBeRunning ? await runner.rejoin() : {}
+    if (!rejoined.background) {
       const outcome = outcomeOf(link)
       if (isFromMessages && !isPaused(outcome) && outcome !== 'cancelled') tools.pauseForApp()
       runner.breakOff()
     }
     link.setState('live')
-    return continuation
+    return rejoined
+  }
+
+  /** `initialRecords` need not have come through `load`. */
+  function addLineage(): void {
+    const records = withLineage(link.records(), protocol.dialect)
+    if (firstChange(records, link.records()) < records.length) link.reset(records)
   }
 
   /** `seen` is what was waiting when the user answered. */
-  async function respond(answer: Answer, seen: readonly string[]): Promise<Continuation> {
+  async function respond(answer: Answer, seen: readonly string[]): Promise<Started> {
     const waiting = waitingIn(link.timeline())
     const answered = waiting.filter((id) => seen.includes(id) && (answer.toolCallId ?? id) === id)
     if (!answered.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
     const wantsData = outcomeOf(link) === 'suspended'
-    const records = answered.map((toolCallId) => {
-      if (!wantsData) return localRecord('answer', { approved: true, ...answer, toolCallId, at: Date.now() })
-      if ('data' in answer) return resultRecord(toolCallId, answer.data)
-      throw new TurnlineError('unsupported', 'This call waits for `data`, not for an approval.')
-    })
+    const records = answered.map((id) => recordOfAnswer(link.timeline(), id, answer))
     // One request resumes the run, so it waits for the last answer.
     if (answered.length < waiting.length) {
       link.append(records)
       if (wantsData) tools.pauseForApp()
       void saver.save()
-      return undefined
+      return {}
     }
     records.push(localRecord('resume', {}))
     if (!wantsData && tools.areDue()) {
       link.append(records)
-      return runner.answerCalls
+      return { background: runner.answerCalls }
     }
     return runner.start(records).catch((error: unknown) => {
       if (toTurnlineError(error).code !== 'network') throw error
       // The server may have acted on the answer, so the buttons must not come back as if it had not.
       link.append(records)
-      return () => Promise.reject(error)
+      return { background: () => Promise.reject(error) }
     })
   }
 
@@ -106,7 +113,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       // What the last run might still send would be taken for part of the other version.
       runner.dropStream()
       change()
-      return undefined
+      return {}
     })
   }
 
@@ -120,6 +127,8 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
         // While the message waited here, the last turn may have gone on, or the user may have pressed Stop.
         if (isOpen(outcomeOf(link)) || cancelCount > cancelsBefore)
           throw new TurnlineError('session_busy', 'A turn is in progress.')
+        const replacedTurnId = shownPrompt(link.timeline(), message.replaces)?.turnId
+        if (replacedTurnId) logInPlace(engine, replacedTurnId)
         const { prompt, replaced } = promptFor(engine, message)
         return runner.start([prompt], replaced)
       })
@@ -136,7 +145,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       // The next run waits for the app's `cancel`, which could otherwise stop that run instead.
       await runner.enqueue(async () => {
         await options.cancel?.(link.sessionId)
-        return undefined
+        return {}
       })
     },
     async showVersion(turnId, index) {
@@ -144,15 +153,33 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       void saver.save()
     },
     async deleteVersion(turnId) {
-      await changeVersions(() => eraseVersion(engine, turnId))
+      let undo = () => {}
+      await changeVersions(() => {
+        undo = eraseVersion(engine, turnId)
+      })
       const isSaved = await saver.save()
-      if (!isSaved)
-        throw new TurnlineError(
-          'not_saved',
-          'The version is still stored: the conversation could not be saved.',
-        )
+      if (isSaved) return
+      // The version comes back, so that the user sees what is stored, and can delete it again.
+      undo()
+      throw new TurnlineError(
+        'not_saved',
+        'The version was not deleted: the conversation could not be saved.',
+      )
     },
   }
+}
+
+/** It throws if the answer is of the wrong kind, so that no data is ever taken for a yes. */
+function recordOfAnswer({ turns }: Timeline, toolCallId: string, answer: Answer): unknown {
+  const turn = turns.at(-1)
+  if (turn?.outcome === 'suspended') {
+    if ('data' in answer) return resultRecord(toolCallId, answer.data)
+    throw new TurnlineError('unsupported', 'This call waits for `data`, not for an approval.')
+  }
+  const isQuestion = turn?.questions?.some(({ id }) => id === toolCallId)
+  if (!isQuestion && !('approved' in answer))
+    throw new TurnlineError('unsupported', 'This call waits for an approval, not for `data`.')
+  return localRecord('answer', { approved: true, ...answer, toolCallId, at: Date.now() })
 }
 
 /** The ids of the calls and questions that wait for an answer. */

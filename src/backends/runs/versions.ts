@@ -1,9 +1,11 @@
 // The engine's part in versions: where a prompt goes, which version the saved messages are, and erasing one.
+import { lineageOf } from '../../core/log/lineage.ts'
 import type { RecordObject } from '../../core/log/record.ts'
 import { type Place, placeOf, readTree, type Tree } from '../../core/log/tree.ts'
-import { erase, leavesAmong, lineageOf, shownRecords } from '../../core/log/versions.ts'
+import { erase, leavesAmong, shownRecords } from '../../core/log/versions.ts'
+import type { SessionLink } from '../../core/session/transport.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
-import { factOf, localRecord } from '../../core/timeline/local.ts'
+import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import {
   isPrompt,
   type Item,
@@ -16,6 +18,7 @@ import { equal } from '../../util/data.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import type { Engine, Run } from './protocol.ts'
+import { logInPlace } from './serverTurns.ts'
 
 /** The record that begins a message's turn: after the last turn, or as a new version of the one that it replaces. */
 export function promptFor<Message>(
@@ -25,14 +28,11 @@ export function promptFor<Message>(
   const { link, protocol } = engine
   // All versions of a prompt have one `messageId`, which is how a server knows an edit.
   const fields = { text, files, messageId: replaces ?? id, turnId: randomId(), pendingId: id, at: Date.now() }
-  if (replaces === undefined) {
-    const { leaf } = readTree(link.records(), protocol.dialect)
-    return { prompt: localRecord('prompt', { ...fields, parentId: leaf.id }) }
-  }
-
-  const shown = link.timeline().items.findLast((item) => isPrompt(item) && item.messageId === replaces)
-  if (shown) logAheadOfLaterTurns(engine, shown.turnId)
   const tree = readTree(link.records(), protocol.dialect)
+  if (replaces === undefined)
+    return { prompt: localRecord('prompt', { ...fields, ...lineageOf({ parent: tree.leaf }) }) }
+
+  const shown = shownPrompt(link.timeline(), replaces)
   const place = shown ? placeOf(tree, shown) : placeInOtherVersion(tree, replaces)
   if (!place) throw new TurnlineError('not_found', 'The message that this replaces is gone.')
   const same = shown?.kind === 'user' && equal([text, files], [shown.text, shown.files])
@@ -42,27 +42,10 @@ export function promptFor<Message>(
   }
 }
 
-/**
- * A server that keeps its own history can tell of a turn in the midst of a later one. The tree would then have it
- * after the turns that follow it on screen. So before such a turn is replaced or erased, it is logged in its place too.
- */
-function logAheadOfLaterTurns<Message>({ link, protocol }: Engine<Message>, turnId: string): void {
-  const { dialect } = protocol
-  const timeline = link.timeline()
-  const tree = readTree(link.records(), dialect)
-  const laterTurns = timeline.turns.slice(timeline.turns.findIndex(({ id }) => id === turnId) + 1)
-  const laterNodes = laterTurns.flatMap(({ id }) => tree.nodes.get(id) ?? [])
-  const holder = placeOf(tree, refToTurn(timeline, turnId))?.parent
-  const [next] = laterNodes
-  if (!holder || !next?.id || !laterNodes.includes(holder)) return
-
-  const { messageId = '' } = refToTurn(timeline, next.id)
-  const messages = protocol.messagesOf(shownRecords(tree.records, dialect))
-  const history = protocol
-    .recordsOf({ messages }, {})
-    .flatMap((record) => dialect.before?.(asFields(record), messageId) ?? [])
-  const afterParent = tree.spans[tree.spans.findIndex(({ node }) => node === next.parent) + 1]
-  if (afterParent) link.reset(tree.records.toSpliced(afterParent.from, 0, ...history))
+export function shownPrompt({ items }: Timeline, messageId: string | undefined): Item | undefined {
+  return messageId === undefined
+    ? undefined
+    : items.findLast((item) => isPrompt(item) && item.messageId === messageId)
 }
 
 /** An edit that failed can be retried after the user has switched to a path that lacks its prompt. */
@@ -104,13 +87,13 @@ function isOutput(item: Item): boolean {
   return item.kind === 'notice' ? item.notice.type !== 'error' : item.kind !== 'user'
 }
 
-/** Takes a turn, and all that followed it, out of the log. */
-export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): void {
+/** Takes a turn, and all that followed it, out of the log. Returns a function that undoes this, unless more has happened. */
+export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): () => void {
   const { link, protocol } = engine
   const { dialect } = protocol
   const timeline = link.timeline()
   const isShown = timeline.turns.some(({ id }) => id === turnId)
-  if (isShown) logAheadOfLaterTurns(engine, turnId)
+  if (isShown) logInPlace(engine, turnId)
   const erasure = isShown && erase(readTree(link.records(), dialect), refToTurn(timeline, turnId))
   if (!erasure) throw new TurnlineError('not_found', `No turn that is shown has the id "${turnId}".`)
 
@@ -121,16 +104,26 @@ export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): 
     estimated: usage.estimated,
     costUsd: cost.usd,
   })
-  link.reset([
-    // The outbox's old records hold the text of every message that was sent, the erased ones included.
-    ...erasure.kept.filter((record) => !isOutboxRecord(record)),
+  const before = link.records()
+  const after = [
+    ...erasure.kept,
     localRecord('show', { leafId: erasure.leafId }),
     ...(hasSpent ? [spent] : []),
-    ...timeline.pending.map((message) => localRecord('pending', { message })),
-  ])
+  ]
+  replaceLog(link, after)
+  return () => {
+    if (link.records().findLast(isWorthSaving) === after.at(-1)) replaceLog(link, before)
+  }
 }
 
-export function isOutboxRecord(record: unknown): boolean {
-  const fact = factOf(asFields(record))
-  return fact === 'pending' || fact === 'discard'
+/** The outbox's old records hold the text of every message that was sent, so only its present state is carried over. */
+function replaceLog(link: SessionLink, records: readonly unknown[]): void {
+  const pending = link.timeline().pending.map((message) => localRecord('pending', { message }))
+  link.reset([...records.filter(isWorthSaving), ...pending])
+}
+
+/** The outbox saves its own messages, and a failure to save is over once the log has been saved. */
+export function isWorthSaving(record: unknown): boolean {
+  const kind = localKindOf(asFields(record))
+  return kind !== 'pending' && kind !== 'discard' && kind !== 'error'
 }

@@ -7,6 +7,7 @@ import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
 export interface Log {
   /** In order only after `settle`. */
   readonly records: readonly unknown[]
+  /** Ignores a duplicate. A second `turnline.run` with one `runId` instead removes what the backend sent for that run. */
   add(record: unknown): void
   /**
    * Puts late records in their places. Returns the first index at which the list has changed since the last call,
@@ -24,7 +25,7 @@ export function createLog(format: RecordFormat): Log {
   // A live frame can overtake the replay, so a record with a lower order may still be new. So all keys are kept.
   const keys = createKeys()
   /** The `turnline.run` record that marks the start of each run, by its `runId`. */
-  const runMarks = new Map<unknown, RecordObject>()
+  const runStarts = new Map<unknown, RecordObject>()
   let highestOrder = -Infinity
   let unsortedFrom = Infinity
   let changedFrom = Infinity
@@ -39,13 +40,13 @@ export function createLog(format: RecordFormat): Log {
   function addLocal(record: RecordObject): void {
     const key = asText(record.key)
     if (!isNewKey(key && `turnline:${key}`)) return
-    if ('parentId' in record || record.type === 'turnline.rewind' || record.type === 'turnline.show')
+    if ('parentTurnId' in record || record.type === 'turnline.rewind' || record.type === 'turnline.show')
       mayHaveVersions = true
     if (record.type === 'turnline.run') {
-      const firstMark = runMarks.get(record.runId)
+      const firstStart = runStarts.get(record.runId)
       // The run is being replayed after a reconnect, and the replay replaces the first copy.
-      if (firstMark) return dropRun(firstMark)
-      runMarks.set(record.runId, record)
+      if (firstStart) return dropRun(firstStart)
+      runStarts.set(record.runId, record)
     }
     append(record, typeof record.order === 'number' ? record.order : undefined)
   }
@@ -82,9 +83,9 @@ export function createLog(format: RecordFormat): Log {
   }
 
   /** Drops what the backend sent for a run, and the note that it broke off. What the user did stays. */
-  function dropRun(mark: RecordObject): void {
+  function dropRun(runStart: RecordObject): void {
     sort()
-    const start = records.lastIndexOf(mark) + 1
+    const start = records.lastIndexOf(runStart) + 1
     const laterOrders = orders.splice(start)
     const laterRecords = records.splice(start)
     let inRun = true

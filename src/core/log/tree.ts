@@ -1,4 +1,19 @@
 // The turns of a log as a tree. Each prompt names its parent, and prompts with the same parent are versions of one turn.
+//
+// Here the user asks A, then B, edits B to B2, and goes back to B:
+//
+//   position   0         1       2         3       4          5       6
+//   record     prompt A  reply   prompt B  reply   prompt B2  reply   show B
+//   span       └─ A ──────────┘  └─ B ──────────┘  └─ B2 ──────────┘  └─ B ─┘
+//
+//   root ── A ─┬─ B
+//              └─ B2
+//
+// Records 4 and 6 are jumps: they move the path. After 4, B's records are a gap in the path, and after 6, B2's are.
+//
+// If A and B were loaded as messages, they have no prompt records and so no nodes: both lie inside the root. B2 is then
+// the root's child, with a cut at B. Its path has the root's records only up to that cut. The versions of that turn are
+// the rest of the root (the original) and each child with that cut. So a path can end at a node whose children all have cuts.
 import { asText, isObject } from '../../util/fields.ts'
 import { type Path, pathAfter, STRAIGHT_PATH } from './path.ts'
 import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
@@ -7,7 +22,7 @@ import { isLocal, type RecordFormat, type RecordObject } from './record.ts'
 export interface Node {
   /** The turn's id. `null` for the root. */
   readonly id: string | null
-  /** The prompt's record gave the id. Without one, turns are counted: `turn-1`, `turn-2`. */
+  /** The prompt's record gave the id. If not, the id is `turn-<n>` for the nth node, as the reducer counts its turns. */
   readonly hasOwnId: boolean
   readonly parent?: Node
   readonly children: Node[]
@@ -117,14 +132,16 @@ function readNewRecords(tree: Tree): void {
 
 function readPrompt(tree: Tree, prompt: RecordObject, position: number): void {
   const { leaf, nodes } = tree
-  if (leaf.parent && !leaf.prompt) {
+  const followsRewind = leaf.parent && !leaf.prompt
+  if (followsRewind) {
     leaf.prompt = prompt
     tree.spans.push({ from: position, node: leaf })
     return
   }
   const turnId = asText(prompt.turnId)
   if (turnId !== undefined && nodes.has(turnId)) return
-  const parent = nodeNamed(tree, prompt.parentId) ?? leaf
+  // A prompt that names no parent, or one that the log lacks, goes last, where it can at least be seen.
+  const parent = nodeNamed(tree, prompt.parentTurnId) ?? leaf
   const cutAt = asText(prompt.cutAt)
   const cut = cutAt === undefined ? undefined : findCut(tree, parent, cutAt)
   addNode(tree, { parent, cut }, position, turnId, prompt)
@@ -137,7 +154,10 @@ function readShow(tree: Tree, { leafId }: RecordObject, position: number): void 
   tree.jumps.push({ position, leaf: node })
 }
 
-/** A `rewind` begins a new version of the turn that it names. The version's prompt follows it. */
+/**
+ * A `rewind` begins a new version of the turn that it names, and the version's prompt follows it. The run engine writes
+ * none. They are in conversations that turnline 0.1.0 saved, and a transport of one's own may write them.
+ */
 function readRewind(tree: Tree, record: RecordObject, position: number): void {
   const place = placeOf(tree, { turnId: asText(record.turnId), messageId: asText(record.messageId) })
   if (place) addNode(tree, place, position)
@@ -145,7 +165,7 @@ function readRewind(tree: Tree, record: RecordObject, position: number): void {
 
 function addNode(tree: Tree, place: Place, position: number, id?: string, prompt?: RecordObject): void {
   const { parent, cut } = place
-  const extendsPath = parent === tree.leaf && !cut && parent.children.every((child) => child.cut)
+  const extendsPath = parent === tree.leaf && !cut && canEndPath(parent)
   const node: Node = {
     id: id ?? `turn-${tree.nodes.size}`,
     hasOwnId: id !== undefined,
@@ -162,6 +182,11 @@ function addNode(tree: Tree, place: Place, position: number, id?: string, prompt
   if (!extendsPath) tree.jumps.push({ position, leaf: node })
 }
 
+/** A child with a cut is another version of a turn inside its parent, and so does not follow the parent's last turn. */
+export function canEndPath(node: Node): boolean {
+  return node.children.every((child) => child.cut)
+}
+
 function setLeaf(tree: Tree, node: Node, position: number): void {
   tree.leaf = node
   node.shownAt = position
@@ -176,7 +201,7 @@ function nodeNamed(tree: Tree, id: unknown): Node | undefined {
 export function nodeOf(tree: Tree, turn: TurnRef): Node | undefined {
   for (let node = tree.leaf; node.parent; node = node.parent) {
     const messageId = node.prompt?.messageId
-    // Counted ids can be out of step with the timeline's, which also counts the turns that have no node.
+    // The reducer also counts turns that have no node, so for a counted id the prompt's `messageId` is the safer match.
     const byMessage = !node.hasOwnId && messageId !== undefined && turn.messageId !== undefined
     if (byMessage ? messageId === turn.messageId : node.id === turn.turnId) return node
   }
@@ -194,6 +219,17 @@ export function placeOf(tree: Tree, turn: TurnRef): Place | undefined {
     if (cut) earliest = { parent, cut }
   }
   return earliest
+}
+
+/** Each record of the log, in order, with the node that it belongs to. */
+export function* recordsByNode({
+  records,
+  spans,
+}: Tree): Generator<{ record: unknown; position: number; node: Node }> {
+  for (const [index, { from, node }] of spans.entries()) {
+    const to = spans[index + 1]?.from ?? records.length
+    for (let position = from; position < to; position++) yield { record: records[position], position, node }
+  }
 }
 
 /** Looks for a prompt inside a node's own records. */

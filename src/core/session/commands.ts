@@ -53,8 +53,10 @@ export function createCommands({ transport, store, connector, haltOutbox }: Comm
   return {
     respond,
     async cancel() {
+      const connection = connect()
+      if (!connection.cancel) unsupported('cancel')
       haltOutbox()
-      await (connect().cancel?.() ?? unsupported('cancel'))
+      await connection.cancel()
     },
     suspend: async () => connect().suspend?.() ?? unsupported('suspend'),
     resume: async () => connect().resume?.() ?? unsupported('resume'),

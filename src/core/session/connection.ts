@@ -61,11 +61,22 @@ export function createConnector(options: ConnectorOptions): Connector {
     const attempt: Attempt = { controller: new AbortController(), hasHistory: false }
     if (lifetime.signal.aborted) attempt.controller.abort()
     current = attempt
-    const connection = transport.connect(createLink(attempt))
+    const connection = tryToConnect(attempt)
     attempt.connection = connection
     store.setState({ can: capabilitiesOf(connection) })
     if (isFirst) options.onFirstOpen()
     return connection
+  }
+
+  /** A transport that throws has failed like any other, and nothing can be sent on it. */
+  function tryToConnect(attempt: Attempt): Connection {
+    try {
+      return transport.connect(createLink(attempt))
+    } catch (thrown) {
+      const error = toTurnlineError(thrown)
+      fail(attempt, error)
+      return { send: () => Promise.reject(error) }
+    }
   }
 
   /** A link does nothing once its attempt is over, so a transport need not check before each call. */

@@ -16,7 +16,7 @@ export interface Courier {
   /** Sends nothing until the history has loaded, or has failed to. */
   readonly waitForHistory: () => Promise<void>
   /** Logs a message with another phase. Its `error` and `accepted` are dropped unless `change` has them. */
-  readonly mark: (message: PendingMessage, change: PhaseChange) => PendingMessage
+  readonly setPhase: (message: PendingMessage, change: PhaseChange) => PendingMessage
   /** Logs a message as failed. */
   readonly reject: (message: PendingMessage, thrown: unknown) => void
 }
@@ -54,16 +54,20 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   let activity: Activity = { state: 'idle' }
   /** By the message's id. */
   const handovers = new Map<string, Handover>()
-  /** A turn that fails halts the queue, unless it had ended before the user chose to send. This is that turn. */
-  let turnEndedBeforeSend: string | undefined
-  let busyRefusals = 0
+  /**
+   * When a turn fails or is stopped, the messages queued behind it go back to the user. But a user who sends after
+   * seeing it fail means to go on. This is the last turn that had ended at the time of a send, so it halts nothing.
+   */
+  let acknowledgedTurnId: string | undefined
+  /** How often the message at the head of the queue has been refused as busy. */
+  let refusals: { readonly id: string; readonly count: number } | undefined
 
-  const find = (id: string) => store.flush().pending.find((message) => message.id === id)
+  const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
 
   /** A message that may have arrived skips the queue: its first try may have started the running turn. */
   const skipsQueue = (message: PendingMessage) => idempotent && message.possiblyDelivered === true
 
-  function mark(message: PendingMessage, change: PhaseChange): PendingMessage {
+  function setPhase(message: PendingMessage, change: PhaseChange): PendingMessage {
     const { id, text, files, replaces, delivery, possiblyDelivered } = message
     const changed = { id, text, files, replaces, delivery, possiblyDelivered, ...change }
     store.append([localRecord('pending', { message: changed })])
@@ -73,7 +77,7 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
 
   function reject(message: PendingMessage, thrown: unknown): void {
     const error = toTurnlineError(thrown)
-    mark(message, { phase: 'failed', error: { code: error.code, message: error.message } })
+    setPhase(message, { phase: 'failed', error: { code: error.code, message: error.message } })
     store.setState({ sendError: error })
   }
 
@@ -86,21 +90,21 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   }
 
   function requeue(message: PendingMessage, { halted }: Request): void {
-    mark(message, { delivery: 'follow-up', phase: halted ? 'undelivered' : 'queued' })
+    setPhase(message, { delivery: 'follow-up', phase: halted ? 'undelivered' : 'queued' })
   }
 
   function submit(message: PendingMessage): void {
     const connection = connector.connect()
     const delivery = connection.steer ? message.delivery : 'follow-up'
     const method = delivery === 'steer' ? 'steer' : 'followUp'
-    const turn = store.flush().turns.at(-1)
-    if (!isOpen(turn?.outcome)) turnEndedBeforeSend = turn?.id
+    const turn = store.timeline().turns.at(-1)
+    if (!isOpen(turn?.outcome)) acknowledgedTurnId = turn?.id
     // An edit is for another version, so it never enters the running turn.
     if (turn?.outcome === 'running' && connection[method] && message.replaces === undefined) {
-      const sending = mark(message, { delivery, phase: 'sending' })
+      const sending = setPhase(message, { delivery, phase: 'sending' })
       void handOver(sending, async () => connection[method]?.(sending))
     } else {
-      mark(message, { delivery: 'follow-up', phase: 'queued' })
+      setPhase(message, { delivery: 'follow-up', phase: 'queued' })
     }
     pump()
   }
@@ -126,21 +130,22 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
       if (state !== 'awaiting-echo') continue
       handovers.delete(id)
       const message = find(id)
-      if (message?.phase === 'sending') mark(message, { phase: 'undelivered', possiblyDelivered: true })
+      if (message?.phase === 'sending') setPhase(message, { phase: 'undelivered', possiblyDelivered: true })
     }
   }
 
   function pump(): void {
+    // What a delivery has just logged is shown at once, and not at the next frame.
     const timeline = store.flush()
     if (!timeline.pending.length || signal.aborted) return
     const turn = timeline.turns.at(-1)
     if (turn?.outcome !== 'running') giveUpOnEchoes()
-    const next = store.flush().pending.find(isQueuedHere)
+    const next = store.timeline().pending.find(isQueuedHere)
     if (!next || activity.state !== 'idle') return
     if (!skipsQueue(next)) {
       if (isOccupied(timeline)) return
       const endedBadly = turn && !isOpen(turn.outcome) && turn.outcome !== 'succeeded'
-      if (endedBadly && turn.id !== turnEndedBeforeSend) return halt()
+      if (endedBadly && turn.id !== acknowledgedTurnId) return halt()
     }
     void deliver(next)
   }
@@ -149,16 +154,15 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
     const request = { halted: false }
     let wasSent = false
     activity = { state: 'sending', request }
-    mark(message, { phase: 'sending' })
+    setPhase(message, { phase: 'sending' })
     try {
       await connector.historyLoaded()
-      const timeline = store.flush()
+      const timeline = store.timeline()
       const occupied = isOccupied(timeline)
       if (request.halted || (occupied && !skipsQueue(message))) return requeue(message, request)
-      if (!occupied) turnEndedBeforeSend = timeline.turns.at(-1)?.id
+      if (!occupied) acknowledgedTurnId = timeline.turns.at(-1)?.id
       wasSent = true
       await connector.connect().send(message)
-      busyRefusals = 0
     } catch (error) {
       if (isBusy(error)) await retryLater(message, error, request)
       else failAndHalt(message, error, wasSent)
@@ -171,14 +175,12 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   async function retryLater(refused: PendingMessage, error: unknown, request: Request): Promise<void> {
     // An idempotent backend that had the message would have repeated its first answer, so it does not have it.
     const message = idempotent ? { ...refused, possiblyDelivered: undefined } : refused
-    busyRefusals++
-    if (busyRefusals === MAX_BUSY_REFUSALS) {
-      busyRefusals = 0
-      return failAndHalt(message, error, true)
-    }
+    const count = refusals?.id === message.id ? refusals.count + 1 : 1
+    if (count === MAX_BUSY_REFUSALS) return failAndHalt(message, error, true)
+    refusals = { id: message.id, count }
     activity = { state: 'backing-off' }
     requeue(message, request)
-    await sleep(backoff(busyRefusals, BUSY_BACKOFF), signal).catch(() => {})
+    await sleep(backoff(count, BUSY_BACKOFF), signal).catch(() => {})
   }
 
   function failAndHalt(message: PendingMessage, error: unknown, wasSent: boolean): void {
@@ -188,10 +190,12 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   }
 
   function halt(): void {
+    refusals = undefined
     if (activity.state === 'sending') activity.request.halted = true
     for (const handover of handovers.values())
       if (handover.state === 'offered') handover.request.halted = true
-    for (const message of store.flush().pending.filter(isQueuedHere)) mark(message, { phase: 'undelivered' })
+    for (const message of store.timeline().pending.filter(isQueuedHere))
+      setPhase(message, { phase: 'undelivered' })
   }
 
   async function waitForHistory(): Promise<void> {
@@ -200,7 +204,7 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
     activity = { state: 'idle' }
   }
 
-  return { submit, pump, halt, waitForHistory, mark, reject }
+  return { submit, pump, halt, waitForHistory, setPhase, reject }
 }
 
 /** As opposed to one in the backend's own queue. */

@@ -1,6 +1,6 @@
 // What the user has typed and not sent.
 import type { OutgoingMessage } from '../timeline/timeline.ts'
-import type { DraftExtras, SavedStore } from './storage.ts'
+import type { DraftExtras, EntryStore } from './storage.ts'
 
 /** A change to the draft reaches subscribers, but is no change of the session's state. */
 export interface Draft {
@@ -20,7 +20,7 @@ export interface DraftControls extends Draft {
   readonly takeExtrasFor: (text: string) => DraftExtras | undefined
 }
 
-export function createDraft(saved: SavedStore): DraftControls {
+export function createDraft(saved: EntryStore): DraftControls {
   function changeDraftExtras(change: DraftExtras): void {
     const extras = { ...saved.getState().extras, ...change }
     const files = extras.files?.length ? extras.files : undefined

@@ -1,7 +1,10 @@
 // A new chat has no session id until its first message opens a session. Several can be on screen at once, or still be
 // opening after the user has moved on, so each has a numbered slot. A slot's number also names its draft in storage.
+//
+// Two chats side by side have slots 0 and 1. If the user sends in the first and at once presses New chat, slot 0 goes
+// on opening unseen, and that chat moves to slot 2. Slot 0 is free again when its session has opened.
 
-/** Stands for one new chat. Any object will do: only its identity counts. */
+/** Stands for one new chat. Only its identity counts. */
 export interface NewChat {
   readonly isNewChat: true
 }
@@ -52,7 +55,7 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
     const number = find(chat)
     const slot = slots.get(number)
     if (chat && slot?.owner !== chat) slots.set(number, { owner: chat, viewers: 0 })
-    // The chat that last had the slot is gone, and must not make it look taken once a message is sent here.
+    // `undefined` owns no slot, so that a chat which mounts next shows what was sent. The last owner is gone: forget it.
     if (!chat && slot?.viewers === 0) slots.delete(number)
     return number
   }
@@ -69,7 +72,8 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
     const number = find(undefined)
     if (!isOpening(number)) return
     const slot = slots.get(number)
-    slots.set(number, { owner: { isNewChat: true }, viewers: 0 })
+    const unseenChat: NewChat = { isNewChat: true }
+    slots.set(number, { owner: unseenChat, viewers: 0 })
     if (slot) slots.set(firstFree(), slot)
   }
 

@@ -1,6 +1,6 @@
 // Notes are local records that the backend's history will lack, such as the prompts of a backend that stores none.
 // They are kept in storage, and go back into the log after a reload.
-import type { SavedStore } from './storage.ts'
+import type { EntryStore } from './storage.ts'
 import type { Store } from './store.ts'
 
 export interface Notes {
@@ -9,7 +9,7 @@ export interface Notes {
   readonly restore: () => void
 }
 
-export function createNotes(saved: SavedStore, store: Store): Notes {
+export function createNotes(saved: EntryStore, store: Store): Notes {
   let unrestored = saved.getState().notes
 
   return {

@@ -14,7 +14,7 @@ import type { Connector } from './connection.ts'
 import { createCourier } from './courier.ts'
 import type { DraftControls } from './drafts.ts'
 import type { Notes } from './notes.ts'
-import type { SavedStore } from './storage.ts'
+import type { EntryStore } from './storage.ts'
 import type { Store } from './store.ts'
 import type { Transport } from './transport.ts'
 
@@ -26,13 +26,16 @@ export interface SendOptions extends Pick<OutgoingMessage, 'files' | 'replaces'>
 }
 
 export interface Outbox {
-  /** Never throws: a failure shows on the pending message. Blank text with no files is ignored. */
+  /**
+   * Never throws: a failure shows on the pending message. Blank text with no files is ignored. If the text is the
+   * draft's, the message also gets the `files` and `replaces` that `edit` left there.
+   */
   readonly send: (text: string, options?: SendOptions) => void
   /** Sends an undelivered or failed message again. */
   readonly retry: (id: string) => void
   /** Drops a pending message, unless it is on its way or in the backend's queue. */
   readonly discard: (id: string) => void
-  /** Takes a pending message back into the draft, ahead of what is there. An edit stays an edit, and files stay. */
+  /** Takes a pending message back into the draft, ahead of what is there. Its `files` and `replaces` go with it. */
   readonly edit: (id: string) => void
   /** Takes over another session's messages. Those that were waiting for the user go on waiting. */
   readonly adopt: (messages: readonly PendingMessage[]) => void
@@ -53,7 +56,7 @@ interface OutboxOptions {
   readonly transport: Transport
   readonly store: Store
   readonly connector: Connector
-  readonly saved: SavedStore
+  readonly saved: EntryStore
   readonly draft: DraftControls
   readonly notes: Notes
   readonly signal: AbortSignal
@@ -65,7 +68,7 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
   const courier = createCourier({ store, connector, signal, idempotent })
   const storedRecords = saved.getState().pending
 
-  const find = (id: string) => store.flush().pending.find((message) => message.id === id)
+  const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
 
   function clearError(): void {
     if (store.getState().sendError) store.setState({ sendError: undefined })
@@ -116,10 +119,11 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
   function restoreMessage(message: PendingMessage): void {
     const { phase } = message
     const possiblyDelivered = phase === 'sending' || message.possiblyDelivered
-    if (phase === 'failed' || phase === 'undelivered') courier.mark(message, message)
-    else if (idempotent) courier.mark(message, { phase: 'queued', possiblyDelivered })
+    if (phase === 'failed' || phase === 'undelivered') courier.setPhase(message, message)
+    else if (idempotent) courier.setPhase(message, { phase: 'queued', possiblyDelivered })
     // On any other backend the user decides, since a copy of this tab could send the same message.
-    else courier.mark(message, { phase: phase === 'queued' ? 'undelivered' : 'failed', possiblyDelivered })
+    else
+      courier.setPhase(message, { phase: phase === 'queued' ? 'undelivered' : 'failed', possiblyDelivered })
   }
 
   async function restore(): Promise<void> {
@@ -128,9 +132,9 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     for (const message of pending) if (!message.accepted) restoreMessage(message)
     await courier.waitForHistory()
     // A history says for itself what became of the messages that the backend had queued. Without one, they are lost.
-    if (!store.flush().turns.length) {
+    if (!store.timeline().turns.length) {
       for (const message of pending) {
-        if (message.accepted) courier.mark({ ...message, id: randomId() }, { phase: 'undelivered' })
+        if (message.accepted) courier.setPhase({ ...message, id: randomId() }, { phase: 'undelivered' })
       }
     }
     courier.pump()
@@ -156,7 +160,7 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
       connector.connect()
       for (const message of messages) {
         if (message.phase === 'sending' || message.phase === 'queued') submit(message)
-        else courier.mark(message, { ...message, accepted: undefined })
+        else courier.setPhase(message, { ...message, accepted: undefined })
       }
     },
     retry(id) {

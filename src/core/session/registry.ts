@@ -4,7 +4,7 @@ import { randomId } from '../../util/id.ts'
 import { createWeakCache } from '../../util/weakCache.ts'
 import { createSlots, type NewChat } from './newChats.ts'
 import { createSessionStore, hasMessageToSend, type SessionStore } from './session.ts'
-import { createDraftStorage, type DraftStorage, entryName, openSaved, readSaved } from './storage.ts'
+import { createDraftStorage, type DraftStorage, entryName, openEntry, readEntry } from './storage.ts'
 import type { Connection, SessionLink, Transport } from './transport.ts'
 
 /** A session's id, or a new chat, whose first message opens a session. `undefined` is the first new chat on screen. */
@@ -85,7 +85,7 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     const sessionId = typeof key === 'string' ? key : undefined
     const source = typeof key === 'string' ? transport : newChatTransport(key)
     const store: SessionStore = createSessionStore(source, sessionId ?? '', {
-      saved: openSaved(storage, entryNameOf(key)),
+      saved: openEntry(storage, entryNameOf(key)),
       onTurnChange: () => turnChanged.emit(sessionId),
       onClose() {
         if (stores.get(key) === store) stores.delete(key)
@@ -138,7 +138,7 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     peek,
     preload,
     peekDraft: (session) =>
-      peek(session)?.getDraft() ?? readSaved(storage, entryNameOf(findKey(session))).draft,
+      peek(session)?.getDraft() ?? readEntry(storage, entryNameOf(findKey(session))).draft,
     subscribe: (session, listener) =>
       typeof session === 'string' ? get(session).subscribe(listener) : subscribeToNewChat(session, listener),
     moveToNewChat(session) {

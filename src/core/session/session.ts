@@ -6,7 +6,7 @@ import { createDraft, type Draft, joinTexts } from './drafts.ts'
 import { createLifetime } from './lifetime.ts'
 import { createNotes } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
-import { createDraftStorage, openSaved, type SavedStore } from './storage.ts'
+import { createDraftStorage, openEntry, type EntryStore } from './storage.ts'
 import { createStore, type SessionState } from './store.ts'
 import type { Transport } from './transport.ts'
 
@@ -31,7 +31,7 @@ export interface SessionStore extends Outbox, Draft, Commands {
 
 export interface SessionOptions {
   /** Default: nothing outlasts the session. */
-  readonly saved?: SavedStore
+  readonly saved?: EntryStore
   /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
   readonly onClose?: () => void
@@ -42,7 +42,7 @@ export function createSessionStore(
   sessionId: string,
   options: SessionOptions = {},
 ): SessionStore {
-  const { saved = openSaved(createDraftStorage(false), '') } = options
+  const { saved = openEntry(createDraftStorage(false), '') } = options
   const store = createStore(transport.dialect, restoreNotes)
   const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
   const notes = createNotes(saved, store)

@@ -9,7 +9,7 @@ import type { OutgoingMessage } from '../timeline/timeline.ts'
 /** What a pending message had besides its text, once it has been taken back into the draft. */
 export type DraftExtras = Pick<OutgoingMessage, 'files' | 'replaces'>
 
-export interface Saved {
+export interface SessionEntry {
   readonly draft: string
   readonly extras?: DraftExtras
   /** The pending messages, as local records. */
@@ -21,14 +21,14 @@ export interface Saved {
 }
 
 /** One session's entry. Each change is written to storage at once. */
-export type SavedStore = StoreApi<Saved>
+export type EntryStore = StoreApi<SessionEntry>
 
-/** The part of `sessionStorage` that the kit uses. */
+/** The part of `sessionStorage` that the kit uses, for drafts and for all else in a `SessionEntry`. */
 export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>
 
 const PREFIX = 'turnline:'
 const FORMAT_VERSION = 1
-const NOTHING_SAVED: Saved = { draft: '', pending: [], notes: [], keys: [] }
+const EMPTY_ENTRY: SessionEntry = { draft: '', pending: [], notes: [], keys: [] }
 
 // A part that is wrong costs only itself.
 const list = v.fallback(v.array(v.unknown()), [])
@@ -51,13 +51,13 @@ export function entryName(scope: string, backend: string, sessionId: string): st
   return PREFIX + JSON.stringify([scope, backend, sessionId])
 }
 
-export function readSaved(storage: DraftStorage, name: string): Saved {
+export function readEntry(storage: DraftStorage, name: string): SessionEntry {
   const entry = v.safeParse(EntrySchema, parseJson(storage.getItem(name) ?? ''))
-  return entry.success ? entry.output.state : NOTHING_SAVED
+  return entry.success ? entry.output.state : EMPTY_ENTRY
 }
 
-export function openSaved(storage: DraftStorage, name: string): SavedStore {
-  const store = createStore<Saved>(() => readSaved(storage, name))
+export function openEntry(storage: DraftStorage, name: string): EntryStore {
+  const store = createStore<SessionEntry>(() => readEntry(storage, name))
   store.subscribe((state) => {
     const { draft, extras, pending, notes, keys } = state
     const isEmpty = !draft && !extras && !pending.length && !notes.length && !keys.length
@@ -67,7 +67,7 @@ export function openSaved(storage: DraftStorage, name: string): SavedStore {
   return store
 }
 
-/** What storage does not take is kept in memory, so that it outlasts a switch of session even if storage is off, blocked or full. */
+/** Wraps a storage that may be off, blocked or full. An entry that cannot be written there is kept in memory instead. */
 export function createDraftStorage(lasting: DraftStorage | false | undefined): DraftStorage {
   const memory = new Map<string, string>()
 
@@ -113,7 +113,7 @@ function withoutFiles(entry: string): string {
   return JSON.stringify(JSON.parse(entry), (field, value: unknown) => (field === 'files' ? undefined : value))
 }
 
-/** The event that `clearDrafts` sends. Providers listen for it, since they have the same text in memory. */
+/** The event that `clearDrafts` sends. `<TurnlineProvider>` listens for it, and closes its sessions, which have the same text in memory. */
 export const CLEARED = 'turnline:cleared'
 
 /** Removes every draft and unsent message, and closes every session. Call it at sign-out. */

@@ -25,14 +25,14 @@ export interface SessionState {
 export const INITIAL_STATE: SessionState = { timeline: EMPTY_TIMELINE, connection: 'connecting', can: {} }
 
 export interface Store {
-  /** The state that was last published. */
+  /** The state that was last published: what the user sees. */
   readonly getState: () => SessionState
   readonly subscribe: (listener: (state: SessionState, previous: SessionState) => void) => () => void
   /** Publishes a change to anything but the timeline. */
   readonly setState: (change: Partial<SessionState>) => void
   /** The log, with the records that have not been published yet. */
   readonly records: () => readonly unknown[]
-  /** The timeline of all those records. */
+  /** The timeline of all those records. Decide by this one, which is never behind. Asking notifies nobody. */
   readonly timeline: () => Timeline
   /** Adds records to the log. They are published before the next frame. */
   readonly append: (records: readonly unknown[]) => void

@@ -12,7 +12,7 @@ export interface Transport {
   readonly attachments?: AttachmentLimits
   /** Code may send files, although the composer offers none. */
   readonly takesFiles?: boolean
-  /** Opens a session and gives its id. The same `key` must give the same session. Default: a random id. */
+  /** Opens a session and gives its id. If that makes a request, a retry with the same `key` must give the same session. Default: a random id. */
   readonly open?: (options: { readonly key: string; readonly signal: AbortSignal }) => Promise<string>
   readonly list?: (options: {
     readonly cursor?: string
@@ -70,7 +70,7 @@ export interface SessionLink {
   setState(state: 'live' | 'reconnecting'): void
   /** Gives up, and closes the connection. */
   fail(error: unknown): void
-  /** Keeps the session open with nobody watching, until the function it returns is called. */
+  /** Retains the session: it stays open with nobody watching, until the function it returns is called. */
   hold(): () => void
   /** The log so far, with all its versions. It need not be empty at the start. */
   records(): readonly unknown[]

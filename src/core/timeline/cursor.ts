@@ -6,7 +6,7 @@ import { isLocal } from '../log/record.ts'
 import type { Dialect, Emit, TimelineSoFar } from './dialect.ts'
 import type { TurnlineEvent } from './events.ts'
 import { readLocal } from './local.ts'
-import { itemAt } from './reducer/items.ts'
+import { itemAt } from './reducer/refs.ts'
 import { reduce, reduceOtherVersion } from './reducer/reduce.ts'
 import { addDiagnostic, createState, type State } from './reducer/state.ts'
 

@@ -17,7 +17,10 @@ export interface Fold {
   records(): readonly unknown[]
 }
 
-/** Late records and new versions nearly always fall in the last two turns, so one checkpoint is kept before each. */
+/**
+ * Late records and new versions nearly always fall in the last two turns, so one checkpoint is kept before each. They
+ * are saved as turns arrive live. A history that is loaded in one piece has none, and a change in it folds from the start.
+ */
 const CHECKPOINTS_KEPT = 2
 
 /** The timeline of a list of records. It never throws: a bad record becomes a diagnostic. */

@@ -2,7 +2,7 @@
 import * as v from 'valibot'
 import { optionalCount, optionalText, parseFields } from '../../util/schema.ts'
 import { isLocal, LOCAL_PREFIX, type RecordObject } from '../log/record.ts'
-import type { Lineage } from '../log/versions.ts'
+import type { Lineage } from '../log/lineage.ts'
 import type { Emit } from './dialect.ts'
 import type { Ending, Report, Spending } from './events.ts'
 import type { Attachment, Failure, PendingMessage, SessionStatus } from './timeline.ts'
@@ -27,9 +27,9 @@ export interface LocalFacts {
   /** The stream ended for good before the run did. */
   broken: { error: Failure }
   answer: { approved: boolean; toolCallId?: string; reason?: string; data?: unknown; at?: number }
-  /** Pauses the turn until the app gives this call its result, or with no call, until an approval. */
+  /** The stored name for a pause. It pauses the turn until the app gives this call its result, or with no call, until an approval. */
   hold: { toolCallId?: string }
-  /** The turn goes on, though its run has ended: a tool is at work in the browser, or the next run is about to begin. */
+  /** Reopens the turn, though its run has ended: a tool is at work in the browser, or the next run is about to begin. */
   resume: object
   /** The result of a tool in the browser. With `json`, the output is the JSON of a structured value. */
   result: { toolCallId: string; output: string; json?: boolean; isError?: boolean; at?: number }
@@ -71,8 +71,8 @@ export function localRecord<Kind extends keyof LocalFacts>(
   return { type: LOCAL_PREFIX + kind, v: FORMAT_VERSION, ...fact }
 }
 
-/** Which kind of local record this is. `undefined` for a backend's own record. */
-export function factOf(record: RecordObject): keyof LocalFacts | undefined {
+/** Which kind of local record this is. `undefined` for a backend's own record. It can be a kind that only a dialect knows. */
+export function localKindOf(record: RecordObject): keyof LocalFacts | undefined {
   return isLocal(record) ? (String(record.type).slice(LOCAL_PREFIX.length) as keyof LocalFacts) : undefined
 }
 
@@ -146,7 +146,7 @@ const SCHEMAS = {
 /** Emits the events of a local record. It throws if the record is malformed. */
 export function readLocal(record: RecordObject, emit: Emit): void {
   if (record.v !== FORMAT_VERSION) throw new TypeError('It was written by a newer turnline.')
-  switch (factOf(record)) {
+  switch (localKindOf(record)) {
     case 'prompt':
       return emit({ type: 'prompt', ...parseFields(SCHEMAS.prompt, record) })
     case 'pending':

@@ -2,7 +2,7 @@
 import type { Observer } from './cursor.ts'
 import type { TurnlineEvent } from './events.ts'
 import type { State } from './reducer/state.ts'
-import { DEFAULT_PART } from './reducer/text.ts'
+import { DEFAULT_PART } from './reducer/parts.ts'
 import { findOpenCall } from './reducer/tools.ts'
 
 /** What one record did to the timeline. */

@@ -1,3 +1,9 @@
+// What a session looks like to the app. It has four kinds of id:
+//
+//   turn.id          The turn's own. It comes from the prompt's record, or else counts the turns: `turn-1`.
+//   item.id          Its turn's id, its kind and a count: `turn-1:tool:0`.
+//   item.messageId   The backend's name for a message. All versions of a prompt have the same one.
+//   pending[].id     A message's id while it is in the outbox. Its prompt's record repeats it as `pendingId`.
 import { bisect } from '../../util/data.ts'
 
 /** A session as a person sees it. Plain data: it survives `JSON.stringify`. */
@@ -76,7 +82,7 @@ export interface ToolItem<Input = unknown> extends ItemBase {
   readonly approval?: { readonly id?: string; readonly reason?: string; readonly approved?: boolean }
   /** Present while the tool waits for data from the app. */
   readonly suspension?: { readonly payload?: unknown }
-  /** Present once the call has had to wait for an approval. `endedAt` is when it went ahead, where that is known. */
+  /** Present once the call has had to wait for the user, as for an approval. `endedAt` is when it went ahead, where that is known. */
   readonly wait?: { readonly endedAt?: number }
 }
 
@@ -172,6 +178,12 @@ export interface OutgoingMessage {
 
 export interface PendingMessage extends OutgoingMessage {
   readonly delivery: Delivery
+  /**
+   * - `queued`: it will leave by itself. It waits in the outbox, or if `accepted`, in the backend's own queue.
+   * - `sending`: a request with it is on its way. It then becomes a `user` item, or is `queued` again, or `failed`.
+   * - `undelivered`: its turn was stopped or ended badly before it got in. It waits for the user.
+   * - `failed`: its request was refused or lost. It waits for the user.
+   */
   readonly phase: 'sending' | 'queued' | 'undelivered' | 'failed'
   /** The backend has queued it, so it cannot be taken back while the turn runs. */
   readonly accepted?: boolean

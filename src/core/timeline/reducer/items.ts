@@ -1,6 +1,8 @@
-// Finding, placing and changing items in the flat list, whatever their kind.
+// Adding and removing items in the flat list, whatever their kind.
 import { bisect, merge } from '../../../util/data.ts'
 import type { Item, Turn } from '../timeline.ts'
+import { DEFAULT_PART, endPart } from './parts.ts'
+import { indexOf, itemAt } from './refs.ts'
 import type { ItemRef, State } from './state.ts'
 
 export function nextItemId(state: State, turn: Turn, kind: Item['kind']): string {
@@ -14,23 +16,6 @@ export function serialOf(item: Item): number {
   return Number(item.id.slice(item.id.lastIndexOf(':') + 1))
 }
 
-/** -1 if the item is gone. */
-export function indexOf({ items }: State, ref: ItemRef | undefined): number {
-  if (!ref) return -1
-  if (items[ref.index]?.id === ref.id) return ref.index
-  return items.findLastIndex((item) => item.id === ref.id)
-}
-
-export function itemAt(state: State, ref: ItemRef | undefined): Item | undefined {
-  return ref && state.items[indexOf(state, ref)]
-}
-
-export function changeItem(state: State, ref: ItemRef | undefined, change: Partial<Item>): void {
-  const index = indexOf(state, ref)
-  const item = state.items[index]
-  if (item) state.items[index] = merge(item, change)
-}
-
 /** The index at which a turn's items begin, or would if it had any. */
 export function startOfTurn({ items, turnIndexes }: State, turnId: string): number {
   const turnIndex = turnIndexes.get(turnId) ?? Infinity
@@ -38,7 +23,9 @@ export function startOfTurn({ items, turnIndexes }: State, turnId: string): numb
 }
 
 /** Puts an item last, or last among what is under its parent. `parent` names a call or a notice of the same turn. */
-export function insertItem(state: State, item: Item, parent: string | undefined): ItemRef {
+export function addItem(state: State, item: Item, parent?: string): ItemRef {
+  // This is what makes text, call, text three items.
+  endPart(state, DEFAULT_PART)
   const { items, current, notices } = state
   const parentRef =
     parent === undefined ? undefined : (current.latestCalls.get(parent) ?? notices.get(parent))
@@ -56,13 +43,17 @@ export function insertItem(state: State, item: Item, parent: string | undefined)
 }
 
 /** If it was the newest of its kind, the next such item gets its id, and so takes its place on screen. */
-export function removeItem({ items, turns, current }: State, itemId: string): Item | undefined {
+export function removeItem({ items, turns, current }: State, itemId: string): void {
   const index = items.findLastIndex((item) => item.id === itemId)
   const item = items[index]
-  if (!item) return undefined
+  if (!item) return
   items.splice(index, 1)
   const serial = serialOf(item)
   const isNewest = item.turnId === turns.at(-1)?.id && serial === current.itemCounts[item.kind] - 1
   if (isNewest) current.itemCounts[item.kind] = serial
-  return item
+  // The next text of its part begins a new item.
+  const part = item.messageId ?? DEFAULT_PART
+  if (current.parts.get(part)?.item?.id !== itemId) return
+  current.parts.delete(part)
+  current.openParts.delete(part)
 }

@@ -1,8 +1,8 @@
 import type { EventOf } from '../events.ts'
 import type { Turn } from '../timeline.ts'
-import { changeItem, itemAt, nextItemId } from './items.ts'
+import { addItem, nextItemId } from './items.ts'
+import { changeItem, itemAt } from './refs.ts'
 import type { State } from './state.ts'
-import { addItem } from './text.ts'
 
 export function addNotice(state: State, turn: Turn, { notice, part, parent, at }: EventOf<'notice'>): void {
   const known = part === undefined ? undefined : state.notices.get(part)

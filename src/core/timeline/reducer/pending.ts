@@ -1,9 +1,8 @@
 // The user's messages that the agent does not have yet.
 import type { EventOf } from '../events.ts'
 import type { PendingMessage, Turn } from '../timeline.ts'
-import { nextItemId } from './items.ts'
+import { addItem, nextItemId } from './items.ts'
 import type { State } from './state.ts'
-import { addItem } from './text.ts'
 
 /** The backend's word on a message that was sent during a turn. It repeats the text, and has no id. */
 type Echo = EventOf<'message-queued' | 'message-delivered'>

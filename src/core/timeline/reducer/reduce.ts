@@ -2,11 +2,13 @@
 import type { EventOf, TurnlineEvent } from '../events.ts'
 import { isPaused } from '../timeline.ts'
 import { replaceHistory } from './history.ts'
-import { changeItem } from './items.ts'
+import { removeItem } from './items.ts'
 import { addNotice } from './notices.ts'
+import { DEFAULT_PART, endPart } from './parts.ts'
 import { deliverMessage, queueMessage, removePending, setPending } from './pending.ts'
+import { changeItem } from './refs.ts'
 import { addDiagnostic, type State, updateTurn } from './state.ts'
-import { addText, addWholeText, DEFAULT_PART, endPart, withdrawItem } from './text.ts'
+import { addText, addWholeText } from './text.ts'
 import { addCall, addResult, amendCall, requestApproval } from './tools.ts'
 import {
   addPrompt,
@@ -67,7 +69,7 @@ export function reduce(state: State, event: TurnlineEvent): void {
     case 'notice-update':
       return changeItem(state, state.notices.get(event.part), { notice: event.notice })
     case 'remove':
-      return withdrawItem(state, event.itemId)
+      return removeItem(state, event.itemId)
     case 'history':
       return replaceHistory(state, event)
     case 'state':

@@ -1,11 +1,10 @@
 // Text and reasoning. Each belongs to a named part, and a part's deltas grow one item.
 import type { EventOf } from '../events.ts'
 import type { Item, Turn } from '../timeline.ts'
-import { changeItem, indexOf, insertItem, nextItemId, removeItem } from './items.ts'
-import type { ItemRef, State } from './state.ts'
-
-/** The part of text that names none. */
-export const DEFAULT_PART = ''
+import { addItem, nextItemId } from './items.ts'
+import { DEFAULT_PART, endPart } from './parts.ts'
+import { changeItem, indexOf } from './refs.ts'
+import type { State } from './state.ts'
 
 export function addText(state: State, turn: Turn, event: EventOf<'delta' | 'text'>): void {
   const { items, current } = state
@@ -56,36 +55,6 @@ export function addWholeText(state: State, turn: Turn, event: EventOf<'text'>): 
   addText(state, turn, event)
   if (truncated) changeItem(state, state.current.parts.get(part)?.item, { truncated })
   endPart(state, part)
-}
-
-/** Removes an item of any kind. If it was a part's, the part's next text begins a new item. */
-export function withdrawItem(state: State, itemId: string): void {
-  const { parts, openParts } = state.current
-  const part = removeItem(state, itemId)?.messageId ?? DEFAULT_PART
-  if (parts.get(part)?.item?.id !== itemId) return
-  parts.delete(part)
-  openParts.delete(part)
-}
-
-/** Adds an item of any kind. That ends the default part, so text, call, text makes three items. */
-export function addItem(state: State, item: Item, parent?: string): ItemRef {
-  endPart(state, DEFAULT_PART)
-  return insertItem(state, item, parent)
-}
-
-export function endPart(state: State, part: string): void {
-  const { parts, openParts } = state.current
-  const known = parts.get(part)
-  if (!known) return
-  const wasOpen = openParts.delete(part)
-  if (wasOpen) changeItem(state, known.item, { streaming: false })
-  // Nothing can name the default part's item again, so the next such text makes a new one.
-  if (part === DEFAULT_PART) parts.delete(part)
-}
-
-export function endAllParts(state: State): void {
-  for (const part of state.current.openParts) endPart(state, part)
-  endPart(state, DEFAULT_PART)
 }
 
 function isLastOfSiblings(items: readonly Item[], index: number): boolean {

@@ -1,9 +1,9 @@
 // Tool calls. A call and its result join by `toolCallId`, and either half may come first, or never.
 import type { EventOf } from '../events.ts'
 import { isOpen, isPaused, type Outcome, type ToolItem, type ToolStatus, type Turn } from '../timeline.ts'
-import { changeItem, itemAt, nextItemId } from './items.ts'
+import { addItem, nextItemId } from './items.ts'
+import { changeItem, itemAt } from './refs.ts'
 import { addDiagnostic, type OpenCall, type State } from './state.ts'
-import { addItem } from './text.ts'
 
 export function addCall(state: State, turn: Turn, event: EventOf<'tool-call'>): void {
   const { toolCallId, name, input, at } = event

@@ -2,9 +2,9 @@
 import type { EventOf } from '../events.ts'
 import { isOpen, isPaused, type Outcome, type Turn, turnNumbered } from '../timeline.ts'
 import { startOfTurn } from './items.ts'
+import { endAllParts } from './parts.ts'
 import { removePending, returnQueuedMessages } from './pending.ts'
 import { addDiagnostic, createCurrentTurn, type State, updateTurn } from './state.ts'
-import { endAllParts } from './text.ts'
 import { answerApproval, denyWaitingCalls, endWaits, syncOpenCalls } from './tools.ts'
 
 export function openTurn(state: State, { id, number }: Partial<Pick<Turn, 'id' | 'number'>> = {}): Turn {
@@ -100,6 +100,7 @@ export function endRun(state: State, ending: Omit<EventOf<'run-end'>, 'type'>): 
   if (overrules(ending, { outcome: turn.outcome, tentative: state.current.tentative })) {
     state.current.tentative = ending.tentative
     setOutcome(state, outcome, { error, endedAt: isOpen(outcome) ? undefined : at })
+    if (questions ?? turn.questions) updateTurn(state, { questions })
   } else if (turn.error && error) {
     // Two endings for one failure may each hold part of the story.
     updateTurn(state, {
@@ -107,7 +108,6 @@ export function endRun(state: State, ending: Omit<EventOf<'run-end'>, 'type'>): 
       error: { code: turn.error.code ?? error.code, message: turn.error.message ?? error.message },
     })
   }
-  if (questions ?? turn.questions) updateTurn(state, { questions })
 }
 
 interface Standing {
