@@ -32,11 +32,8 @@ export interface StreamOptions {
 /** Server-Sent Events. Each event's `data` is a record: its JSON, or else its text. */
 export const sse: Framing = /* @__PURE__ */ sseOf(({ data }) => parseJson(data) ?? data)
 
-/** Server-Sent Events whose names matter. Each record is `{ event, data }`. */
-export const namedSse: Framing = /* @__PURE__ */ sseOf(({ event = 'message', data }) => ({
-  event,
-  data: parseJson(data) ?? data,
-}))
+/** Server-Sent Events whose names matter. Each record is `{ event, data }`, both as text: a token can look like JSON. */
+export const namedSse: Framing = /* @__PURE__ */ sseOf(({ event = 'message', data }) => ({ event, data }))
 
 /** One JSON value on each line. */
 export const ndjson: Framing = {

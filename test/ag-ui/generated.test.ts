@@ -156,7 +156,8 @@ it.for(seeds)('is not disturbed by snapshots of session %i', (seed) => {
   expect(live.timeline().items).toBe(items)
 
   const ending = (...told: unknown[]) => fold(records.slice(0, -1), snapshot(...told), finished())
-  const shape = ({ items }: Timeline) => items.map(({ messageId: _, ...item }) => item)
+  const shape = ({ items }: Timeline) =>
+    items.map((item) => ({ ...item, messageId: undefined, firstMessageId: undefined }))
   const plain = fold(records.filter(({ type }) => type !== 'MESSAGES_SNAPSHOT'))
   expect(shape(ending(...messages))).toEqual(shape(plain))
 

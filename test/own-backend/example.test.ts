@@ -129,12 +129,12 @@ describe('on the run engine', () => {
         ),
     }
     const { url } = await serve('text/event-stream', (_, response) =>
-      response.end('event: word\ndata: "Good "\n\ndata: day\n\nevent: end\ndata: {}\n\n'),
+      response.end('event: word\ndata: Price:\n\ndata:  1.50\n\nevent: end\ndata: {}\n\n'),
     )
     const tab = openTab(runTransport({ ...plainProtocol(dialect), framing: namedSse }, { url }), 'a')
     tab.send('Hi')
     await expect.poll(tab.outcomes).toEqual(['succeeded'])
-    expect(tab.lines()).toEqual(['user: Hi', 'text: Good day'])
+    expect(tab.lines()).toEqual(['user: Hi', 'text: Price: 1.50'])
   })
 })
 

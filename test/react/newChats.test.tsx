@@ -17,12 +17,15 @@ import { frames, render } from '../support/render.tsx'
 
 /** Sessions open only when the test says so. Each message is answered at once. */
 function slowToOpen() {
-  const waiting: (() => void)[] = []
+  const waiting: ((fails: boolean) => void)[] = []
   const sent: string[] = []
   let count = 0
   const transport: Transport = {
     dialect: nah,
-    open: () => new Promise((resolve) => waiting.push(() => resolve(`s${++count}`))),
+    open: () =>
+      new Promise((resolve, reject) =>
+        waiting.push((fails) => (fails ? reject(new Error('Down.')) : resolve(`s${++count}`))),
+      ),
     connect(link) {
       link.setState('live')
       return {
@@ -36,9 +39,9 @@ function slowToOpen() {
       }
     },
   }
-  async function openAll() {
+  async function openAll({ fails = false } = {}) {
     await frames()
-    for (const open of waiting.splice(0)) open()
+    for (const open of waiting.splice(0)) open(fails)
   }
   const app = (children: ReactNode) => (
     <StrictMode>
@@ -124,3 +127,20 @@ it('shows in a new <Chat> what another hook sends on mount', async () => {
   await openAll()
   await expect.poll(() => view.texts('.tl-bubble')).toEqual(['Hello'])
 })
+
+it.each([true, false])(
+  'loses nothing when a chat that was left while opening settles (fails: %s)',
+  async (fails) => {
+    const { openAll, app } = slowToOpen()
+    const view = render(app(<Chat key="first" />))
+    await type(0, 'First')
+    view.rerender(app(<Chat key="second" />))
+    await page.getByRole('textbox').fill('A draft')
+    await openAll({ fails })
+    await frames()
+    const shown = () => [view.container.querySelector('textarea')?.value, view.text().includes('First')]
+    await expect.poll(shown).toEqual(['A draft', fails])
+    view.rerender(slowToOpen().app(<Chat key="reloaded" />))
+    await expect.poll(shown).toEqual(['A draft', fails])
+  },
+)

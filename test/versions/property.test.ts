@@ -2,7 +2,7 @@
 import fc from 'fast-check'
 import { buildTimeline, createReplay } from 'turnline/core'
 import { expect, it, vi } from 'vitest'
-import { type Behaviour, startAgent, type Wire, WIRES } from './support.ts'
+import { type Behaviour, renamingWire, startAgent, type Wire, WIRES } from './support.ts'
 
 interface Version {
   readonly lines: string[]
@@ -152,13 +152,16 @@ async function play(wire: Wire, loadedTurns: number, steps: Step[]) {
   }
 }
 
-it.each(WIRES)('keeps every version reachable, and each request to its own path, on $name', async (wire) => {
-  await fc.assert(
-    fc.asyncProperty(
-      fc.constantFrom(0, 0, 3),
-      fc.array(step, { minLength: 8, maxLength: 20 }),
-      (loaded, steps) => play(wire, loaded, steps),
-    ),
-    { seed: 20270104, numRuns: 20, endOnFailure: true },
-  )
-})
+it.each([...WIRES, renamingWire])(
+  'keeps every version reachable, and each request to its own path, on $name',
+  async (wire) => {
+    await fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(0, 0, 3),
+        fc.array(step, { minLength: 8, maxLength: 20 }),
+        (loaded, steps) => play(wire, loaded, steps),
+      ),
+      { seed: 20270104, numRuns: 20, endOnFailure: true },
+    )
+  },
+)

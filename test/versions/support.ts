@@ -30,6 +30,7 @@ export interface Wire {
   readonly start: (id: string) => object[]
   readonly say: (id: string, text: string) => object[]
   readonly finish: (id: string, inputTokens: number) => object[]
+  readonly beforeFinish?: (messages: Message[], number: number) => object
   readonly fail: object[]
   /** A message as `user: text` or `text: text`, as `lines` shows an item. */
   readonly lineOf: (message: Message) => string
@@ -87,6 +88,17 @@ export const ownWire: Wire = {
   message: (role, text) => ({ id: `id of ${text}`, role, text }),
 }
 
+/** An AG-UI agent's snapshot of the conversation with this answer, in which each new message has an id of the server's. */
+function renamingSnapshot(messages: Message[], number: number): object {
+  const all = [...messages, { id: `run ${number}`, role: 'assistant', content: `answer ${number}` }]
+  const renamed = all.map((message, index) =>
+    String(message.id).startsWith('db ') ? message : { ...message, id: `db ${number}.${index}` },
+  )
+  return { type: 'MESSAGES_SNAPSHOT', messages: renamed }
+}
+
+export const renamingWire: Wire = { ...agUiWire, name: 'AG-UI, renaming', beforeFinish: renamingSnapshot }
+
 export const WIRES = [aiSdkWire, agUiWire, ownWire]
 
 /** The nth request is answered with "answer n", and uses n tokens. `extra` adds events ahead of the ending. */
@@ -97,6 +109,8 @@ export async function startAgent(wire: Wire) {
     requests: [] as { messages: Message[]; [field: string]: unknown }[],
     stored: undefined as Partial<Conversation> | undefined,
     saveFails: false,
+    /** Sent in the place of a scripted behaviour. */
+    events: undefined as object[] | undefined,
     lastRequest: () => agent.requests.at(-1)?.messages.map(wire.lineOf),
     storedLines: () => (agent.stored?.messages as Message[] | undefined)?.map(wire.lineOf),
     open,
@@ -111,8 +125,10 @@ export async function startAgent(wire: Wire) {
       if (next === 'refuse') return response.writeHead(503).end()
       const events = wire.start(id)
       if (next === 'answer' || next === 'partial') events.push(...wire.say(id, `answer ${number}`))
+      if (next === 'answer' && wire.beforeFinish) events.push(wire.beforeFinish(body.messages, number))
       if (next === 'answer') events.push(...agent.extra(body), ...wire.finish(id, number))
       if (next === 'fail') events.push(...wire.fail)
+      if (agent.events) events.splice(0, Infinity, ...agent.events)
       response.writeHead(200, { 'content-type': wire.contentType }).flushHeaders()
       response.write(events.map(wire.frame).join(''))
       return next === 'hang' || next === 'partial' ? response : response.end()

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { agUi, toAgUiMessages } from 'turnline/ag-ui'
 import { aiSdk, toUIMessages } from 'turnline/ai-sdk'
-import { buildTimeline, type Conversation } from 'turnline/core'
+import { buildTimeline, type Conversation, localRecord } from 'turnline/core'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { assistant, call, interrupted, result, run, snapshot, started, user } from '../ag-ui/support.ts'
 import { agUiWire, aiSdkWire, startAgent, type Wire, WIRES } from './support.ts'
 
 async function start(wire: Wire, stored?: Partial<Conversation>) {
@@ -126,7 +127,89 @@ describe.each(WIRES)('on $name', (wire) => {
   })
 })
 
+it('keeps the saved messages when a new version fails after a status, or when a failed one is only looked at', async () => {
+  const { agent, tab } = await withTwoTurns(aiSdkWire)
+  agent.events = [{ type: 'start' }, { type: 'data-status', data: 'Thinking' }, ...aiSdkWire.fail]
+  await tab.replace(0, 'Other')
+  await expect.poll(() => JSON.stringify(agent.stored?.records)).toContain('Overloaded')
+  expect(agent.storedLines()).toEqual(TWO_TURNS)
+
+  await tab.show(0, 0)
+  await tab.ask('Three')
+  agent.events = undefined
+  await tab.replace(2)
+  await tab.show(2, 0)
+  await expect.poll(() => agent.stored?.records?.at(-1)).toMatchObject({ type: 'turnline.show' })
+  expect(agent.storedLines()).toEqual([...TWO_TURNS, 'user: Three', 'text: answer 5'])
+})
+
+it('erases a turn of messages that were stored without ids', async () => {
+  const messages = ['A', 'B'].map((text) => ({ role: 'user', parts: [{ type: 'text', text }] }))
+  const { agent, tab } = await start(aiSdkWire, { messages })
+  await tab.erase(1)
+  expect(agent.storedLines()).toEqual(['user: A'])
+})
+
 describe('on AG-UI', () => {
+  /** The second version of the first turn waits for an approval. */
+  async function withPausedVersion() {
+    const { agent, tab } = await start(agUiWire)
+    await tab.ask('One')
+    agent.events = [started(), ...call('c'), interrupted({ id: 'i', toolCallId: 'c' })]
+    await tab.replace(0, 'Pay')
+    agent.events = undefined
+    return { agent, tab }
+  }
+  const CANCELLED = [{ interruptId: 'i', status: 'cancelled' }]
+
+  it('leaves a queued message to the user at a switch, and cancels the pause once a turn starts elsewhere', async () => {
+    const { agent, tab } = await withPausedVersion()
+    tab.send('Then mail the receipt')
+    await tab.show(0, 0)
+    expect(tab.timeline().pending).toMatchObject([{ phase: 'undelivered' }])
+    tab.discard(tab.timeline().pending[0]!.id)
+    await tab.ask('Two')
+    expect([agent.requests.length, agent.requests[2]?.resume, tab.lines().length]).toEqual([3, CANCELLED, 4])
+    await tab.show(0, 1)
+    expect(tab.timeline().turns).toMatchObject([{ outcome: 'cancelled' }])
+  })
+
+  it('cancels the interrupt of a version that was erased, once', async () => {
+    const { agent, tab } = await withPausedVersion()
+    await tab.erase(0)
+    await tab.ask('Two')
+    await tab.erase(1)
+    await tab.ask('Three')
+    expect(agent.requests.slice(2).map(({ resume }) => resume)).toEqual([CANCELLED, undefined])
+    expect(tab.timeline().diagnostics).toEqual([])
+  })
+
+  it('keeps a denial in the saved messages, and out of requests', async () => {
+    const { agent, tab } = await withPausedVersion()
+    agent.events = run(result('c', 'Not allowed'))
+    await tab.respond({ approved: false })
+    await expect.poll(() => agent.stored?.messages?.length).toBe(3)
+    agent.stored = { messages: agent.stored?.messages }
+    const reloaded = await agent.open()
+    onTestFinished(reloaded.close)
+    expect(reloaded.lines()).toEqual(['user: Pay', 'find denied: Not allowed'])
+    expect(JSON.stringify(agent.requests.map(({ messages }) => messages))).not.toContain('denied')
+  })
+
+  it('switches both ways in a released log whose server renamed the prompt', async () => {
+    const turn = (text: string, messageId: string) => [
+      localRecord('prompt', { text, messageId, pendingId: text }),
+      localRecord('run', { runId: text }),
+      ...run(snapshot(user('db', text), assistant(`to ${text}`, 'Hi'))),
+    ]
+    const rewind = localRecord('rewind', { turnId: 'turn-1', messageId: 'db' })
+    const { tab } = await start(agUiWire, { records: [...turn('A', 'mine'), rewind, ...turn('B', 'db')] })
+    await tab.show(0, 0)
+    expect([tab.lines()[0], tab.versions()]).toEqual(['user: A', ['1/2']])
+    await tab.show(0, 1)
+    expect([tab.lines()[0], tab.versions()]).toEqual(['user: B', ['2/2']])
+  })
+
   it('counts a patch to an earlier turn’s activity once after a regenerate', async () => {
     const { agent, tab } = await start(agUiWire)
     const activity = { messageId: 'plan', activityType: 'plan' }

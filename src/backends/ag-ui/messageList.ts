@@ -18,6 +18,8 @@ export interface Call {
   id: string
   type: 'function'
   function: { name: string; arguments: string }
+  /** The kit's own field: the user denied the call. AG-UI's messages have no way to say so. */
+  denied?: boolean
   [field: string]: unknown
 }
 

@@ -55,9 +55,16 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
   }
 
   function replaceAll(next: readonly AgUiMessage[]): void {
+    const denied = [...allCalls.values()].filter((call) => call.denied)
     messages = []
     for (const map of [byId, calls, allCalls, results]) map.clear()
     next.forEach(push)
+    for (const { id } of denied) markDenied(id)
+  }
+
+  function markDenied(toolCallId: unknown): void {
+    const call = allCalls.get(toolCallId)
+    if (call) call.denied = true
   }
 
   function readLocal(record: RecordObject): void {
@@ -73,6 +80,7 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
       promptId = push({ id: asText(messageId) ?? `prompt-${messages.length}`, role: 'user', content }).id
       calls.clear()
     }
+    if (kind === 'answer' && record.approved === false) markDenied(toolCallId)
     if (kind === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
   }
 

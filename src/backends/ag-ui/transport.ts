@@ -1,14 +1,13 @@
-import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
-import { asFields, asText } from '../../util/fields.ts'
 import { joinDeltas } from '../runs/joinDeltas.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
+import { withMessageId } from '../runs/saving.ts'
 import { runTransport } from '../runs/transport.ts'
 import { agUi } from './dialect.ts'
 import type { AgUiMessage } from './messageList.ts'
 import { messagesOf } from './messages.ts'
-import { forRequest, resumeOf } from './request.ts'
+import { forRequest, markErasedRun, resumeOf } from './request.ts'
 
 export type AgUiTransportOptions = RunOptions<AgUiMessage>
 
@@ -26,9 +25,10 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     ends: ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR',
     messagesOf,
     compact: joinDeltas,
+    afterErase: markErasedRun,
     recordsOf: ({ messages, state }, runStart) => [
       ...(state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]),
-      { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withId), saved: true },
+      { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withMessageId), saved: true },
       runStart,
     ],
     bodyOf({ sessionId, runId, records, log, beginsTurn, state }, extra) {
@@ -49,10 +49,4 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     },
   }
   return runTransport(protocol, options)
-}
-
-/** A store may leave ids out, and a snapshot is void without them. */
-function withId(message: unknown, index: number): RecordObject {
-  const fields = asFields(message)
-  return { ...fields, id: asText(fields.id) ?? `saved-${index}` }
 }

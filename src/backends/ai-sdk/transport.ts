@@ -5,6 +5,7 @@ import { asFields, asList } from '../../util/fields.ts'
 import { joinDeltas } from '../runs/joinDeltas.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
+import { withMessageId } from '../runs/saving.ts'
 import { runTransport } from '../runs/transport.ts'
 import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
@@ -33,7 +34,8 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact: joinDeltas,
-    recordsOf({ messages }, runStart) {
+    recordsOf(saved, runStart) {
+      const messages = saved.messages.map(withMessageId)
       const last = asFields(messages.at(-1))
       if (last.role !== 'assistant') return [...messages, runStart]
       const parts = asList(last.parts)

@@ -1,14 +1,12 @@
 // Reading one run into the log, through drops.
-import type { RecordObject } from '../../core/log/record.ts'
-import { shownRecords } from '../../core/log/versions.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
-import { localKindOf, localRecord } from '../../core/timeline/local.ts'
+import { localRecord } from '../../core/timeline/local.ts'
 import type { Outcome } from '../../core/timeline/timeline.ts'
-import { backoff, retry, sleep } from '../../net/retry.ts'
-import { asFields, isObject } from '../../util/fields.ts'
-import { randomId } from '../../util/id.ts'
+import { backoff, sleep } from '../../net/retry.ts'
+import { isObject } from '../../util/fields.ts'
 import type { Engine } from './protocol.ts'
-import { type Batches, drain, openStream } from './stream.ts'
+import { countOfLastRun, isCutOff, openResumed, startOfResumedRun } from './resume.ts'
+import { type Batches, drain } from './stream.ts'
 
 /** A run's response from its start, the same again from `resumeUrl`, or the rest of one that went on long after its ending. */
 export interface Source {
@@ -97,31 +95,10 @@ export async function follow<Message>(
     link.setState('live')
     if (!resumed) break
     const loggedBefore = logged
-    await read(resumed)
+    await read({ kind: 'resumed', batches: resumed })
     idleResumes = logged > loggedBefore ? 0 : idleResumes + 1
   }
   return progress
-}
-
-/** The run in progress from its start, if the server has one and can give it. */
-export async function openResumed<Message>(
-  engine: Engine<Message>,
-  signal: AbortSignal,
-  attempts: number,
-): Promise<Source | undefined> {
-  const { link, protocol, options } = engine
-  const { resumeUrl } = protocol
-  if (!resumeUrl) return undefined
-  const open = async () => openStream(engine, resumeUrl(link.sessionId), signal)
-  const batches = await retry(open, { attempts, ...options.retry }, signal).catch(() => undefined)
-  return batches && { kind: 'resumed', batches }
-}
-
-/** A resumed stream of the last run gets that run's id, so that it replaces the first copy. Any other run gets a new one. */
-function startOfResumedRun<Message>({ link, protocol }: Engine<Message>, first: unknown): RecordObject {
-  const messages = () => protocol.messagesOf(shownRecords(link.records(), protocol.dialect))
-  const isLastRun = isCutOff(link) || protocol.repeats?.(asFields(first), messages())
-  return localRecord('run', { runId: isLastRun ? String(lastRunId(link.records())) : randomId() })
 }
 
 function accept<Message>({ link, options }: Engine<Message>, records: unknown[], isLive: boolean): void {
@@ -136,19 +113,4 @@ function accept<Message>({ link, options }: Engine<Message>, records: unknown[],
 
 export function outcomeOf(link: SessionLink): Outcome | undefined {
   return link.timeline().turns.at(-1)?.outcome
-}
-
-/** Whether the last turn's stream stopped before its ending. */
-export function isCutOff(link: SessionLink): boolean {
-  const turn = link.timeline().turns.at(-1)
-  return turn?.outcome === 'running' || turn?.error?.code === 'stream_ended'
-}
-
-function countOfLastRun(records: readonly unknown[]): number {
-  const start = records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
-  return records.slice(start + 1).filter((record) => !localKindOf(asFields(record))).length
-}
-
-export function lastRunId(records: readonly unknown[]): unknown {
-  return asFields(records.findLast((record) => localKindOf(asFields(record)) === 'run')).runId
 }

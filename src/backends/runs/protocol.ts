@@ -24,6 +24,8 @@ export interface RunProtocol<Message> {
   readText?(data: string): RecordObject | undefined
   /** Fewer records that fold to the same timeline, for `save`. */
   compact?(records: readonly unknown[]): unknown[]
+  /** Records that keep what the next request must still know of an erased version. They must hold none of its content. */
+  afterErase?(log: readonly unknown[], erased: readonly unknown[]): unknown[]
   /** Where a run in progress can be read again from its start. */
   readonly resumeUrl?: (sessionId: string) => string
   /** Whether a resumed stream that begins with this record repeats the last of these messages. */

@@ -6,11 +6,13 @@ import { isOpen } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
-import { follow, openResumed, outcomeOf, type Source } from './follow.ts'
+import { follow, outcomeOf, type Source } from './follow.ts'
 import type { Engine, Run } from './protocol.ts'
+import { openResumed, unlessOfAnotherVersion } from './resume.ts'
 import type { Saver } from './saving.ts'
-import { openStream } from './stream.ts'
+import { type Batches, openStream } from './stream.ts'
 import type { BrowserTools } from './tools.ts'
+import { newestVersionHasOutput } from './versions.ts'
 
 /** What a task leaves behind once its caller can be answered. */
 export interface Started {
@@ -72,7 +74,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     const log = [...link.records(), ...opening]
     const records = shownRecords(log, protocol.dialect)
     const { state } = replaced ? buildTimeline(log, protocol.dialect) : link.timeline()
-    const beginsTurn = localKindOf(asFields(opening[0])) === 'prompt'
+    const beginsTurn = localKindOf(asFields(opening.at(-1))) === 'prompt'
     return { sessionId: link.sessionId, runId: randomId(), records, log, beginsTurn, state, replaced }
   }
 
@@ -96,12 +98,24 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
       link.append(unconfirmed)
       tools.claimNewCalls()
       void save()
-      return { background: () => readTurn(source, signal) }
+      const batches = replaced ? savingAtFirstOutput(source.batches) : source.batches
+      return { background: () => readTurn({ ...source, batches }, signal) }
     } catch (error) {
       if (!signal.aborted) throw error
       return {}
     } finally {
       unconfirmed = undefined
+    }
+  }
+
+  /** A new version takes over the saved messages as soon as it may, so that a reload in mid-answer finds it. */
+  async function* savingAtFirstOutput(batches: Batches): Batches {
+    let isSaved = false
+    for await (const batch of batches) {
+      yield batch
+      if (isSaved || !newestVersionHasOutput(link.timeline())) continue
+      isSaved = true
+      void save()
     }
   }
 
@@ -141,7 +155,9 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     async rejoin() {
       const { signal } = stop
       const resumed = await openResumed(engine, signal, REJOIN_ATTEMPTS)
-      return { background: resumed && (() => readTurn(resumed, signal)) }
+      if (!resumed) return {}
+      const batches = unlessOfAnotherVersion(engine, resumed)
+      return { background: () => readTurn({ kind: 'resumed', batches }, signal) }
     },
     cancel() {
       // The server may have the request, so this is a run that was stopped and not a message that failed.

@@ -1,11 +1,14 @@
 // The app's `load` and `save`.
 import * as v from 'valibot'
 import { withLineage } from '../../core/log/lineage.ts'
-import { localRecord } from '../../core/timeline/local.ts'
+import type { Dialect } from '../../core/timeline/dialect.ts'
+import { createFold } from '../../core/timeline/fold.ts'
+import { localKindOf, localRecord } from '../../core/timeline/local.ts'
+import { loggedIdOf } from '../../core/timeline/timeline.ts'
 import { TurnlineError } from '../../net/errors.ts'
-import { messageOf } from '../../util/fields.ts'
+import { asFields, asText, isObject, messageOf } from '../../util/fields.ts'
 import type { Engine } from './protocol.ts'
-import { isWorthSaving, pathToSave } from './versions.ts'
+import { isWorthSaving, pathToSave, shownPrompt } from './versions.ts'
 
 /** The `runId` that marks messages which were loaded, and which no tab has seen stream. */
 export const SAVED_RUN = 'saved'
@@ -31,7 +34,28 @@ export async function loadSaved<Message>({ link, protocol, options }: Engine<Mes
   const saved = loaded.output
   const records =
     'records' in saved ? saved.records : protocol.recordsOf(saved, localRecord('run', { runId: SAVED_RUN }))
-  return withLineage(records, protocol.dialect)
+  return upgradeLog(records, protocol.dialect)
+}
+
+/** Gives each prompt of a log the id and parent that versions rely on. A log that has them comes back the same. */
+export function upgradeLog(records: readonly unknown[], dialect: Dialect): unknown[] {
+  if (!records.some((record) => localKindOf(asFields(record)) === 'rewind'))
+    return withLineage(records, dialect)
+  const fold = createFold(dialect)
+  const upgraded = records.map((record) => {
+    const fields = asFields(record)
+    // A `rewind` names a prompt by the id that it had just then, and the tree knows it by its first.
+    const prompt = localKindOf(fields) === 'rewind' && shownPrompt(fold.timeline(), asText(fields.messageId))
+    const named = prompt ? { ...fields, messageId: loggedIdOf(prompt) } : record
+    fold.add([named])
+    return named
+  })
+  return withLineage(upgraded, dialect)
+}
+
+/** A store may leave ids out, and a message needs one to be edited or deleted. */
+export function withMessageId(message: unknown, index: number): unknown {
+  return isObject(message) && !asText(message.id) ? { ...message, id: `saved-${index}` } : message
 }
 
 export interface Saver {

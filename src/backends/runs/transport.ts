@@ -1,6 +1,4 @@
 // The run engine: a transport for a backend that takes the whole conversation in a POST, and streams one run back.
-import { withLineage } from '../../core/log/lineage.ts'
-import { shownRecords } from '../../core/log/versions.ts'
 import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
@@ -8,14 +6,21 @@ import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timel
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
-import { isCutOff, lastRunId, outcomeOf } from './follow.ts'
+import { outcomeOf } from './follow.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
+import { isCutOff, lastRunId } from './resume.ts'
 import { createRunner, type Started } from './runner.ts'
-import { createSaver, loadSaved, SAVED_RUN } from './saving.ts'
+import { createSaver, loadSaved, SAVED_RUN, upgradeLog } from './saving.ts'
 import { logInPlace } from './serverTurns.ts'
 import { createBrowserTools, resultRecord } from './tools.ts'
-import { eraseVersion, promptFor, shownPrompt } from './versions.ts'
+import {
+  cancelHiddenPause,
+  eraseVersion,
+  hasSwitchedSinceLastRun,
+  promptFor,
+  shownPrompt,
+} from './versions.ts'
 
 const DEFAULT_ATTACHMENTS = {
   accept: ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'application/pdf'],
@@ -56,14 +61,12 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
 
   async function open(): Promise<Started> {
     const isPreloaded = link.timeline().turns.length > 0
-    if (isPreloaded) addLineage()
+    if (isPreloaded) upgradePreloaded()
     else if (!isNew) link.append(await loadSaved(engine))
     saver.markSaved()
-    const runId = lastRunId(link.records())
     // Messages do not say whether a run is in progress, or whether a call waits for the app.
-    const isFromMessages = runId === SAVED_RUN
-    const showsLastRun = runId === lastRunId(shownRecords(link.records(), protocol.dialect))
-    const mayBeRunning = isFromMessages || (isCutOff(link) && showsLastRun)
+    const isFromMessages = lastRunId(link.records()) === SAVED_RUN
+    const mayBeRunning = (isFromMessages || isCutOff(link)) && !hasSwitchedSinceLastRun(link.records())
     const rejoined = mayBeRunning ? await runner.rejoin() : {}
     if (!rejoined.background) {
       const outcome = outcomeOf(link)
@@ -75,8 +78,8 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   }
 
   /** `initialRecords` need not have come through `load`. */
-  function addLineage(): void {
-    const records = withLineage(link.records(), protocol.dialect)
+  function upgradePreloaded(): void {
+    const records = upgradeLog(link.records(), protocol.dialect)
     if (firstChange(records, link.records()) < records.length) link.reset(records)
   }
 
@@ -130,7 +133,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
         const replacedTurnId = shownPrompt(link.timeline(), message.replaces)?.turnId
         if (replacedTurnId) logInPlace(engine, replacedTurnId)
         const { prompt, replaced } = promptFor(engine, message)
-        return runner.start([prompt], replaced)
+        return runner.start([...cancelHiddenPause(engine), prompt], replaced)
       })
     },
     respond(answer) {

@@ -7,8 +7,10 @@ import type { SessionLink } from '../../core/session/transport.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import {
+  isPaused,
   isPrompt,
   type Item,
+  type Outcome,
   type OutgoingMessage,
   refToTurn,
   type Timeline,
@@ -33,7 +35,9 @@ export function promptFor<Message>(
     return { prompt: localRecord('prompt', { ...fields, ...lineageOf({ parent: tree.leaf }) }) }
 
   const shown = shownPrompt(link.timeline(), replaces)
-  const place = shown ? placeOf(tree, shown) : placeInOtherVersion(tree, replaces)
+  const place = shown
+    ? placeOf(tree, refToTurn(link.timeline(), shown.turnId))
+    : placeInOtherVersion(tree, replaces)
   if (!place) throw new TurnlineError('not_found', 'The message that this replaces is gone.')
   const same = shown?.kind === 'user' && equal([text, files], [shown.text, shown.files])
   return {
@@ -75,16 +79,38 @@ export function pathToSave<Message>(
   return { records: shownRecords(records, dialect), state: shown.state }
 }
 
-/** Looks from the last turn that is an edit or a regenerate to the end of the path. */
-function newestVersionHasOutput({ turns, items }: Timeline): boolean {
-  const fork = turns.findLastIndex(({ versions }) => versions && versions.index > 0)
+/** Looks from the last turn that has other versions to the end of the path. */
+export function newestVersionHasOutput({ turns, items }: Timeline): boolean {
+  const fork = turns.findLastIndex(({ versions }) => versions)
   if (fork < 0) return true
-  const turnIds = new Set(turns.slice(fork).map(({ id }) => id))
-  return items.some((item) => turnIds.has(item.turnId) && isOutput(item))
+  const outcomes = new Map(turns.slice(fork).map(({ id, outcome }) => [id, outcome]))
+  return items.some((item) => outcomes.has(item.turnId) && isOutput(item, outcomes.get(item.turnId)))
 }
 
-function isOutput(item: Item): boolean {
-  return item.kind === 'notice' ? item.notice.type !== 'error' : item.kind !== 'user'
+/** Reasoning and notices, such as a status, often come ahead of a failure. They count only in a turn that succeeded. */
+function isOutput({ kind }: Item, outcome: Outcome | undefined): boolean {
+  return kind === 'text' || kind === 'tool' || (kind !== 'user' && outcome === 'succeeded')
+}
+
+/** If so, a run that the server can still give again belongs to another version, or to one that was erased. */
+export function hasSwitchedSinceLastRun(records: readonly unknown[]): boolean {
+  const latest = records.findLast((record) => ['run', 'show'].includes(localKindOf(asFields(record)) ?? ''))
+  return localKindOf(asFields(latest)) === 'show'
+}
+
+/**
+ * A server keeps one pause for a session, and a new turn ends it. So if the user has switched away from a paused
+ * version and now starts a turn, these records cancel that version, whose buttons would no longer work.
+ */
+export function cancelHiddenPause<Message>({ link, protocol: { dialect } }: Engine<Message>): RecordObject[] {
+  const records = link.records()
+  if (!hasSwitchedSinceLastRun(records)) return []
+  const lastRun = records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
+  const leaf = readTree(records, dialect).spans.findLast(({ from }) => from <= lastRun)?.node
+  if (!leaf) return []
+  const show = localRecord('show', { leafId: leaf.id })
+  const { turns } = buildTimeline([...records, show], dialect)
+  return isPaused(turns.at(-1)?.outcome) ? [show, localRecord('cancel', {})] : []
 }
 
 /** Takes a turn, and all that followed it, out of the log. Returns a function that undoes this, unless more has happened. */
@@ -109,6 +135,7 @@ export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): 
     ...erasure.kept,
     localRecord('show', { leafId: erasure.leafId }),
     ...(hasSpent ? [spent] : []),
+    ...(protocol.afterErase?.(before, erasure.erased) ?? []),
   ]
   replaceLog(link, after)
   return () => {

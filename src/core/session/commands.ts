@@ -42,12 +42,14 @@ export function createCommands({ transport, store, connector, haltOutbox }: Comm
     }
   }
 
-  /** New records belong to the version that is shown, so that must not change while any are expected. */
-  function checkNothingIsArriving(): void {
+  function prepareToChangeVersions(): void {
+    // New records belong to the version that is shown, so that must not change while any are expected.
     const { turns, pending } = store.timeline()
     const isSending = answering.size > 0 || pending.some(({ phase }) => phase === 'sending')
     if (isSending || turns.at(-1)?.outcome === 'running')
       throw new TurnlineError('session_busy', 'Versions cannot be changed while a turn is running.')
+    // A queued message was written to follow the version that was shown.
+    haltOutbox()
   }
 
   return {
@@ -62,14 +64,14 @@ export function createCommands({ transport, store, connector, haltOutbox }: Comm
     resume: async () => connect().resume?.() ?? unsupported('resume'),
     async showVersion(turnId, index) {
       const connection = connect()
-      checkNothingIsArriving()
+      prepareToChangeVersions()
       if (connection.showVersion) await connection.showVersion(turnId, index)
       else store.append([showRecord(store, transport.dialect, turnId, index)])
       store.flush()
     },
     async deleteVersion(turnId) {
       const connection = connect()
-      checkNothingIsArriving()
+      prepareToChangeVersions()
       try {
         await (connection.deleteVersion?.(turnId) ?? unsupported('delete a version'))
       } finally {

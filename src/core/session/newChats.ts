@@ -2,7 +2,7 @@
 // opening after the user has moved on, so each has a numbered slot. A slot's number also names its draft in storage.
 //
 // Two chats side by side have slots 0 and 1. If the user sends in the first and at once presses New chat, slot 0 goes
-// on opening unseen, and that chat moves to slot 2. Slot 0 is free again when its session has opened.
+// on opening unseen, and that chat moves to slot 2. It moves back once slot 0 has opened its session, or has failed to.
 
 /** Stands for one new chat. Only its identity counts. */
 export interface NewChat {
@@ -20,6 +20,8 @@ export interface Slots {
   readonly show: (chat: NewChat) => () => void
   /** If the first chat on screen is still opening, leaves that to go on unseen, and gives the chat an empty slot. */
   readonly startOver: () => void
+  /** If a slot is free again, gives it back to the chat that had to make way for it. Returns the slot that the chat leaves. */
+  readonly moveBackTo: (slot: number) => number | undefined
   readonly ownerOf: (slot: number) => NewChat | undefined
 }
 
@@ -27,6 +29,8 @@ interface Slot {
   readonly owner: NewChat
   /** How many subscribers have it on screen. */
   viewers: number
+  /** The slot that it would have, were that not opening unseen. A reload would look for its draft there. */
+  home?: number
 }
 
 /** `isOpening` says whether a slot's first message is still on its way. */
@@ -44,6 +48,12 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
     return number
   }
 
+  function firstUnseen(): number {
+    let number = 0
+    while (slots.get(number)?.viewers) number++
+    return number
+  }
+
   function find(chat: NewChat | undefined): number {
     for (const [number, { owner, viewers }] of slots) {
       if (chat ? owner === chat : viewers > 0) return number
@@ -54,7 +64,7 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
   function take(chat: NewChat | undefined): number {
     const number = find(chat)
     const slot = slots.get(number)
-    if (chat && slot?.owner !== chat) slots.set(number, { owner: chat, viewers: 0 })
+    if (chat && slot?.owner !== chat) slots.set(number, { owner: chat, viewers: 0, home: firstUnseen() })
     // `undefined` owns no slot, so that a chat which mounts next shows what was sent. The last owner is gone: forget it.
     if (!chat && slot?.viewers === 0) slots.delete(number)
     return number
@@ -74,8 +84,21 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
     const slot = slots.get(number)
     const unseenChat: NewChat = { isNewChat: true }
     slots.set(number, { owner: unseenChat, viewers: 0 })
-    if (slot) slots.set(firstFree(), slot)
+    if (!slot) return
+    slot.home ??= number
+    slots.set(firstFree(), slot)
   }
 
-  return { find, take, firstFree, show, startOver, ownerOf: (number) => slots.get(number)?.owner }
+  function moveBackTo(home: number): number | undefined {
+    if (isTaken(home)) return undefined
+    for (const [number, slot] of slots) {
+      if (slot.home !== home || number === home || !slot.viewers || isOpening(number)) continue
+      slots.delete(number)
+      slots.set(home, slot)
+      return number
+    }
+    return undefined
+  }
+
+  return { find, take, firstFree, show, startOver, moveBackTo, ownerOf: (number) => slots.get(number)?.owner }
 }

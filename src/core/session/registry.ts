@@ -87,6 +87,9 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     const store: SessionStore = createSessionStore(source, sessionId ?? '', {
       saved: openEntry(storage, entryNameOf(key)),
       onTurnChange: () => turnChanged.emit(sessionId),
+      onPendingChange() {
+        if (typeof key === 'number') queueMicrotask(() => moveBackTo(key))
+      },
       onClose() {
         if (stores.get(key) === store) stores.delete(key)
       },
@@ -111,6 +114,14 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
       }
     }
     return { ...transport, connect }
+  }
+
+  /** The chat brings its draft along, and finds there the first message if that has failed. */
+  function moveBackTo(slot: number): void {
+    const left = slots.moveBackTo(slot)
+    if (left === undefined) return
+    storeAt(left).moveTo(storeAt(slot))
+    slotsChanged.emit()
   }
 
   function subscribeToNewChat(chat: NewChat | undefined, listener: () => void): () => void {

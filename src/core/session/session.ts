@@ -34,6 +34,7 @@ export interface SessionOptions {
   readonly saved?: EntryStore
   /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
+  readonly onPendingChange?: () => void
   readonly onClose?: () => void
 }
 
@@ -74,7 +75,10 @@ export function createSessionStore(
     const { timeline } = state
     const last = previous.timeline
     if (timeline === last || !connector.wasOpened() || lifetime.signal.aborted) return
-    if (timeline.pending !== last.pending) outbox.save()
+    if (timeline.pending !== last.pending) {
+      outbox.save()
+      options.onPendingChange?.()
+    }
     // A history that has just loaded is no news.
     if (state.connection === previous.connection && hasTurnChanged(state, previous)) options.onTurnChange?.()
     if (

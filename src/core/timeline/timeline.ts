@@ -43,6 +43,8 @@ export interface UserItem extends ItemBase {
   readonly kind: 'user'
   readonly text: string
   readonly files?: readonly Attachment[]
+  /** The `messageId` that it had at first, if the backend has renamed it since. */
+  readonly firstMessageId?: string
   /** Set on a message that entered a running turn. */
   readonly delivery?: Delivery
 }
@@ -277,7 +279,12 @@ export function isPrompt(item: Item): boolean {
 /** A turn's id with its prompt's, which is how the log finds a turn. */
 export function refToTurn({ items }: Timeline, turnId: string): { turnId: string; messageId?: string } {
   const prompt = items.findLast((item) => item.turnId === turnId && isPrompt(item))
-  return { turnId, messageId: prompt?.messageId }
+  return { turnId, messageId: prompt && loggedIdOf(prompt) }
+}
+
+/** The id under which a message entered the log. Unlike its `messageId`, it is the same on every path. */
+export function loggedIdOf(item: Item): string | undefined {
+  return (item.kind === 'user' && item.firstMessageId) || item.messageId
 }
 
 /** Whether a pending message can still be taken back. */

@@ -5,7 +5,7 @@ import type { Fork, Path } from '../log/path.ts'
 import type { Cursor } from './cursor.ts'
 import type { State } from './reducer/state.ts'
 import { costOf, usageOf } from './reducer/usage.ts'
-import { isPrompt, type Timeline, type Turn } from './timeline.ts'
+import { isPrompt, loggedIdOf, type Timeline, type Turn } from './timeline.ts'
 
 export const EMPTY_TIMELINE: Timeline = {
   items: [],
@@ -54,7 +54,7 @@ function turnsOf(state: State, forks: readonly Fork[], last: readonly Turn[]): r
   const turns = state.turns.slice()
   for (const { turnId, messageId, index, count } of forks) {
     const id =
-      turnId ?? state.items.findLast((item) => isPrompt(item) && item.messageId === messageId)?.turnId
+      turnId ?? state.items.findLast((item) => isPrompt(item) && loggedIdOf(item) === messageId)?.turnId
     const turnIndex = state.turnIndexes.get(id ?? '') ?? -1
     const turn = turns[turnIndex]
     if (turn) turns[turnIndex] = { ...turn, versions: { index, count } }

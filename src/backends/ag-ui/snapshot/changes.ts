@@ -60,8 +60,12 @@ function update(incoming: SnapshotItem, old: Item | undefined): Item {
   switch (incoming.kind) {
     case 'notice':
       return { ...base, ...incoming } as Item
-    case 'user':
-      return { ...base, ...incoming, files: incoming.files ?? (old?.kind === 'user' ? old.files : undefined) }
+    case 'user': {
+      const known = old?.kind === 'user' ? old : undefined
+      const isRenamed = known !== undefined && known.messageId !== incoming.messageId
+      const firstMessageId = known?.firstMessageId ?? (isRenamed ? known.messageId : undefined)
+      return { ...base, ...incoming, files: incoming.files ?? known?.files, firstMessageId }
+    }
     case 'tool':
       return updateCall(incoming, old as ToolItem | undefined)
     default:
@@ -70,10 +74,11 @@ function update(incoming: SnapshotItem, old: Item | undefined): Item {
 }
 
 function updateCall(incoming: SnapshotItem & { kind: 'tool' }, old: ToolItem | undefined): ToolItem {
-  const { isError, output, ...call } = incoming
+  const { isError, isDenied, output, ...call } = incoming
   // The stream knows more of a call whose input it is still sending, and a lone result has no name to give.
   const streamIsAhead = old && (!call.name || (old.inputStreaming && output === undefined))
   const item: ToolItem = streamIsAhead ? old : { id: '', turnId: '', status: 'running', ...old, ...call }
+  if (isDenied) return { ...item, output, status: 'denied', approval: { ...item.approval, approved: false } }
   if (output === undefined) return item
   return { ...item, output, status: statusOf(output, isError, old), suspension: undefined }
 }

@@ -13,7 +13,7 @@ export type SnapshotItem = {
     }
   | { readonly kind: 'text' | 'reasoning'; readonly messageId: string; readonly text: string }
   | { readonly kind: 'notice'; readonly messageId: string; readonly notice: Notice }
-  | ({ readonly kind: 'tool'; readonly isError?: boolean } & Pick<
+  | ({ readonly kind: 'tool'; readonly isError?: boolean; readonly isDenied?: boolean } & Pick<
       ToolItem,
       'toolCallId' | 'name' | 'input' | 'output'
     >)

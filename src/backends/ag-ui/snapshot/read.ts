@@ -103,7 +103,14 @@ function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string,
       const toolCallId = asText(call.id) ?? ''
       const input = readArguments(asText(text) ?? '')
       unanswered.set(toolCallId, items.length)
-      items.push({ kind: 'tool', toolCallId, name: asText(name) ?? '', input, parent })
+      items.push({
+        kind: 'tool',
+        toolCallId,
+        name: asText(name) ?? '',
+        input,
+        parent,
+        isDenied: call.denied === true,
+      })
     }
   }
   return items
