@@ -30,7 +30,7 @@ function read({ journal, prompts }: Truth) {
       if (resumed) outcomes.splice(-1, 1, 'running')
       else {
         // nah takes a prompt in place of an answer, and a tab that has yet to read of the hold may send one.
-        if (outcomes.at(-1) === 'awaiting-approval') outcomes.splice(-1, 1, 'suspended')
+        if (outcomes.at(-1) === 'awaiting-approval') outcomes.splice(-1, 1, 'cancelled')
         lines.push(`user ${prompts[outcomes.push('running') - 1]}`)
       }
     } else if (type === 'text-delta') {

@@ -296,6 +296,12 @@ describe('holds', () => {
     ])
   })
 
+  it('takes back a denial that only a session record ahead of the events had suggested', () => {
+    const events = envelopes(...held, returned('t'), parked('cancelled'))
+    const ahead = localRecord('session', { status: 'idle', turn: 1, ending: { outcome: 'cancelled' } })
+    expect(fold(events.toSpliced(3, 0, ahead))).toEqual(fold(events))
+  })
+
   it('times an approved call from the run that follows the pause', () => {
     const paused = inRun('r', started(1), called('t'), finished({ outcome: 'interrupted' }))
     const { items } = play(...paused, ...inRun('next', started(1), returned('t')))

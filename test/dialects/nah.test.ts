@@ -202,6 +202,12 @@ describe('pauses', () => {
     expect(live.items).toEqual(reloaded.items)
   })
 
+  it('ends a paused turn in the same way in the tab that stopped it or sent the next prompt, and in any other', () => {
+    const next = [{ type: 'turn-start', resumed: false, at: 9 }, start]
+    for (const local of [[], [localRecord('cancel', {})], [localRecord('prompt', { text: 'Next' })]])
+      expect(outcomes(play(...held, ...local, ...next))).toEqual(['cancelled', 'running'])
+  })
+
   it('times a call from its approval', () => {
     const { items } = play(...held, ...resumed, { ...response(true), at: 60_000 }, { ...result, at: 60_250 })
     expect(items.map((item) => item.kind === 'tool' && item.endedAt! - workStartOf(item)!)).toEqual([250])
@@ -218,7 +224,7 @@ describe('pauses', () => {
 
   it('drops a hold when a fresh turn begins', () => {
     const timeline = play(...held, { type: 'turn-start', resumed: false })
-    expect([lines(timeline), outcomes(timeline)]).toEqual([['read interrupted'], ['suspended', 'running']])
+    expect([lines(timeline), outcomes(timeline)]).toEqual([['read interrupted'], ['cancelled', 'running']])
   })
 
   it('keeps a suspended tool’s payload until it resumes', () => {

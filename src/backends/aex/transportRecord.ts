@@ -40,31 +40,44 @@ export function createRecordWatcher(
     const { number: turnSeq, outcome = 'running', endedAt: parkedAt } = lastTurn() ?? {}
     const lagEnds = Date.now() + intervalMs * LAG_READS
     let logged: SessionSnapshot | undefined
-    /** The turn was taken as approved only because the record never said that it was waiting. */
+    /** The turn was taken to be running only because the record never said that it was waiting. */
     let guessed = false
 
-    /** If another tab has approved, no event says so until the tool has finished. The record does. */
-    function noteApproval(record: AexSessionRecord): void {
+    /** After a denial the session is busy too, but with cancelling, or with a later turn. */
+    function isAtWork(record: AexSessionRecord): boolean {
       const { status, turn = turnSeq } = toSnapshot(record)
-      // After a denial the session is busy too, but with cancelling, or with a later turn.
-      const isAtWork = status === 'running' && record.status !== 'cancelling' && turn === turnSeq
-      const approval = localRecord('answer', { approved: true, order: here() })
-      if (isAtWork && logged?.status === 'awaiting-approval') {
-        // Should the turn now be stopped, only this tells that from a denial, so it has to outlast a reload.
-        link.remember(approval)
-        guessed = false
-      } else if (isAtWork && lastTurn()?.outcome === 'awaiting-approval' && Date.now() > lagEnds) {
-        link.append([approval])
-        guessed = true
-      } else if (guessed && status === 'awaiting-approval') {
+      return status === 'running' && record.status !== 'cancelling' && turn === turnSeq
+    }
+
+    /** If another tab has approved, no event says so until the tool has finished. The record does. */
+    function followApproval(record: AexSessionRecord): void {
+      const recordWasWaiting = logged?.status === 'awaiting-approval'
+      const isOverdue = lastTurn()?.outcome === 'awaiting-approval' && Date.now() > lagEnds
+      if (isAtWork(record) && (recordWasWaiting || isOverdue)) {
+        if (lastTurn()?.outcome !== 'awaiting-approval') return
+        link.append([localRecord('resume', { order: here() })])
+        guessed = !recordWasWaiting
+        confirmApproval(here()).catch(() => {})
+      } else if (guessed && record.status === 'awaiting_approval') {
         link.append([localRecord('hold', { order: here() })])
         guessed = false
       }
     }
 
+    /**
+     * The record also says "running" for a moment after a denial. If it still does a while later, the call was
+     * approved. Should the turn then be stopped, only this note tells that from a denial, so it outlasts a reload.
+     */
+    async function confirmApproval(order: number): Promise<void> {
+      await sleep(intervalMs * LAG_READS, signal)
+      const record = await api.get(link.sessionId, { signal })
+      if (isAtWork(record) && here() === order)
+        link.remember(localRecord('answer', { approved: true, order }))
+    }
+
     function onRecord(record: AexSessionRecord, more?: Partial<SessionSnapshot>): void {
       if (signal.aborted) return
-      noteApproval(record)
+      followApproval(record)
       const snapshot = { ...toSnapshot(record), ...more }
       if (!equal(snapshot, logged)) link.append([localRecord('session', { ...snapshot, order: here() })])
       logged = snapshot

@@ -1,8 +1,8 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Dialect, Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
-import { localKindOf } from '../../core/timeline/local.ts'
-import { lastTurnCalls } from '../../core/timeline/timeline.ts'
+import { localKindOf, readLocal } from '../../core/timeline/local.ts'
+import { isPaused, lastTurnCalls } from '../../core/timeline/timeline.ts'
 import { growth } from '../../util/data.ts'
 import {
   asCount,
@@ -54,16 +54,21 @@ export const nah: Dialect<NahDialectState> = {
   key: (record) => asCount(record.seq),
   order: (record) => asCount(record.seq),
   start: () => ({ totals: {}, unconfirmed: new Set() }),
-  note(record, state) {
-    if (localKindOf(record) === 'answer') state.unconfirmed.add(String(record.toolCallId))
+  readLocal(record, emit, state, soFar) {
+    const kind = localKindOf(record)
+    if (kind === 'prompt') cancelPausedTurn(emit, state, soFar)
+    readLocal(record, emit)
+    if (kind === 'answer') state.unconfirmed.add(String(record.toolCallId))
   },
   read(record, emit, state, soFar) {
     const { type } = record
     const at = asTime(record.at)
     if (type === 'ping') return
-    if (state.unconfirmed.size) settleAnswers(record, emit, state, soFar)
+    if (type === 'tool-approval-response' || type === 'tool-result')
+      state.unconfirmed.delete(String(record.toolCallId))
+    if (type === 'finish' || type === 'error') takeBackUnconfirmed(emit, state, soFar)
     if (type === 'turn-start' || type === 'run-start' || (record.runId ?? state.runId) !== state.runId) {
-      startRun(record, emit, state)
+      startRun(record, emit, state, soFar)
     }
     switch (type) {
       case 'text-delta':
@@ -136,16 +141,8 @@ export const nah: Dialect<NahDialectState> = {
  * A request that carries answers can be cut off before nah records them. No other tab and no reload will then know of
  * them, so when the run ends, or a new turn begins, an answer that nah has not confirmed is taken back.
  */
-function settleAnswers(
-  record: RecordObject,
-  emit: Emit,
-  { unconfirmed }: NahDialectState,
-  soFar: TimelineSoFar,
-): void {
-  const { type } = record
-  if (type === 'tool-approval-response' || type === 'tool-result')
-    unconfirmed.delete(String(record.toolCallId))
-  if (type !== 'finish' && type !== 'error' && record.resumed !== false) return
+function takeBackUnconfirmed(emit: Emit, { unconfirmed }: NahDialectState, soFar: TimelineSoFar): void {
+  if (!unconfirmed.size) return
   for (const { toolCallId, approval } of lastTurnCalls(soFar)) {
     if (!unconfirmed.has(toolCallId)) continue
     emit({ type: 'approval-request', toolCallId, approvalId: approval?.id, reason: approval?.reason })
@@ -153,12 +150,21 @@ function settleAnswers(
   unconfirmed.clear()
 }
 
-function startRun(record: RecordObject, emit: Emit, state: NahDialectState): void {
+/** nah cannot cancel a paused turn, so Stop does that in one tab only. The next prompt is what ends it for all. */
+function cancelPausedTurn(emit: Emit, state: NahDialectState, soFar: TimelineSoFar): void {
+  takeBackUnconfirmed(emit, state, soFar)
+  if (isPaused(soFar.turns.at(-1)?.outcome)) emit({ type: 'run-end', outcome: 'cancelled' })
+}
+
+function startRun(record: RecordObject, emit: Emit, state: NahDialectState, soFar: TimelineSoFar): void {
   const announced = record.type === 'run-start' && state.announced
   state.announced = record.type === 'turn-start'
   state.runId = asText(record.runId)
   state.totals = {}
-  if (!announced) emit({ type: 'run-start', fresh: record.resumed === false, at: asTime(record.at) })
+  if (announced) return
+  const fresh = record.resumed === false
+  if (fresh) cancelPausedTurn(emit, state, soFar)
+  emit({ type: 'run-start', fresh, at: asTime(record.at) })
 }
 
 function callIdOf(record: RecordObject): string {

@@ -112,7 +112,7 @@ type ToolEvent =
       /** Changes the turn's latest call with this id, whether or not it has a result. */
       readonly type: 'tool-update'
       readonly toolCallId: string
-      readonly change: Partial<Pick<ToolItem, 'input' | 'inputStreaming' | 'output' | 'status'>>
+      readonly change: Partial<Pick<ToolItem, 'input' | 'inputStreaming' | 'output' | 'status' | 'approval'>>
     }
   | ({
       readonly type: 'tool-result'

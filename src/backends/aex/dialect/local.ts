@@ -48,8 +48,10 @@ function readSessionRecord(reader: Reader, event: EventOf<'session'>, record: Re
   if (isPaused(turn.outcome)) {
     notes.ownEnding ??= { outcome: 'suspended', error: turn.error }
     if (status === 'awaiting-approval') send(reader, { type: 'run-end', outcome: status })
-    if (status === 'idle' && ending?.outcome === 'cancelled')
+    if (status === 'idle' && ending?.outcome === 'cancelled') {
       endRun(reader, { outcome: 'cancelled', tentative: true })
+      notes.deniedByRecord = true
+    }
   } else if (turn.outcome === 'failed' && ending?.error) {
     notes.ownEnding ??= { outcome: turn.outcome, error: turn.error }
     const error = {

@@ -24,6 +24,8 @@ export interface TurnNotes {
   readonly storedMessageIds: Set<string>
   /** How the turn's own events ended it, before the session record added to that. */
   ownEnding?: Pick<Turn, 'outcome' | 'error'>
+  /** Only the session record has said that the paused turn was cancelled. It can be ahead of events that show otherwise. */
+  deniedByRecord?: boolean
   /** The turn has paused, and nothing shows that it was approved. `runStartedAt` is that of the run after the pause. */
   unapprovedPause?: { readonly runStartedAt?: number }
 }

@@ -1,6 +1,6 @@
 // aex numbers its turns, though not on every event. These rules turn those numbers into where each turn begins.
 import type { EventOf, TurnlineEvent } from '../../../core/timeline/events.ts'
-import { isOpen, isPaused, type Turn, turnNumbered } from '../../../core/timeline/timeline.ts'
+import { isOpen, isPaused, lastTurnCalls, type Turn, turnNumbered } from '../../../core/timeline/timeline.ts'
 import type { AexEnding } from '../ending.ts'
 import { dropRepeatedPreviews } from './previews.ts'
 import { createTurnNotes, lastTurnOf, type Reader } from './state.ts'
@@ -11,7 +11,7 @@ const LONGEST_DENIAL_MS = 2000
 /** Emits an event that may begin, pause or end a turn, and keeps the notes on the turn up to date. */
 export function send(reader: Reader, event: TurnlineEvent): void {
   const { state } = reader
-  if (showsApproval(event)) state.turn.unapprovedPause = undefined
+  if (showsApproval(event)) takeAsApproved(reader)
   reader.emit(event)
   const turn = lastTurnOf(reader)
   if (!turn) return
@@ -24,6 +24,16 @@ export function send(reader: Reader, event: TurnlineEvent): void {
 
 function showsApproval(event: TurnlineEvent): boolean {
   return event.type === 'approval-answer' ? event.approved : event.type === 'tool-result'
+}
+
+function takeAsApproved({ emit, state, soFar }: Reader): void {
+  state.turn.unapprovedPause = undefined
+  if (!state.turn.deniedByRecord) return
+  state.turn.deniedByRecord = false
+  for (const { toolCallId, status } of lastTurnCalls(soFar)) {
+    if (status === 'denied') emit({ type: 'tool-update', toolCallId, change: { approval: undefined } })
+  }
+  emit({ type: 'resume' })
 }
 
 function enterTurn(reader: Reader, turn: Turn, isNumbered: boolean): void {
