@@ -44,7 +44,7 @@ export function foldTo(
   observer?: Observer,
 ): void {
   const { state, dialectState, path } = cursor
-  const apply: Emit = (event) => reduce(state, checkDepth(event))
+  const apply: Emit = (event) => reduce(state, event.type === 'delta' ? event : checkDepth(event))
   const emit: Emit = observer ? (event) => observer.onEvent(event, apply) : apply
   const emitOther: Emit = (event) => reduceOtherVersion(state, event)
   const soFar = timelineSoFar(state)

@@ -29,8 +29,11 @@ export function createView(): (cursor: Cursor) => Timeline {
   return ({ state, path }) => {
     const refolded = state !== source?.state
     const turnsChanged = refolded || path !== source?.path || state.turnChanges !== source.turnChanges
-    // Folding again makes new objects for items that did not change. The state takes the old ones back.
-    if (refolded) reuseEqualEntries(state.items, last.items)
+    // Folding again makes new objects for items and turns that did not change. The state takes the old ones back.
+    if (refolded) {
+      reuseEqualEntries(state.items, last.items)
+      reuseEqualEntries(state.turns, last.turns)
+    }
     const next: Timeline = {
       items: copyIfChanged(state.items, last.items),
       turns: turnsChanged ? turnsOf(state, path.forks, last.turns) : last.turns,
@@ -49,7 +52,6 @@ export function createView(): (cursor: Cursor) => Timeline {
 
 /** The turns, each with its place among its versions. */
 function turnsOf(state: State, forks: readonly Fork[], last: readonly Turn[]): readonly Turn[] {
-  reuseEqualEntries(state.turns, last)
   if (!forks.length) return copyIfChanged(state.turns, last)
   const turns = state.turns.slice()
   for (const { turnId, messageId, index, count } of forks) {

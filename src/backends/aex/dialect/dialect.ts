@@ -29,11 +29,12 @@ function orderOf(record: RecordObject): number | undefined {
 function readEnvelope(reader: Reader, record: RecordObject): void {
   const { data } = record
   if (record.channel === 'log' || record.type === 'LOG') return
+  // Deltas go first, since they are nearly every record.
+  const isDelta = record.type === 'TEXT_MESSAGE_CONTENT' && isObject(data) && data.delta === true
+  if (isDelta) return readDelta(reader, record, data)
   const type = needText(record, 'type')
   if (!isObject(data)) throw new TypeError('"data" should be an object.')
-  if (type === 'TEXT_MESSAGE_CONTENT') {
-    return data.delta === true ? readDelta(reader, record, data) : readStoredMessage(reader, record, data)
-  }
+  if (type === 'TEXT_MESSAGE_CONTENT') return readStoredMessage(reader, record, data)
   const at = asTime(record.time)
   switch (canonicalType(type)) {
     case 'TOOL_CALL_START': {
@@ -91,7 +92,8 @@ function isStale(reader: Reader, messageId: string | undefined, turnNumber: numb
   if (!last) return false
   if (turnNumber !== undefined && turnNumber !== last.number) return turnNumber < last.number
   if (turnNumber !== undefined && !isOpen(last.outcome)) return true
-  return messageId !== undefined && reader.state.turn.storedMessageIds.has(messageId)
+  const { storedMessageIds } = reader.state.turn
+  return messageId !== undefined && storedMessageIds.size > 0 && storedMessageIds.has(messageId)
 }
 
 function readRunStart(reader: Reader, record: RecordObject, data: RecordObject): void {
