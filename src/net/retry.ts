@@ -82,7 +82,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   })
 }
 
-/** Runs a request with a signal that also aborts if the request has not settled after `ms`. */
+/** Runs a request with a signal that also aborts after `ms`. It rejects then, even if the request does not heed the signal. */
 export async function withDeadline<T>(
   ms: number,
   signal: AbortSignal | undefined,
@@ -91,12 +91,20 @@ export async function withDeadline<T>(
 ): Promise<T> {
   signal?.throwIfAborted()
   const limit = new AbortController()
-  const timer = setTimeout(
-    () => limit.abort(new TurnlineError('network', message)),
-    Math.min(ms, LONGEST_TIMER_MS),
-  )
+  let timer: ReturnType<typeof setTimeout> | undefined
+  const expired = new Promise<never>((_, reject) => {
+    function expire(): void {
+      const error = new TurnlineError('network', message)
+      limit.abort(error)
+      reject(error)
+    }
+    timer = setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS))
+  })
   try {
-    return await step(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal)
+    return await Promise.race([
+      step(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal),
+      expired,
+    ])
   } finally {
     clearTimeout(timer)
   }

@@ -27,6 +27,7 @@ export interface TurnlineProviderProps {
 
 interface Turnline {
   readonly transport: Transport
+  readonly scope: string
   readonly sessions: Sessions
   /** Every query and mutation key starts with this. */
   readonly queryKey: readonly string[]
@@ -64,6 +65,7 @@ export function TurnlineProvider({
     // The random part keeps two backends apart in one cache.
     () => ({
       transport,
+      scope,
       sessions: createSessions(transport, { scope, storage }),
       queryKey: ['turnline', scope, randomId() + generation],
     }),
@@ -72,7 +74,10 @@ export function TurnlineProvider({
   const mounted = useRef<Turnline>(undefined)
 
   useEffect(() => {
-    const forget = () => setGeneration((last) => last + 1)
+    function forget(): void {
+      turnline.sessions.signOut()
+      setGeneration((last) => last + 1)
+    }
     addEventListener(CLEARED, forget)
     mounted.current = turnline
     return () => {
@@ -81,7 +86,9 @@ export function TurnlineProvider({
       // StrictMode unmounts and mounts again at once, and that must not abort a run.
       queueMicrotask(() => {
         if (mounted.current === turnline) return
-        turnline.sessions.close()
+        const userHasChanged = mounted.current !== undefined && mounted.current.scope !== turnline.scope
+        if (userHasChanged) turnline.sessions.signOut()
+        else turnline.sessions.close()
         client.removeQueries({ queryKey: turnline.queryKey })
       })
     }

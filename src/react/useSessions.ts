@@ -63,8 +63,7 @@ export function useSessions(): SessionsResult {
   const removal = useMutation({
     ...QUERY_DEFAULTS,
     async mutationFn(sessionId: string) {
-      await remove?.(sessionId)
-      stores.get(sessionId).markDeleted()
+      await stores.get(sessionId).remove(async () => remove?.(sessionId))
       if (list) await pages.refetch()
     },
   })

@@ -8,7 +8,7 @@ import type { SessionStore } from '../core/session/session.ts'
 import type { SessionState } from '../core/session/store.ts'
 import type { Answer, AttachmentLimits, Capability } from '../core/session/transport.ts'
 import { isPrompt, type Timeline } from '../core/timeline/timeline.ts'
-import { toTurnlineError, type TurnlineError } from '../net/errors.ts'
+import { toTurnlineError, TurnlineError } from '../net/errors.ts'
 import { QUERY_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
 import { useNewChat } from './useNewChat.ts'
 import { useSessionEvents } from './useSessionEvents.ts'
@@ -128,8 +128,10 @@ export function useTurn(given: SessionRef, { onSessionOpen }: TurnOptions = {}):
   })
   useEffect(() => sessions.onOpened((sessionId, chat) => onOpened(sessionId, chat)), [sessions])
 
-  // A delete changes the last turn before its save can fail, and the user must still hear of that.
-  const isCurrent = variables?.standing === standing || variables?.name === 'deleteVersion'
+  // The turn moves on just as these fail, and the user must still hear that their answer or delete did not count.
+  const outlastsTurn =
+    variables?.name === 'deleteVersion' || (error instanceof TurnlineError && error.code === 'stale_hold')
+  const isCurrent = variables?.standing === standing || outlastsTurn
   const commandError = isCurrent && error ? toTurnlineError(error) : undefined
   const isCancelling = isCurrent && variables?.name === 'cancel' && !error && status === 'running'
   return {

@@ -1,8 +1,17 @@
 import { keepPreviousData, QueryClient, QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode, useEffect } from 'react'
-import { type TurnControls, TurnlineProvider, useSessionEvents, useSessions, useTurn } from 'turnline'
+import {
+  clearDrafts,
+  type TurnControls,
+  TurnlineProvider,
+  useDraft,
+  useSessionEvents,
+  useSessions,
+  useTurn,
+} from 'turnline'
+import { aiSdkTransport } from 'turnline/ai-sdk'
 import { localRecord, TurnlineError } from 'turnline/core'
-import { play, say, scenario, tools } from 'turnline/testing'
+import { approve, play, say, scenario, tools } from 'turnline/testing'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { backend } from '../support/chat.tsx'
 import { chips, lines } from '../support/records.ts'
@@ -234,4 +243,68 @@ it('shows the initial records of 40 sessions at once', async () => {
   )
   await frames()
   expect(view.texts('p')).toEqual(ids.map((id) => `user: ${id}`))
+})
+
+it.each(['scope', 'clearDrafts'])('saves nothing of a run once its user has gone, by %s', async (way) => {
+  const save = vi.fn()
+  const body = new ReadableStream({
+    start: (stream) =>
+      stream.enqueue(new TextEncoder().encode('data: {"type":"text-delta","id":"0","delta":"Half"}\n\n')),
+  })
+  const fetch = async () => new Response(body, { headers: { 'content-type': 'text/event-stream' } })
+  const transport = aiSdkTransport({ fetch, save })
+  const { Probe, turn } = probe()
+  const page = (scope: string) => (
+    <TurnlineProvider transport={transport} scope={scope}>
+      <Probe id="a" />
+    </TurnlineProvider>
+  )
+  const view = render(page('first'))
+  turn.send('Private')
+  await expect.poll(view.text).toContain('Half')
+  save.mockClear()
+  if (way === 'scope') view.rerender(page('second'))
+  else clearDrafts()
+  await expect.poll(view.text).toBe('a: ')
+  await frames(3)
+  expect(save).not.toHaveBeenCalled()
+})
+
+it('clears drafts from localStorage too', async () => {
+  function Draft() {
+    const [draft, setDraft] = useDraft('a')
+    return <button onClick={() => setDraft('Private')}>{draft}</button>
+  }
+  const view = render(
+    <TurnlineProvider transport={backend().transport} storage={localStorage}>
+      <Draft />
+    </TurnlineProvider>,
+  )
+  view.find('button').click()
+  await expect.poll(view.text).toBe('Private')
+  clearDrafts()
+  await expect.poll(view.text).toBe('')
+  expect(JSON.stringify(localStorage)).not.toContain('Private')
+})
+
+it('still says that an answer came too late once the turn has gone on', async () => {
+  const source = scenario(tools({ name: 'deploy', needsApproval: true }), approve(), say('Live'))
+  const { transport, clock } = backend(source, {
+    async respond() {
+      clock.finish()
+      throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+    },
+  })
+  const { Probe, turn } = probe()
+  const view = render(
+    <TurnlineProvider transport={transport}>
+      <Probe id="a" />
+    </TurnlineProvider>,
+  )
+  clock.until('run-end')
+  await expect.poll(() => turn.status).toBe('awaiting-approval')
+  expect(await turn.respond({ approved: false })).toBe(false)
+  await expect
+    .poll(() => [view.text().includes('Live'), turn.commandError?.code])
+    .toEqual([true, 'stale_hold'])
 })

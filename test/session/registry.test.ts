@@ -87,3 +87,27 @@ it('leaves the queue alone when the backend cannot cancel', async () => {
   await expect(store.cancel()).rejects.toMatchObject({ code: 'unsupported' })
   expect(store.getState().timeline.pending).toMatchObject([{ phase: 'queued' }])
 })
+
+it('never sends a message without the file that storage had no room for', async () => {
+  const stored = new Map<string, string>()
+  const storage = {
+    getItem: (name: string) => stored.get(name) ?? null,
+    removeItem: (name: string) => void stored.delete(name),
+    setItem(name: string, value: string) {
+      if (value.length > 1000) throw new Error('Full.')
+      stored.set(name, value)
+    },
+  }
+  function reload() {
+    const sessions = createSessions({ ...idle(), takesFiles: true }, { storage })
+    onTestFinished(() => sessions.close())
+    sessions.subscribe('a', () => {})
+    return sessions.get('a')
+  }
+  reload().send('Look', { files: [{ name: 'scan.pdf', url: `data:,${'x'.repeat(1000)}` }] })
+  const store = reload()
+  store.retry(store.getState().timeline.pending[0]!.id)
+  expect(store.getState().timeline.pending).toMatchObject([
+    { text: 'Look', phase: 'failed', error: { message: expect.stringContaining('scan.pdf') } },
+  ])
+})

@@ -98,16 +98,17 @@ async function play(wire: Wire, loadedTurns: number, steps: Step[]) {
   }
 
   async function reload() {
-    const before = tab.timeline()
-    // The last save follows the turn's ending by a moment.
+    const old = tab
+    // The last save follows the step by a moment.
     await vi.waitFor(
       async () => {
-        tab.close()
+        if (tab !== old) tab.close()
         tab = await agent.open()
-        expect(tab.timeline()).toEqual(before)
+        expect(tab.timeline()).toEqual(old.timeline())
       },
       { interval: 1 },
     )
+    old.close()
   }
 
   async function visitAll(parent: Version, turn: number) {

@@ -109,6 +109,7 @@ export async function startAgent(wire: Wire) {
     requests: [] as { messages: Message[]; [field: string]: unknown }[],
     stored: undefined as Partial<Conversation> | undefined,
     saveFails: false,
+    keep: 'records' as 'records' | 'messages',
     /** Sent in the place of a scripted behaviour. */
     events: undefined as object[] | undefined,
     lastRequest: () => agent.requests.at(-1)?.messages.map(wire.lineOf),
@@ -139,7 +140,7 @@ export async function startAgent(wire: Wire) {
   async function open() {
     const transport = wire.transport({
       url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      load: () => agent.stored,
+      load: () => (agent.keep === 'messages' ? agent.stored?.messages : agent.stored),
       save(conversation) {
         if (agent.saveFails) throw new Error('The database is down.')
         agent.stored = JSON.parse(JSON.stringify(conversation))

@@ -4,7 +4,7 @@ import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
-import { SAVED_RUN } from '../runs/saving.ts'
+import { isSavedRun } from '../runs/loading.ts'
 import { parsePartial } from '../runs/toolInput.ts'
 import { CANCELLED, INTERRUPTED, isMessage, isToolPart, messagesBefore } from './content.ts'
 
@@ -72,7 +72,7 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
     const { text, output, approved, reason } = record
     switch (localKindOf(record)) {
       case 'run':
-        runId = record.runId === SAVED_RUN ? undefined : asText(record.runId)
+        runId = isSavedRun(record.runId) ? undefined : asText(record.runId)
         return
       case 'cancel':
         // Open calls are closed, or a reload would ask again for approvals that the user has called off.

@@ -5,7 +5,7 @@ import { asFields, asList } from '../../util/fields.ts'
 import { joinDeltas } from '../runs/joinDeltas.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
-import { withMessageId } from '../runs/saving.ts'
+import { withMessageId } from '../runs/loading.ts'
 import { runTransport } from '../runs/transport.ts'
 import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
@@ -35,7 +35,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact: joinDeltas,
     recordsOf(saved, runStart) {
-      const messages = saved.messages.map(withMessageId)
+      const messages = saved.messages.map(withMessageId).slice(saved.from)
       const last = asFields(messages.at(-1))
       if (last.role !== 'assistant') return [...messages, runStart]
       const parts = asList(last.parts)

@@ -13,8 +13,11 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
   readonly prepare?: (body: { readonly messages: Message[]; readonly [field: string]: unknown }) => unknown
   /** A saved session: what `save` was given, or only its messages. Without it, sessions live until the provider unmounts. */
   readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
-  /** Called as each run begins and ends, and when a version is chosen or deleted, one call at a time. A failure shows in the timeline. */
-  readonly save?: (conversation: Conversation<Message>) => unknown
+  /**
+   * Called as the conversation changes, one call at a time. A failure shows in the timeline, and is tried again.
+   * The signal aborts after 30 seconds.
+   */
+  readonly save?: (conversation: Conversation<Message>, signal: AbortSignal) => unknown
   /** Called at Stop, to tell a server that goes on without its request, as one that can resume does. */
   readonly cancel?: (sessionId: string) => unknown
   /** By name. */

@@ -67,7 +67,7 @@ export function plainProtocol<State>(given: Dialect<State>): RunProtocol<PlainMe
   return {
     dialect,
     messagesOf,
-    recordsOf: ({ messages, state }, runStart) => [...toRecords(messages, state), runStart],
+    recordsOf: ({ messages, state, from = 0 }, runStart) => [...toRecords(messages, state, from), runStart],
     bodyOf: ({ sessionId, records, state }, extra) => ({
       sessionId,
       state,
@@ -88,10 +88,11 @@ function toMessage(item: Item): PlainMessage[] {
 }
 
 /** A prompt for each of the user's messages, and a reply for what follows it. */
-function toRecords(saved: readonly unknown[], state: unknown): RecordObject[] {
+function toRecords(saved: readonly unknown[], state: unknown, from: number): RecordObject[] {
   const records: RecordObject[] = state === undefined ? [] : [{ type: REPLY, v: 1, messages: [], state }]
   let reply: PlainMessage[] | undefined
   for (const [index, message] of parseSaved(saved).entries()) {
+    if (index < from) continue
     if (message.role === 'user') {
       const { id = `saved-${index}`, text, files } = message
       records.push(localRecord('prompt', { text, files, messageId: id, turnId: `saved-${index}` }))

@@ -11,9 +11,10 @@ export interface RunProtocol<Message> {
   readonly framing?: Framing
   /** The conversation that these records tell. They are those of one path, with no other version among them. */
   messagesOf(records: readonly unknown[]): Message[]
-  /** Saved messages as records. `runStart` goes ahead of those that a resumed stream would repeat, or else last. */
+  /** Saved messages as records. `runStart` goes ahead of those that a resumed stream would repeat, or else last.
+   * With `from`, the log has the messages before that index already. */
   recordsOf(
-    saved: { readonly messages: readonly unknown[]; readonly state?: unknown },
+    saved: { readonly messages: readonly unknown[]; readonly state?: unknown; readonly from?: number },
     runStart: RecordObject,
   ): unknown[]
   /** The JSON to post for a run. `extra` is the app's `body` option. */

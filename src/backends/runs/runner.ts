@@ -7,12 +7,12 @@ import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import { follow, outcomeOf, type Source } from './follow.ts'
+import { savingProgress } from './progress.ts'
 import type { Engine, Run } from './protocol.ts'
 import { openResumed, unlessOfAnotherVersion } from './resume.ts'
-import type { Saver } from './saving.ts'
-import { type Batches, openStream } from './stream.ts'
+import type { Saver } from './saver.ts'
+import { openStream } from './stream.ts'
 import type { BrowserTools } from './tools.ts'
-import { newestVersionHasOutput } from './versions.ts'
 
 /** What a task leaves behind once its caller can be answered. */
 export interface Started {
@@ -65,6 +65,10 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     void save()
   }
 
+  function saveInBackground(): void {
+    void save()
+  }
+
   function dropStream(): void {
     stop.abort()
     stop = new AbortController()
@@ -98,24 +102,13 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
       link.append(unconfirmed)
       tools.claimNewCalls()
       void save()
-      const batches = replaced ? savingAtFirstOutput(source.batches) : source.batches
+      const batches = options.save ? savingProgress(source.batches, link, saveInBackground) : source.batches
       return { background: () => readTurn({ ...source, batches }, signal) }
     } catch (error) {
       if (!signal.aborted) throw error
       return {}
     } finally {
       unconfirmed = undefined
-    }
-  }
-
-  /** A new version takes over the saved messages as soon as it may, so that a reload in mid-answer finds it. */
-  async function* savingAtFirstOutput(batches: Batches): Batches {
-    let isSaved = false
-    for await (const batch of batches) {
-      yield batch
-      if (isSaved || !newestVersionHasOutput(link.timeline())) continue
-      isSaved = true
-      void save()
     }
   }
 

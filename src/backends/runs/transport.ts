@@ -2,16 +2,18 @@
 import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
-import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
+import { isOpen, isPaused, isPrompt, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
+import { loadIfAhead } from './catchUp.ts'
 import { outcomeOf } from './follow.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
 import { isCutOff, lastRunId } from './resume.ts'
 import { createRunner, type Started } from './runner.ts'
-import { createSaver, loadSaved, SAVED_RUN, upgradeLog } from './saving.ts'
+import { createSaver } from './saver.ts'
+import { isSavedRun, loadSaved, upgradeLog } from './loading.ts'
 import { logInPlace } from './serverTurns.ts'
 import { createBrowserTools, resultRecord } from './tools.ts'
 import {
@@ -19,6 +21,7 @@ import {
   eraseVersion,
   hasSwitchedSinceLastRun,
   promptFor,
+  replaceLog,
   shownPrompt,
 } from './versions.ts'
 
@@ -57,15 +60,16 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   const tools = createBrowserTools(link, options.tools)
   const saver = createSaver(engine)
   const runner = createRunner(engine, tools, saver)
+  const erasedIds = new Set<unknown>()
   let cancelCount = 0
 
   async function open(): Promise<Started> {
     const isPreloaded = link.timeline().turns.length > 0
     if (isPreloaded) upgradePreloaded()
-    else if (!isNew) link.append(await loadSaved(engine))
-    saver.markSaved()
+    else if (!isNew) link.append((await loadSaved(engine)).log)
+    if (!isNew) saver.markSaved()
     // Messages do not say whether a run is in progress, or whether a call waits for the app.
-    const isFromMessages = lastRunId(link.records()) === SAVED_RUN
+    const isFromMessages = isSavedRun(lastRunId(link.records()))
     const mayBeRunning = (isFromMessages || isCutOff(link)) && !hasSwitchedSinceLastRun(link.records())
     const rejoined = mayBeRunning ? await runner.rejoin() : {}
     if (!rejoined.background) {
@@ -83,8 +87,20 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     if (firstChange(records, link.records()) < records.length) link.reset(records)
   }
 
+  async function catchUp(): Promise<void> {
+    if (!options.load || !saver.isStored()) return
+    const log = await loadIfAhead(engine, erasedIds)
+    if (!log) return
+    runner.dropStream()
+    replaceLog(link, log)
+    runner.breakOff()
+    saver.markSaved()
+  }
+
   /** `seen` is what was waiting when the user answered. */
   async function respond(answer: Answer, seen: readonly string[]): Promise<Started> {
+    const cancelsBefore = cancelCount
+    await catchUp()
     const waiting = waitingIn(link.timeline())
     const answered = waiting.filter((id) => seen.includes(id) && (answer.toolCallId ?? id) === id)
     if (!answered.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
@@ -98,16 +114,33 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       return {}
     }
     records.push(localRecord('resume', {}))
+    // Once the answer is stored, no reload and no other tab offers the buttons again.
+    const isSaved = await saver.save(records)
+    if (!isSaved)
+      throw new TurnlineError('not_saved', 'The answer was not sent: the conversation could not be saved.')
+    if (cancelCount > cancelsBefore) return {}
     if (!wantsData && tools.areDue()) {
       link.append(records)
       return { background: runner.answerCalls }
     }
+    const wasOffline = isOffline()
     return runner.start(records).catch((error: unknown) => {
-      if (toTurnlineError(error).code !== 'network') throw error
+      const mayHaveArrived = toTurnlineError(error).code === 'network' && !(wasOffline && isOffline())
+      if (!mayHaveArrived) {
+        // The call is still waiting, and the store must say so too.
+        void saver.save()
+        throw error
+      }
       // The server may have acted on the answer, so the buttons must not come back as if it had not.
       link.append(records)
       return { background: () => Promise.reject(error) }
     })
+  }
+
+  async function saveUnlessBehind(): Promise<Started> {
+    await catchUp()
+    void saver.save()
+    return {}
   }
 
   /** Makes a change to which versions there are, or which are shown. */
@@ -127,6 +160,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     send(message) {
       const cancelsBefore = cancelCount
       return runner.enqueue(async () => {
+        await catchUp()
         // While the message waited here, the last turn may have gone on, or the user may have pressed Stop.
         if (isOpen(outcomeOf(link)) || cancelCount > cancelsBefore)
           throw new TurnlineError('session_busy', 'A turn is in progress.')
@@ -153,11 +187,14 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     },
     async showVersion(turnId, index) {
       await changeVersions(() => link.append([showRecord(link, protocol.dialect, turnId, index)]))
-      void saver.save()
+      // The switch shows at once. If it cannot be saved now, it is with the next change.
+      runner.enqueue(saveUnlessBehind).catch(() => {})
     },
     async deleteVersion(turnId) {
       let undo = () => {}
+      await runner.enqueue(() => catchUp().then(() => ({})))
       await changeVersions(() => {
+        for (const { messageId } of link.timeline().items.filter(isPrompt)) erasedIds.add(messageId)
         undo = eraseVersion(engine, turnId)
       })
       const isSaved = await saver.save()
@@ -170,6 +207,10 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       )
     },
   }
+}
+
+function isOffline(): boolean {
+  return globalThis.navigator?.onLine === false
 }
 
 /** It throws if the answer is of the wrong kind, so that no data is ever taken for a yes. */

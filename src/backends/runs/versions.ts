@@ -144,7 +144,7 @@ export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): 
 }
 
 /** The outbox's old records hold the text of every message that was sent, so only its present state is carried over. */
-function replaceLog(link: SessionLink, records: readonly unknown[]): void {
+export function replaceLog(link: SessionLink, records: readonly unknown[]): void {
   const pending = link.timeline().pending.map((message) => localRecord('pending', { message }))
   link.reset([...records.filter(isWorthSaving), ...pending])
 }

@@ -1,7 +1,7 @@
 // A session's connection to its backend: opening it, giving the transport its link, and opening it again after a failure.
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { localRecord } from '../timeline/local.ts'
-import type { Lifetime } from './lifetime.ts'
+import { FORGET, type Lifetime } from './lifetime.ts'
 import type { SessionState, Store } from './store.ts'
 import type { Capability, Connection, SessionLink, Transport } from './transport.ts'
 
@@ -11,6 +11,8 @@ export interface Connector {
   /** Resolves once the session's history is in the log, and rejects if it cannot be had. */
   readonly historyLoaded: () => Promise<void>
   readonly hasHistory: () => boolean
+  /** Drops the connection, with no last save. */
+  readonly forget: () => void
   /** Whether `connect` has ever been called. */
   readonly wasOpened: () => boolean
 }
@@ -49,7 +51,7 @@ export function createConnector(options: ConnectorOptions): Connector {
   let current: Attempt | undefined
 
   lifetime.signal.addEventListener('abort', () => {
-    current?.controller.abort()
+    current?.controller.abort(lifetime.signal.reason)
     // Whatever waits for the history must not wait for ever.
     if (current && store.getState().connection === 'connecting') store.setState({ connection: 'failed' })
   })
@@ -133,6 +135,7 @@ export function createConnector(options: ConnectorOptions): Connector {
   return {
     connect,
     historyLoaded,
+    forget: () => current?.controller.abort(FORGET),
     hasHistory: () => current?.hasHistory === true,
     wasOpened: () => current !== undefined,
   }

@@ -1,5 +1,8 @@
 // When a session closes: shortly after the last thing that needs it has let go.
 
+/** The reason of an abort after which nothing may be saved: the session was deleted, or its user has gone. */
+export const FORGET: Error = /* @__PURE__ */ new DOMException('The session was closed.', 'AbortError')
+
 export interface Lifetime {
   /** Aborts when the session closes. */
   readonly signal: AbortSignal
@@ -7,7 +10,7 @@ export interface Lifetime {
   readonly retain: () => () => void
   /** Starts the wait again, if nothing retains the session. */
   readonly closeWhenUnused: () => void
-  readonly close: () => void
+  readonly close: (reason?: unknown) => void
 }
 
 /** Long enough to outlast a remount or a change of route. */
@@ -27,9 +30,9 @@ export function createLifetime(isBusy: () => boolean): Lifetime {
     }, LINGER_MS)
   }
 
-  function close(): void {
+  function close(reason?: unknown): void {
     clearTimeout(timer)
-    controller.abort()
+    controller.abort(reason)
   }
 
   function retain(): () => void {

@@ -86,6 +86,9 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     const connection = connector.connect()
     if (files?.length && !transport.attachments && !transport.takesFiles)
       return 'This backend takes no files.'
+    const lost = files?.find(({ url }) => url === undefined)
+    if (lost)
+      return `${lost.name ?? 'A file'} was too large to keep through the reload. Edit the message, and attach it again.`
     if (replaces !== undefined && !connection.replace)
       return 'This backend cannot edit or regenerate a message.'
     return undefined

@@ -32,6 +32,8 @@ export interface Sessions {
   onOpened(listener: (sessionId: string, chat: NewChat | undefined) => void): () => void
   onTurnChange(listener: (sessionId: string | undefined) => void): () => void
   close(): void
+  /** Closes every session with no last save, since that would be made as whoever is signed in now. */
+  signOut(): void
 }
 
 export interface SessionsOptions {
@@ -161,6 +163,9 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     },
     onOpened: opened.on,
     onTurnChange: turnChanged.on,
+    signOut() {
+      for (const store of stores.values()) store.signOut()
+    },
     close() {
       for (const store of stores.values()) store.close()
     },

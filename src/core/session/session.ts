@@ -3,7 +3,7 @@ import { localRecord } from '../timeline/local.ts'
 import { type Commands, createCommands } from './commands.ts'
 import { createConnector } from './connection.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
-import { createLifetime } from './lifetime.ts'
+import { createLifetime, FORGET } from './lifetime.ts'
 import { createNotes } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
 import { createDraftStorage, openEntry, type EntryStore } from './storage.ts'
@@ -26,7 +26,11 @@ export interface SessionStore extends Outbox, Draft, Commands {
   readonly reconnect: () => void
   /** The session is known to be gone, whether or not the backend says so here. */
   readonly markDeleted: () => void
+  /** Runs the removal of the session from wherever it is stored. Nothing is saved meanwhile, or once it has worked. */
+  readonly remove: (removal: () => Promise<void>) => Promise<void>
   readonly close: () => void
+  /** Closes it with no last save, since that would be made as whoever is signed in now. */
+  readonly signOut: () => void
 }
 
 export interface SessionOptions {
@@ -100,6 +104,23 @@ export function createSessionStore(
     }
   }
 
+  function markDeleted(): void {
+    connector.forget()
+    store.append([localRecord('session', { status: 'deleted' })])
+    outbox.halt()
+  }
+
+  async function remove(removal: () => Promise<void>): Promise<void> {
+    connector.forget()
+    try {
+      await removal()
+    } catch (error) {
+      if (connector.wasOpened()) connector.connect()
+      throw error
+    }
+    markDeleted()
+  }
+
   function moveTo(other: SessionStore, phase?: 'undelivered'): void {
     const { pending } = store.timeline()
     // The prompt that an edit replaces is not in the other session.
@@ -137,8 +158,10 @@ export function createSessionStore(
     reconnect() {
       connector.connect()
     },
-    markDeleted: () => store.append([localRecord('session', { status: 'deleted' })]),
-    close: lifetime.close,
+    markDeleted,
+    remove,
+    close: () => lifetime.close(),
+    signOut: () => lifetime.close(FORGET),
   }
 }
 

@@ -109,15 +109,30 @@ export function createDraftStorage(lasting: DraftStorage | false | undefined): D
   }
 }
 
+/** Each file keeps its name, so that the user can be told which to attach again. */
 function withoutFiles(entry: string): string {
-  return JSON.stringify(JSON.parse(entry), (field, value: unknown) => (field === 'files' ? undefined : value))
+  const isContent = (field: string, value: unknown) => field === 'url' && String(value).startsWith('data:')
+  return JSON.stringify(JSON.parse(entry), (field, value: unknown) =>
+    isContent(field, value) ? undefined : value,
+  )
 }
 
 /** The event that `clearDrafts` sends. `<TurnlineProvider>` listens for it, and closes its sessions, which have the same text in memory. */
 export const CLEARED = 'turnline:cleared'
 
 /** Removes every draft and unsent message, and closes every session. Call it at sign-out. */
-export function clearDrafts(storage: Storage = sessionStorage): void {
-  for (const name of Object.keys(storage)) if (name.startsWith(PREFIX)) storage.removeItem(name)
+export function clearDrafts(storage?: Storage): void {
   dispatchEvent(new Event(CLEARED))
+  for (const place of storage ? [storage] : browserStorages()) {
+    for (const name of Object.keys(place)) if (name.startsWith(PREFIX)) place.removeItem(name)
+  }
+}
+
+function browserStorages(): Storage[] {
+  try {
+    return [sessionStorage, localStorage]
+  } catch {
+    // Storage is blocked, and so has nothing to remove.
+    return []
+  }
 }
