@@ -127,6 +127,17 @@ describe('an answer to an approval', () => {
     },
   )
 
+  it('is not undone by Stop in a tab that has not seen it', async () => {
+    const { first, tab, last } = await waiting({}, 'records')
+    const second = await tab()
+    void first.respond({ approved: true })
+    await pass()
+    await last().reply(returned('c', 'paid'))
+    await second.stop()
+    for (const each of [second, await tab()])
+      expect(each.view()).toEqual(['user: Pay', 'pay succeeded: paid', 'succeeded'])
+  })
+
   it('is stored before it is sent, and taken out again if the server refuses it', async () => {
     const { first, tab, last } = await waiting({}, 'records')
     const answered = first.respond({ approved: true }).catch((error: unknown) => error)

@@ -9,17 +9,21 @@ import { continuesFrom, hasPrompt, type Loaded, loadSaved } from './loading.ts'
 import type { Engine } from './protocol.ts'
 import { lastRunId } from './resume.ts'
 
-/**
- * The stored log, if it has all that this page has and more. `erasedIds` are those of the prompts that were shown
- * when a version was deleted here. A store that the kit cannot write to will still have them.
- */
+interface Knowledge {
+  /** The prompts that were shown when a version was deleted here. A store that the kit cannot write to still has them. */
+  readonly erasedIds: ReadonlySet<unknown>
+  /** This page has only been showing what another tab saved, so the store cannot be behind it. */
+  readonly hasFollowed: boolean
+}
+
+/** The stored log, if it has all that this page has and more. */
 export async function loadIfAhead<Message>(
   engine: Engine<Message>,
-  erasedIds: ReadonlySet<unknown>,
+  { erasedIds, hasFollowed }: Knowledge,
 ): Promise<unknown[] | undefined> {
   try {
     const loaded = await loadSaved(engine)
-    return isAhead(engine, loaded, erasedIds) ? loaded.log : undefined
+    return hasFollowed || isAhead(engine, loaded, erasedIds) ? loaded.log : undefined
   } catch (error) {
     // With no `save`, there is nothing that could be overwritten.
     if (!engine.options.save) return undefined

@@ -19,6 +19,9 @@ export interface Saver {
   readonly markSaved: () => void
   /** Whether `load` can be expected to know the session: it has been loaded or saved. */
   readonly isStored: () => boolean
+  readonly isFailing: () => boolean
+  /** Resolves when the saves that have been asked for so far are over, whether or not they worked. */
+  readonly idle: () => Promise<unknown>
 }
 
 /** With the default pauses, about five minutes. After that, the next change to the log starts the tries anew. */
@@ -101,6 +104,8 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
   return {
     save: (ahead = []) => enqueue(ahead, 0),
     isStored: () => isStored,
+    isFailing: () => isFailing,
+    idle: () => queue,
     markSaved() {
       lastSaved = link.records().findLast(isWorthSaving)
       isStored = true

@@ -6,7 +6,6 @@ import { isOpen, isPaused, isPrompt, lastTurnCalls, type Timeline } from '../../
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
-import { loadIfAhead } from './catchUp.ts'
 import { outcomeOf } from './follow.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
@@ -15,13 +14,13 @@ import { createRunner, type Started } from './runner.ts'
 import { createSaver } from './saver.ts'
 import { isSavedRun, loadSaved, upgradeLog } from './loading.ts'
 import { logInPlace } from './serverTurns.ts'
+import { createSharing } from './sharing.ts'
 import { createBrowserTools, resultRecord } from './tools.ts'
 import {
   cancelHiddenPause,
   eraseVersion,
   hasSwitchedSinceLastRun,
   promptFor,
-  replaceLog,
   shownPrompt,
 } from './versions.ts'
 
@@ -60,7 +59,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   const tools = createBrowserTools(link, options.tools)
   const saver = createSaver(engine)
   const runner = createRunner(engine, tools, saver)
-  const erasedIds = new Set<unknown>()
+  const sharing = createSharing(engine, saver, runner)
   let cancelCount = 0
 
   async function open(): Promise<Started> {
@@ -72,7 +71,11 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     const isFromMessages = isSavedRun(lastRunId(link.records()))
     const mayBeRunning = (isFromMessages || isCutOff(link)) && !hasSwitchedSinceLastRun(link.records())
     const rejoined = mayBeRunning ? await runner.rejoin() : {}
-    if (!rejoined.background) {
+    const isRunningElsewhere = !rejoined.background && (await sharing.hasOtherWriter())
+    if (isRunningElsewhere) {
+      // Waiting to be the writer is what follows the other tab. There is then nothing to write.
+      write(async () => ({})).catch(() => {})
+    } else if (!rejoined.background) {
       const outcome = outcomeOf(link)
       if (isFromMessages && !isPaused(outcome) && outcome !== 'cancelled') tools.pauseForApp()
       runner.breakOff()
@@ -87,20 +90,9 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     if (firstChange(records, link.records()) < records.length) link.reset(records)
   }
 
-  async function catchUp(): Promise<void> {
-    if (!options.load || !saver.isStored()) return
-    const log = await loadIfAhead(engine, erasedIds)
-    if (!log) return
-    runner.dropStream()
-    replaceLog(link, log)
-    runner.breakOff()
-    saver.markSaved()
-  }
-
   /** `seen` is what was waiting when the user answered. */
   async function respond(answer: Answer, seen: readonly string[]): Promise<Started> {
     const cancelsBefore = cancelCount
-    await catchUp()
     const waiting = waitingIn(link.timeline())
     const answered = waiting.filter((id) => seen.includes(id) && (answer.toolCallId ?? id) === id)
     if (!answered.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
@@ -137,20 +129,38 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     })
   }
 
-  async function saveUnlessBehind(): Promise<Started> {
-    await catchUp()
-    void saver.save()
+  function write(task: () => Promise<Started>): Promise<void> {
+    return runner.enqueue(() => sharing.asWriter(task))
+  }
+
+  async function deleteVersion(turnId: string): Promise<Started> {
+    for (const { messageId } of link.timeline().items.filter(isPrompt)) sharing.erasedIds.add(messageId)
+    // What the last run might still send would be taken for part of another version.
+    runner.dropStream()
+    const undo = eraseVersion(engine, turnId)
+    const isSaved = await saver.save()
+    if (isSaved) return {}
+    // The version comes back, so that the user sees what is stored, and can delete it again.
+    undo()
+    throw new TurnlineError('not_saved', 'The version was not deleted: the conversation could not be saved.')
+  }
+
+  async function showVersion(turnId: string, index: number): Promise<Started> {
+    runner.dropStream()
+    link.append([showRecord(link, protocol.dialect, turnId, index)])
+    // The switch shows at once. If it cannot be saved now, it is with the next change.
+    write(saveNow).catch(() => {})
     return {}
   }
 
-  /** Makes a change to which versions there are, or which are shown. */
-  function changeVersions(change: () => void): Promise<void> {
-    return runner.enqueue(async () => {
-      // What the last run might still send would be taken for part of the other version.
-      runner.dropStream()
-      change()
-      return {}
-    })
+  async function cancelNow(): Promise<Started> {
+    runner.cancel()
+    return {}
+  }
+
+  async function saveNow(): Promise<Started> {
+    void saver.save()
+    return {}
   }
 
   runner.enqueue(open).catch((error: unknown) => link.fail(error))
@@ -159,8 +169,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     replace: true,
     send(message) {
       const cancelsBefore = cancelCount
-      return runner.enqueue(async () => {
-        await catchUp()
+      return write(async () => {
         // While the message waited here, the last turn may have gone on, or the user may have pressed Stop.
         if (isOpen(outcomeOf(link)) || cancelCount > cancelsBefore)
           throw new TurnlineError('session_busy', 'A turn is in progress.')
@@ -173,11 +182,15 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     respond(answer) {
       // While the answer waits here, a new approval may come up, which the user has not seen.
       const seen = waitingIn(link.timeline())
-      return runner.enqueue(() => respond(answer, seen))
+      return write(() => respond(answer, seen))
     },
     async cancel() {
       cancelCount++
-      runner.cancel()
+      if (sharing.isFollowing())
+        throw new TurnlineError('other_tab', 'This turn is running in another tab. Stop it there.')
+      // Another tab may have answered a paused turn since, and to cancel it here would save over that.
+      if (isPaused(outcomeOf(link)) && !sharing.isWriting()) await write(cancelNow)
+      else runner.cancel()
       if (!options.cancel) return
       // The next run waits for the app's `cancel`, which could otherwise stop that run instead.
       await runner.enqueue(async () => {
@@ -185,27 +198,8 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
         return {}
       })
     },
-    async showVersion(turnId, index) {
-      await changeVersions(() => link.append([showRecord(link, protocol.dialect, turnId, index)]))
-      // The switch shows at once. If it cannot be saved now, it is with the next change.
-      runner.enqueue(saveUnlessBehind).catch(() => {})
-    },
-    async deleteVersion(turnId) {
-      let undo = () => {}
-      await runner.enqueue(() => catchUp().then(() => ({})))
-      await changeVersions(() => {
-        for (const { messageId } of link.timeline().items.filter(isPrompt)) erasedIds.add(messageId)
-        undo = eraseVersion(engine, turnId)
-      })
-      const isSaved = await saver.save()
-      if (isSaved) return
-      // The version comes back, so that the user sees what is stored, and can delete it again.
-      undo()
-      throw new TurnlineError(
-        'not_saved',
-        'The version was not deleted: the conversation could not be saved.',
-      )
-    },
+    showVersion: (turnId, index) => runner.enqueue(() => showVersion(turnId, index)),
+    deleteVersion: (turnId) => write(() => deleteVersion(turnId)),
   }
 }
 

@@ -1,0 +1,115 @@
+// Sharing a stored session with other tabs and devices. A tab writes only as the writer, and only once it has caught up.
+import { localRecord } from '../../core/timeline/local.ts'
+import { sleep } from '../../net/retry.ts'
+import { equal } from '../../util/data.ts'
+import { loadIfAhead } from './catchUp.ts'
+import { loadSaved } from './loading.ts'
+import type { Engine } from './protocol.ts'
+import { isCutOff } from './resume.ts'
+import type { Runner, Started } from './runner.ts'
+import type { Saver } from './saver.ts'
+import { replaceLog } from './versions.ts'
+import { createWriterLock, NO_LOCK, type WriterLock } from './writerLock.ts'
+
+export interface Sharing {
+  /** Runs a task, and its `background`, as the writer. The next writer waits until all that it did has been saved. */
+  readonly asWriter: (task: () => Promise<Started>) => Promise<Started>
+  /** Whether such a task is under way. */
+  readonly isWriting: () => boolean
+  readonly hasOtherWriter: () => Promise<boolean>
+  /** Whether this tab is showing a run that another tab is reading. */
+  readonly isFollowing: () => boolean
+  /** These prompts were on screen when a version was deleted, so they are no news if the store still has them. */
+  readonly erasedIds: Set<unknown>
+}
+
+const FOLLOW_MS = 1000
+
+export function createSharing<Message>(engine: Engine<Message>, saver: Saver, runner: Runner): Sharing {
+  const { link, options } = engine
+  const lock = lockFor(engine)
+  const erasedIds = new Set<unknown>()
+  let isFollowing = false
+  let isWriting = false
+
+  function adopt(log: readonly unknown[]): void {
+    runner.dropStream()
+    replaceLog(link, log)
+    saver.markSaved()
+  }
+
+  /** Shows what the writer has saved, until `signal` says that it has finished. */
+  async function follow(signal: AbortSignal): Promise<void> {
+    let shown: readonly unknown[] = []
+    while (!signal.aborted) {
+      const loaded = await loadSaved(engine).catch(() => undefined)
+      if (loaded && !signal.aborted && !equal(loaded.log, shown)) {
+        shown = loaded.log
+        adopt(shown)
+        // Saved messages cannot say that their run goes on.
+        if (loaded.isFromMessages && isCutOff(link)) link.append([localRecord('resume', {})])
+      }
+      await sleep(FOLLOW_MS, signal).catch(() => {})
+    }
+  }
+
+  async function waitForLock(): Promise<() => void> {
+    // A tab whose own last save has failed has the only copy of that, and must not put the store's in its place.
+    isFollowing = (await lock.isHeldElsewhere()) && !saver.isFailing()
+    const done = new AbortController()
+    if (isFollowing) void follow(done.signal)
+    return lock.acquire().finally(() => done.abort())
+  }
+
+  async function catchUp(): Promise<void> {
+    try {
+      if (!options.load || !saver.isStored()) return
+      const log = await loadIfAhead(engine, { erasedIds, hasFollowed: isFollowing })
+      if (log) adopt(log)
+    } finally {
+      isFollowing = false
+      // This tab is the writer now, so a turn that still looks as if it ran has lost its tab.
+      runner.breakOff()
+    }
+  }
+
+  async function asWriter(task: () => Promise<Started>): Promise<Started> {
+    const release = await waitForLock()
+    function releaseOnceSaved(): void {
+      isWriting = false
+      // This tab's next task need not wait for the save.
+      void saver.idle().then(release)
+    }
+    isWriting = true
+    try {
+      await catchUp()
+      const { background } = await task()
+      if (background) return { background: () => finish(background, releaseOnceSaved) }
+    } catch (error) {
+      releaseOnceSaved()
+      throw error
+    }
+    releaseOnceSaved()
+    return {}
+  }
+
+  async function finish(background: () => Promise<void>, release: () => void): Promise<void> {
+    await background().catch(runner.breakOff)
+    void saver.save()
+    release()
+  }
+
+  return {
+    asWriter,
+    isWriting: () => isWriting,
+    hasOtherWriter: lock.isHeldElsewhere,
+    isFollowing: () => isFollowing,
+    erasedIds,
+  }
+}
+
+function lockFor<Message>({ link, options }: Engine<Message>): WriterLock {
+  const locks = globalThis.navigator?.locks as LockManager | undefined
+  if (!locks || !options.load || !options.save) return NO_LOCK
+  return createWriterLock(locks, `turnline:${JSON.stringify([options.url, link.sessionId])}`, link.signal)
+}
