@@ -35,6 +35,29 @@ const attachments = { accept: ['image/*', 'application/pdf'], maxBytes: 5_000_00
 
 export const WithFiles: Story = { args: { attachments, files, value: 'The total is wrong on both' } }
 
+const report = () => new File(['%PDF'], 'quarterly-report-for-the-board.pdf', { type: 'application/pdf' })
+
+export const Uploading: Story = {
+  args: {
+    attachments: { ...attachments, upload: () => new Promise(() => {}) },
+    files,
+    value: 'Compare these',
+  },
+  async play({ canvas }) {
+    drop(canvas.getByRole('textbox'), report())
+    await expect(await canvas.findByText('Uploading…')).toBeVisible()
+    await expect(canvas.getByRole('button', { name: 'Send' })).toHaveAttribute('aria-disabled', 'true')
+  },
+}
+
+export const FailedUpload: Story = {
+  args: { attachments: { ...attachments, upload: () => Promise.reject(new Error('Your storage is full.')) } },
+  async play({ canvas }) {
+    drop(canvas.getByRole('textbox'), report())
+    await expect(await canvas.findByRole('alert')).toHaveTextContent('Your storage is full.')
+  },
+}
+
 export const RefusedFile: Story = {
   args: { attachments },
   async play({ canvas }) {

@@ -13,6 +13,7 @@ import { notice, scenario, user } from 'turnline/testing'
 import { describe, expect, it, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
 import { button, chat } from '../support/chat.tsx'
+import { give, picture, PIXEL } from '../support/files.ts'
 import { render } from '../support/render.tsx'
 
 const run = (...events: object[]) => [
@@ -66,16 +67,6 @@ function talk(runs: (object[] | number)[], props: ChatProps = {}, options: Parti
   }
 }
 
-const picture = (name = 'a.png', bytes = 3) => new File([new Uint8Array(bytes)], name, { type: 'image/png' })
-
-function give(target: Element, how: 'drop' | 'paste', files: File[], texts: Record<string, string> = {}) {
-  const data = new DataTransfer()
-  for (const file of files) data.items.add(file)
-  for (const [type, text] of Object.entries(texts)) data.setData(type, text)
-  const init = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data }
-  return target.dispatchEvent(how === 'drop' ? new DragEvent(how, init) : new ClipboardEvent(how, init))
-}
-
 describe('attachments', () => {
   it('are picked, pasted and dropped, removed, and sent with no text', async () => {
     const view = talk([])
@@ -88,7 +79,7 @@ describe('attachments', () => {
     await button('Send').click()
     await expect.poll(() => view.texts('.tl-row .tl-file-name')).toEqual(['picked.png', 'dropped.png'])
     expect(view.attached()).toEqual([])
-    const source = { type: 'data', value: 'AAAA', mimeType: 'image/png' }
+    const source = { type: 'data', value: PIXEL, mimeType: 'image/png' }
     expect(view.bodies[0]!.messages[0]!.content).toMatchObject([{ type: 'image', source }, { source }])
   })
 

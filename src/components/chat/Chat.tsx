@@ -10,14 +10,17 @@ import { useOutputs } from '../../react/useOutputs.ts'
 import { useSessionEvents } from '../../react/useSessionEvents.ts'
 import { useTurn } from '../../react/useTurn.ts'
 import { Composer, type ComposerProps } from '../composer/Composer.tsx'
+import { IntakeContext, useIntake } from '../composer/useIntake.ts'
 import { CostFooter } from '../cost/CostFooter.tsx'
 import type { Prices } from '../cost/prices.ts'
 import { LabelsContext, useLabels } from '../labels/useLabels.ts'
+import { dropEdits, EditsContext } from '../message/useEdit.ts'
 import { isTouchScreen } from '../shared/layout.ts'
 import { Timeline, type TimelineProps } from '../timeline/Timeline.tsx'
 import { Banner } from './Banner.tsx'
 import { EmptyState } from './EmptyState.tsx'
 import { useAttached } from './useAttached.ts'
+import { useSessionEdits } from './useSessionEdits.ts'
 
 export interface ChatProps extends ComponentProps<'div'> {
   /** Without one, the first message opens a session. */
@@ -86,12 +89,16 @@ export function Chat(props: ChatProps): ReactElement {
       empty: !turns.length && !pending.length,
     }),
   })
-  const [draftFiles, attach] = useAttached(id, useTurnline().sessions)
+  const { sessions } = useTurnline()
+  const [draftFiles, attach] = useAttached(id, sessions)
+  const intake = useIntake(id, sessions)
+  const edits = useSessionEdits(id, sessions)
   const turn = useTurn(session, {
     onSessionOpen(opened) {
       // Files that were attached while the session opened move from the new chat to that session.
       attach([])
       attach(draftFiles, opened)
+      intake.moveTo(opened)
       showSession(opened)
       onSessionOpen?.(opened)
     },
@@ -119,6 +126,16 @@ export function Chat(props: ChatProps): ReactElement {
     return turn.send(text, { files: prompt.files, replaces: prompt.messageId })
   }
 
+  async function deleteVersion(turnId: string): Promise<boolean> {
+    const { items } = sessions.get(session).getState().timeline
+    const first = items.findIndex((item) => item.turnId === turnId)
+    const restoreEdits = dropEdits(edits, first < 0 ? [] : items.slice(first))
+    const deleted = await turn.deleteVersion(turnId)
+    // A version whose deletion fails comes back, and its edit boxes with it.
+    if (!deleted) restoreEdits()
+    return deleted
+  }
+
   function startNewChat(): void {
     turn.moveToNewChat()
     showSession(undefined)
@@ -129,29 +146,31 @@ export function Chat(props: ChatProps): ReactElement {
   return (
     <LabelsContext value={labels}>
       <div {...rest} className={clsx('tl-root tl-chat', className)} data-status={turn.status}>
-        <LiveTimeline
-          key={id}
-          session={session}
-          {...{ files, tools, data, components, markdown, hideTools }}
-          aria-busy={connection === 'connecting'}
-          onRespond={turn.can.respond ? withComposerFocus(turn.respond) : undefined}
-          onResend={idle ? withComposerFocus(turn.send) : undefined}
-          onReplace={idle && turn.can.replace ? withComposerFocus(replacePrompt) : undefined}
-          onShowVersion={expectsRecords ? undefined : turn.showVersion}
-          onDeleteVersion={!expectsRecords && turn.can.deleteVersion ? turn.deleteVersion : undefined}
-          onRetry={withComposerFocus(turn.retry)}
-          onEdit={withComposerFocus(turn.edit)}
-          onDiscard={withComposerFocus(turn.discard)}
-        >
-          {empty && (id === undefined || connection === 'live') && !closed && (
-            <EmptyState suggestions={suggestions} onPick={withComposerFocus(turn.send)}>
-              {children}
-            </EmptyState>
-          )}
-          {empty && id !== undefined && connection === 'connecting' && (
-            <div className="tl-empty tl-loading">{labels.connecting}</div>
-          )}
-        </LiveTimeline>
+        <EditsContext value={edits}>
+          <LiveTimeline
+            key={id}
+            session={session}
+            {...{ files, tools, data, components, markdown, hideTools }}
+            aria-busy={connection === 'connecting'}
+            onRespond={turn.can.respond ? withComposerFocus(turn.respond) : undefined}
+            onResend={idle ? withComposerFocus(turn.send) : undefined}
+            onReplace={idle && turn.can.replace ? withComposerFocus(replacePrompt) : undefined}
+            onShowVersion={expectsRecords ? undefined : turn.showVersion}
+            onDeleteVersion={!expectsRecords && turn.can.deleteVersion ? deleteVersion : undefined}
+            onRetry={withComposerFocus(turn.retry)}
+            onEdit={withComposerFocus(turn.edit)}
+            onDiscard={withComposerFocus(turn.discard)}
+          >
+            {empty && (id === undefined || connection === 'live') && !closed && (
+              <EmptyState suggestions={suggestions} onPick={withComposerFocus(turn.send)}>
+                {children}
+              </EmptyState>
+            )}
+            {empty && id !== undefined && connection === 'connecting' && (
+              <div className="tl-empty tl-loading">{labels.connecting}</div>
+            )}
+          </LiveTimeline>
+        </EditsContext>
         <div className="tl-dock">
           <Banner
             {...{ connection, status }}
@@ -160,18 +179,20 @@ export function Chat(props: ChatProps): ReactElement {
             onResume={turn.can.resume ? withComposerFocus(turn.resume) : undefined}
             onNewChat={startNewChat}
           />
-          <DraftComposer
-            session={session}
-            inputRef={input}
-            onSend={turn.send}
-            onStop={turnIsOpen && turn.can.cancel ? turn.cancel : undefined}
-            stopping={turn.status === 'cancelling'}
-            canSteer={turn.status === 'running' && turn.can.steer}
-            blocked={closed}
-            attachments={turn.attachments}
-            files={draftFiles}
-            onFilesChange={attach}
-          />
+          <IntakeContext value={intake}>
+            <DraftComposer
+              session={session}
+              inputRef={input}
+              onSend={turn.send}
+              onStop={turnIsOpen && turn.can.cancel ? turn.cancel : undefined}
+              stopping={turn.status === 'cancelling'}
+              canSteer={turn.status === 'running' && turn.can.steer}
+              blocked={closed}
+              attachments={turn.attachments}
+              files={draftFiles}
+              onFilesChange={attach}
+            />
+          </IntakeContext>
           {!hideCost && (
             <CostFooter timeline={{ turns: metered ? turns : [], usage, cost }} prices={prices} />
           )}

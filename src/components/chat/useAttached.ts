@@ -35,7 +35,7 @@ export function useAttached(
     setEntries((last) => [...last.filter((entry) => entry.id !== to), ...added].slice(-MAX_SESSIONS))
   }
 
-  // The owner is checked too: a file that was still being read when the user changed is attached afterwards.
+  // The owner is checked too: the render in which the user changes still has the last user's entries.
   const current = entries.find((entry) => entry.id === id && entry.owner === sessions)
   return [current?.files ?? [], attach]
 }

@@ -47,7 +47,10 @@ export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue
 /** This much text already fills the box to its greatest height, so no more is copied to size it. */
 const MAX_SIZING_LENGTH = 3000
 
-/** The message box, in a `<div>`. It grows with its text. Children go in its toolbar. */
+/**
+ * The message box, in a `<div>`. It grows with its text. Children go in its toolbar.
+ * Give it the session's id as its `key`, so that a file which is still on its way cannot land in the next session.
+ */
 export function Composer(props: ComposerProps): ReactElement {
   const {
     onSend,
@@ -78,7 +81,7 @@ export function Composer(props: ComposerProps): ReactElement {
   const [ownFiles, setOwnFiles] = useState<readonly Attachment[]>([])
   const files = givenFiles ?? ownFiles
   const attaching = useAttaching(attachments, files, changeFiles, labels)
-  const sendable = !blocked && !attaching.reading && (text.trim() !== '' || files.length > 0)
+  const sendable = !blocked && !attaching.busy && (text.trim() !== '' || files.length > 0)
 
   function changeFiles(next: readonly Attachment[]): void {
     if (!givenFiles) setOwnFiles(next)
@@ -108,7 +111,7 @@ export function Composer(props: ComposerProps): ReactElement {
 
   function removeFile(index: number): void {
     input.current?.focus()
-    changeFiles(files.toSpliced(index, 1))
+    attaching.remove(index)
   }
 
   function cancelNote(): void {
@@ -146,7 +149,9 @@ export function Composer(props: ComposerProps): ReactElement {
           )}
         </div>
       )}
-      {files.length > 0 && <Files files={files} labels={overrides} onRemove={removeFile} />}
+      {attaching.shown.length > 0 && (
+        <Files files={attaching.shown} labels={overrides} onRemove={removeFile} />
+      )}
       {attaching.refusals}
       <div className="tl-composer-field">
         <textarea
@@ -181,7 +186,10 @@ export function Composer(props: ComposerProps): ReactElement {
             ))}
           </div>
         )}
-        <span className="tl-composer-gap" />
+        {/* The status fills the gap, so that nothing moves when it comes and goes. */}
+        <span className="tl-composer-gap" aria-live="polite">
+          {attaching.status}
+        </span>
         {onStop && (
           <Button
             icon="stop"

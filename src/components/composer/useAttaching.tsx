@@ -5,18 +5,33 @@ import {
   type ComponentProps,
   type DragEvent,
   type ReactNode,
+  use,
+  useEffect,
+  useLayoutEffect,
   useRef,
   useState,
 } from 'react'
 import type { AttachmentLimits } from '../../core/session/transport.ts'
 import type { Attachment } from '../../core/timeline/timeline.ts'
 import type { Wording } from '../labels/useLabels.ts'
+import type { FilesProps } from '../message/Files.tsx'
 import { Button } from '../shared/Button.tsx'
 import { Icon } from '../shared/Icon.tsx'
+import type { Picked } from './prepare.ts'
+import { type Incoming, IntakeContext, isBusy, useIntake } from './useIntake.ts'
+
+/** Most files are ready sooner than this, and a spinner for them would only flicker. */
+const SPINNER_DELAY_MS = 150
 
 interface Attaching {
-  /** Files are being read, so the message is not ready to send. */
-  readonly reading: boolean
+  /** Files are being prepared or uploaded, so the message is not ready to send. */
+  readonly busy: boolean
+  /** What the message waits for, in words. */
+  readonly status?: string
+  /** The attached files, and then those that are on their way. */
+  readonly shown: FilesProps['files']
+  /** Takes an index into `shown`. */
+  readonly remove: (index: number) => void
   readonly button: ReactNode
   /** Why files were left out. */
   readonly refusals: ReactNode
@@ -33,47 +48,45 @@ export function useAttaching(
   labels: Wording,
 ): Attaching {
   const picker = useRef<HTMLInputElement>(null)
-  /** While files are being read: the list with them added. Files that are picked meanwhile are added to this. */
-  const nextFiles = useRef<Promise<readonly Attachment[]>>(undefined)
-  const [reading, setReading] = useState(false)
   const [dropping, setDropping] = useState(false)
-  const [refused, setRefused] = useState<readonly string[]>([])
-  const clearRefusals = () => setRefused([])
-  if (!limits) return { reading, clearRefusals, button: null, refusals: null }
-  const { accept, maxBytes, maxFiles } = limits
+  const ownIntake = useIntake()
+  const intake = use(IntakeContext) ?? ownIntake
+  const waiting = intake.incoming.filter(({ progress }) => progress.status !== 'refused')
+  const refused = intake.incoming.filter(({ progress }) => progress.status === 'refused')
+  const busy = waiting.length > 0
+  const isSlow = useHasLasted(busy, SPINNER_DELAY_MS)
+  const freeSlots = Math.max(0, (limits?.maxFiles ?? 0) - files.length)
+  const onTheirWay = isSlow || limits?.upload ? waiting.slice(0, freeSlots) : []
+  const shown = [...files, ...onTheirWay.map(toChip)]
 
-  function refusalOf({ name, type, size }: File, count: number): string | undefined {
-    if (!accept.some((pattern) => matchesType(type, pattern))) return labels.wrongFileType(name)
-    if (size > maxBytes) return labels.fileTooLarge(name, labels.format.bytes(maxBytes))
-    return count < maxFiles ? undefined : labels.tooManyFiles(labels.format.count(maxFiles))
+  // Files are attached in the order in which they were chosen, so one that is ready waits for those before it.
+  useLayoutEffect(() => {
+    const firstBusy = waiting.findIndex(({ progress }) => isBusy(progress))
+    const ready = firstBusy < 0 ? waiting : waiting.slice(0, firstBusy)
+    if (ready.length === 0) return
+    intake.forget(ready)
+    onChange([...files, ...ready.map(toChip)])
+  })
+
+  function remove(index: number): void {
+    const incoming = onTheirWay[index - files.length]
+    if (incoming) intake.forget([incoming])
+    else onChange(files.toSpliced(index, 1))
   }
 
-  async function readAll(picked: readonly File[], before: readonly Attachment[]): Promise<Attachment[]> {
-    const all = [...before]
-    const reasons = new Set<string>()
-    for (const file of picked) {
-      const reason = refusalOf(file, all.length)
-      const url = reason ? undefined : await readAsUrl(file)
-      if (url) all.push({ name: file.name, mediaType: file.type || 'application/octet-stream', url })
-      else reasons.add(reason ?? labels.unreadableFile(file.name))
-    }
-    setRefused([...reasons])
-    return all
+  function clearRefusals(): void {
+    if (refused.length > 0) intake.forget(refused)
   }
 
-  async function add(list: FileList | null): Promise<void> {
-    const picked = [...(list ?? [])]
-    const result = Promise.resolve(nextFiles.current ?? files).then((before) => readAll(picked, before))
-    nextFiles.current = result
-    setReading(true)
-    onChange(await result)
-    if (nextFiles.current !== result) return
-    nextFiles.current = undefined
-    setReading(false)
+  if (!limits) return { busy, shown, remove, clearRefusals, button: null, refusals: null }
+
+  const add = (picked: readonly Picked[]): void => {
+    clearRefusals()
+    void intake.add(picked, freeSlots - waiting.length, limits, labels)
   }
 
   function onPick({ target }: ChangeEvent<HTMLInputElement>): void {
-    void add(target.files)
+    add([...(target.files ?? [])].map((file) => ({ file })))
     // With its value left in place, the input would not report the same file a second time.
     target.value = ''
   }
@@ -88,7 +101,7 @@ export function useAttaching(
     if (!carriesFiles(event)) return
     event.preventDefault()
     setDropping(false)
-    void add(event.dataTransfer.files)
+    add(filesIn(event.dataTransfer))
   }
 
   function onPaste(event: ClipboardEvent): void {
@@ -97,22 +110,30 @@ export function useAttaching(
     const isRichText = types.includes('text/plain') && types.includes('text/html')
     if (pasted.length === 0 || isRichText) return
     event.preventDefault()
-    void add(pasted)
+    add(filesIn(event.clipboardData))
   }
 
+  const reasons = new Set(refused.flatMap(({ progress }) => ('reason' in progress ? progress.reason : [])))
   return {
-    reading,
+    busy,
+    status: statusOf(onTheirWay, labels),
+    shown,
+    remove,
     clearRefusals,
     button: (
       <>
-        <input ref={picker} type="file" hidden multiple accept={accept.join()} onChange={onPick} />
+        <input ref={picker} type="file" hidden multiple accept={limits.accept.join()} onChange={onPick} />
         <Button icon="attach" variant="quiet" label={labels.attach} onClick={() => picker.current?.click()} />
       </>
     ),
     refusals: refused.length > 0 && (
-      <div className="tl-note" role="alert">
-        <Icon name="warning" />
-        {refused.join(' ')}
+      <div className="tl-composer-refusals" role="alert">
+        {[...reasons].map((reason) => (
+          <div key={reason} className="tl-note">
+            <Icon name="warning" />
+            {reason}
+          </div>
+        ))}
       </div>
     ),
     handlers: {
@@ -125,19 +146,36 @@ export function useAttaching(
   }
 }
 
-/** `pattern` is a media type, or a prefix with a star, such as `image/*`. */
-function matchesType(type: string, pattern: string): boolean {
-  return pattern.endsWith('*') ? type.startsWith(pattern.slice(0, pattern.indexOf('*'))) : type === pattern
+function toChip({ name, progress }: Incoming): FilesProps['files'][number] {
+  return progress.status === 'ready' ? progress.attachment : { name, busy: true }
+}
+
+function statusOf(files: readonly Incoming[], labels: Wording): string | undefined {
+  if (files.some(({ progress }) => progress.status === 'uploading')) return labels.uploadingFiles
+  return files.length > 0 ? labels.preparingFiles : undefined
+}
+
+/** Whether `active` has been true for this long. */
+function useHasLasted(active: boolean, ms: number): boolean {
+  const [lasted, setLasted] = useState(false)
+  useEffect(() => {
+    if (!active) return undefined
+    const timer = setTimeout(() => setLasted(true), ms)
+    return () => {
+      clearTimeout(timer)
+      setLasted(false)
+    }
+  }, [active, ms])
+  return active && lasted
 }
 
 function carriesFiles(event: DragEvent): boolean {
   return event.dataTransfer.types.includes('Files')
 }
 
-function readAsUrl(file: File): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const reader = new FileReader()
-    reader.onloadend = () => resolve(typeof reader.result === 'string' ? reader.result : undefined)
-    reader.readAsDataURL(file)
+function filesIn({ items }: DataTransfer): Picked[] {
+  return [...items].flatMap((item) => {
+    const file = item.getAsFile()
+    return file ? { file, isFolder: item.webkitGetAsEntry()?.isDirectory } : []
   })
 }

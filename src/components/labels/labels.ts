@@ -78,6 +78,13 @@ export interface Labels {
   readonly fileTooLarge: (name: string, limit: string) => string
   readonly tooManyFiles: (limit: string) => string
   readonly unreadableFile: (name: string) => string
+  readonly emptyFile: (name: string) => string
+  readonly folderNotFile: (name: string) => string
+  readonly damagedPicture: (name: string) => string
+  readonly preparingFiles: string
+  readonly uploadingFiles: string
+  /** `cause` is the message of the error that `upload` threw. */
+  readonly uploadFailed: (name: string, cause: string | undefined) => string
   readonly send: string
   readonly stop: string
   readonly stopping: string
@@ -217,6 +224,12 @@ export const defaultLabels: Labels = {
   fileTooLarge: (name, limit) => `${name} is over the limit of ${limit}.`,
   tooManyFiles: (limit) => `A message can carry ${limit} files at most.`,
   unreadableFile: (name) => `${name} could not be read.`,
+  emptyFile: (name) => `${name} is empty.`,
+  folderNotFile: (name) => `${name} is a folder. Attach the files in it instead.`,
+  damagedPicture: (name) => `${name} could not be opened as a picture. It may be damaged.`,
+  preparingFiles: 'Preparing…',
+  uploadingFiles: 'Uploading…',
+  uploadFailed: (name, cause) => `${name} could not be uploaded${cause ? `: ${cause}` : '.'}`,
   send: 'Send',
   stop: 'Stop',
   stopping: 'Stopping',

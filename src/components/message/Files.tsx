@@ -9,7 +9,12 @@ import { download, webLink } from '../shared/links.ts'
 
 export interface FilesProps extends ComponentProps<'div'> {
   /** The agent's output files, or a message's attachments. */
-  readonly files: readonly (Attachment & { readonly id?: string; readonly bytes?: number })[]
+  readonly files: readonly (Attachment & {
+    readonly id?: string
+    readonly bytes?: number
+    /** Shows a spinner, for a file that is not ready yet. */
+    readonly busy?: boolean
+  })[]
   /** Shows a remove button beside each file. */
   readonly onRemove?: (index: number) => void
   readonly labels?: LabelOverrides
@@ -38,20 +43,20 @@ interface FileChipProps {
 }
 
 function FileChip({ file, labels, onRemove }: FileChipProps): ReactElement {
-  const { bytes, url = '' } = file
+  const { bytes, busy, url = '' } = file
   const [dataPrefix, mediaType = file.mediaType] = DATA_URL_PREFIX.exec(url) ?? []
   const name = file.name ?? labels.notice.file + extensionOf(mediaType)
   const href = webLink(url)
   const hasPreview = dataPrefix !== undefined && PREVIEW_TYPE.test(mediaType ?? '')
   const content = (
     <>
-      {hasPreview ? <img src={url} alt="" /> : <Icon name="file" />}
+      {hasPreview ? <img src={url} alt="" /> : <Icon name={busy ? 'running' : 'file'} />}
       <bdi className="tl-file-name">{name}</bdi>{' '}
       {bytes !== undefined && <span className="tl-note-detail">{labels.format.bytes(bytes)}</span>}
     </>
   )
   return (
-    <div className="tl-file">
+    <div className="tl-file" data-busy={busy || undefined}>
       {dataPrefix ? (
         <Button
           title={labels.download(name)}

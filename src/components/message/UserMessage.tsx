@@ -1,12 +1,13 @@
 'use client'
 import { clsx } from 'clsx'
-import { type ComponentProps, type ReactElement, type ReactNode, useRef, useState } from 'react'
+import { type ComponentProps, type ReactElement, type ReactNode, useRef } from 'react'
 import { flushSync } from 'react-dom'
 import type { UserItem } from '../../core/timeline/timeline.ts'
 import { Composer } from '../composer/Composer.tsx'
 import { type LabelOverrides, useLabels } from '../labels/useLabels.ts'
 import { Button } from '../shared/Button.tsx'
 import { Files } from './Files.tsx'
+import { useEdit } from './useEdit.ts'
 
 export interface UserMessageProps extends ComponentProps<'div'> {
   readonly item: UserItem
@@ -24,25 +25,26 @@ export function UserMessage({
   ...rest
 }: UserMessageProps): ReactElement {
   const labels = useLabels(overrides)
-  const [draft, setDraft] = useState<Pick<UserItem, 'text' | 'files'>>()
+  const [draft, setDraft] = useEdit(item.id)
   const input = useRef<HTMLTextAreaElement>(null)
   const button = useRef<HTMLButtonElement>(null)
 
   // Each renders at once, because the element that takes the focus does not exist before that.
 
   function open(): void {
-    flushSync(() => setDraft(item))
+    const { text, messageId } = item
+    flushSync(() => setDraft(() => ({ text, original: { text, messageId } })))
     input.current?.focus()
-    input.current?.setSelectionRange(item.text.length, item.text.length)
+    input.current?.setSelectionRange(text.length, text.length)
   }
 
   function close(): void {
-    flushSync(() => setDraft(undefined))
+    flushSync(() => setDraft(() => undefined))
     button.current?.focus()
   }
 
   function send(text: string, { files }: Pick<UserItem, 'files'>): void {
-    setDraft(undefined)
+    setDraft(() => undefined)
     onReplace?.({ ...item, files }, text)
   }
 
@@ -59,7 +61,7 @@ export function UserMessage({
           labels={{ ...overrides, message: labels.editPrompt }}
           inputRef={input}
           value={draft.text}
-          files={draft.files ?? []}
+          files={draft.files ?? item.files ?? []}
           onValueChange={(text) => setDraft((last) => last && { ...last, text })}
           onFilesChange={(files) => setDraft((last) => last && { ...last, files })}
           blocked={!onReplace}

@@ -16,6 +16,7 @@ import type { Timeline as TimelineData } from '../../core/timeline/timeline.ts'
 import { useStable } from '../../markdown/useStable.ts'
 import { type LabelOverrides, LabelsContext, useLabels } from '../labels/useLabels.ts'
 import { type PendingActions, PendingChip } from '../message/PendingChip.tsx'
+import { EditsContext, reattachEdits, useEdits } from '../message/useEdit.ts'
 import { Boundary } from '../shared/Boundary.tsx'
 import { Button } from '../shared/Button.tsx'
 import { DisclosureContext } from '../shared/useDisclosure.ts'
@@ -73,6 +74,7 @@ export function Timeline(props: TimelineProps): ReactElement {
   const labels = useLabels(overrides)
   const [ownDisclosures] = useState(() => new Map<string, boolean>())
   const disclosures = use(DisclosureContext) ?? ownDisclosures
+  const edits = useEdits()
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement, [])
@@ -90,7 +92,8 @@ export function Timeline(props: TimelineProps): ReactElement {
   )
   const rows = buildRows(timeline)
 
-  const { turns, pending } = timeline
+  const { items, turns, pending } = timeline
+  useLayoutEffect(() => reattachEdits(edits, { items, turns }), [edits, items, turns])
 
   /** Keeps a turn's versions control where it is on the screen while everything below it is replaced. */
   function pinVersions(turnId: string): void {
@@ -175,7 +178,7 @@ export function Timeline(props: TimelineProps): ReactElement {
           data-windowed={rows.length > MAX_UNWINDOWED_ROWS || undefined}
         >
           <div ref={content} className="tl-rows">
-            {shown}
+            <EditsContext value={edits}>{shown}</EditsContext>
             {pending.map((message) => (
               <Boundary key={message.id} resetKeys={[message, Chip]}>
                 <Chip message={message} onRetry={onRetry} onEdit={onEdit} onDiscard={onDiscard} />

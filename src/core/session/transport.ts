@@ -28,10 +28,14 @@ export interface Transport {
 export interface AttachmentLimits {
   /** Media types, such as `application/pdf` or `image/*`. */
   readonly accept: readonly string[]
-  /** For each file. */
+  /** For each file, once a picture has been scaled down. */
   readonly maxBytes: number
   /** For each message. */
   readonly maxFiles: number
+  /** A picture with a longer side, in pixels, is scaled down to this. Default 2048; `false` scales none. */
+  readonly maxImageSide?: number | false
+  /** Stores a file and gives its URL, which the message carries in place of the bytes. `signal` aborts if the file is removed. */
+  readonly upload?: (file: File, options: { readonly signal: AbortSignal }) => Promise<string>
 }
 
 export interface OutputFile extends Attachment {
