@@ -240,18 +240,19 @@ describe('a snapshot', () => {
     expect(timeline.diagnostics).toEqual([])
   })
 
-  it('drops the turns that it omits, but not what they spent', () => {
+  it('drops the turns that it omits from the middle, but not what they spent', () => {
     const timeline = fold(
-      prompt('p1', 'A'),
+      first,
+      prompt('p2', 'A'),
       started(),
-      say('a1', 'One'),
+      say('a2', 'Two'),
       finished({ usage: [{ inputTokens: 5 }] }),
-      prompt('p2', 'B'),
-      run(snapshot(user('p2', 'B'))),
+      prompt('p3', 'B'),
+      run(snapshot(...told, user('p3', 'B'))),
     )
     expect([outline(timeline), timeline.turns.length, timeline.usage.inputTokens]).toEqual([
-      ['user: B'],
-      1,
+      ['user: ok', 'text: One', 'user: B'],
+      2,
       5,
     ])
   })

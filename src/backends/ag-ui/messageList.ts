@@ -11,6 +11,8 @@ export interface AgUiMessage {
   role: string
   content?: unknown
   toolCalls?: Call[]
+  /** The kit's own field: the agent has dropped this message from its context. It is shown and saved, and not sent. */
+  trimmed?: boolean
   [field: string]: unknown
 }
 
@@ -62,12 +64,12 @@ export function reconcile(
 ): AgUiMessage[] {
   const incoming = copyOf(snapshot.messages)
   if (!messages.length || snapshot.saved) return incoming
-  const pairs = new Map<AgUiMessage, AgUiMessage>()
-  const firstReplies = new Map([...firstRepliesOf(incoming), ...firstRepliesOf(messages)])
-  pairUp(pairs, incoming, messages, ({ role, id }) => `${role} ${id}`)
-  pairUp(pairs, incoming, messages, ({ role, content }) => `${role} ${readContent(content).text.trim()}`)
-  pairUp(pairs, incoming, messages, (message) => firstReplies.get(message))
+  const pairs = new Map([
+    ...pairsOf(incoming.filter(isDialogue), messages.filter(isDialogue)),
+    ...pairsOf(incoming.filter(isAside), messages.filter(isAside)),
+  ])
   const matched = new Set(pairs.values())
+  const trimmedCount = countTrimmed(messages, matched)
   const spares = sparedBy(snapshot)
   const lastPrompt = messages.findLastIndex(({ role }) => role === 'user')
   // A server may send the history as it was before the prompt that it is answering.
@@ -83,7 +85,14 @@ export function reconcile(
     if (matched.has(message)) {
       kept = []
       followers.set(message, kept)
-    } else if (index === lastPrompt || isOpen(message) || spares(message.role, message.activityType)) {
+    } else if (index === lastPrompt || isOpen(message)) {
+      kept.push(message)
+    } else if (index < trimmedCount && snapshot.shortened) {
+      // The kit left these out when it saved the snapshot. The agent still has them.
+      kept.push(message)
+    } else if (index < trimmedCount && !isInstruction(message)) {
+      kept.push({ ...message, trimmed: true })
+    } else if (spares(message.role, message.activityType)) {
       kept.push(message)
     }
   })
@@ -94,14 +103,64 @@ export function reconcile(
   ]
 }
 
-/** The id of the first text after each prompt, which identifies it even if it has been reworded. */
-function firstRepliesOf(messages: readonly AgUiMessage[]): Map<AgUiMessage, string> {
-  const replies = new Map<AgUiMessage, string>()
+/** The known message for each incoming one that has one. */
+function pairsOf(
+  incoming: readonly AgUiMessage[],
+  known: readonly AgUiMessage[],
+): Map<AgUiMessage, AgUiMessage> {
+  const pairs = new Map<AgUiMessage, AgUiMessage>()
+  const firstReplies = new Map([...firstRepliesOf(incoming), ...firstRepliesOf(known)])
+  pairUp(pairs, incoming, known, ({ role, id }) => `${role} ${id}`)
+  // Prompts go first, to settle where the snapshot begins. The reply tells those with the same words apart.
+  pairUp(pairs, incoming, known, (message) => {
+    const reply = firstReplies.get(message)
+    return reply && JSON.stringify([wordsOf(message), wordsOf(reply)])
+  })
+  pairUp(pairs, incoming, known, (message) => (message.role === 'user' ? wordsOf(message) : undefined))
+  pairUp(pairs, incoming, known, callKeyOf)
+  pairUp(pairs, incoming, known, (message) => `${message.role} ${wordsOf(message)}`)
+  pairUp(pairs, incoming, known, (message) => firstReplies.get(message)?.id)
+  return pairs
+}
+
+function wordsOf({ content }: AgUiMessage): string {
+  return readContent(content).text.trim()
+}
+
+/** A server that renames messages leaves the ids of calls as they are. */
+function callKeyOf({ role, toolCalls, toolCallId }: AgUiMessage): string | undefined {
+  const id = toolCalls?.[0]?.id ?? toolCallId
+  return id === undefined ? undefined : `${role} ${toText(id)}`
+}
+
+/** How many messages come before the point at which a snapshot begins, if a prompt is among them. */
+function countTrimmed(messages: readonly AgUiMessage[], matched: ReadonlySet<AgUiMessage>): number {
+  const firstTold = messages.findIndex((message) => isDialogue(message) && matched.has(message))
+  const start = messages.slice(0, Math.max(0, firstTold))
+  return start.some(({ role }) => role === 'user') ? start.length : 0
+}
+
+function isInstruction({ role }: AgUiMessage): boolean {
+  return role === 'system' || role === 'developer'
+}
+
+/** An agent that trims its context may keep these, so they do not tell where its snapshot begins. */
+function isAside(message: AgUiMessage): boolean {
+  return isInstruction(message) || message.role === 'activity'
+}
+
+function isDialogue(message: AgUiMessage): boolean {
+  return !isAside(message)
+}
+
+/** The first text after each prompt, whose id identifies that even if it has been reworded. */
+function firstRepliesOf(messages: readonly AgUiMessage[]): Map<AgUiMessage, AgUiMessage> {
+  const replies = new Map<AgUiMessage, AgUiMessage>()
   let user: AgUiMessage | undefined
   for (const message of messages) {
     if (message.role === 'user') user = message
     else if (message.role === 'assistant' && message.content && user && !replies.has(user))
-      replies.set(user, message.id)
+      replies.set(user, message)
   }
   return replies
 }

@@ -1,6 +1,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import { shownRecords } from '../../core/log/versions.ts'
 import { localKindOf, readFiles } from '../../core/timeline/local.ts'
+import { equal } from '../../util/data.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
 import { toContent } from './content.ts'
 import { createShorthand, expand } from './expand.ts'
@@ -21,8 +22,23 @@ export function toAgUiMessages(records: readonly unknown[]): AgUiMessage[] {
   return messagesOf(shownRecords(records, { before: snapshotBefore }))
 }
 
+/** What a snapshot did to the messages. They go on changing, so this holds only while it is being observed. */
+export interface SnapshotEffect {
+  /** Whether it changed neither the messages nor how later events are read. */
+  readonly isRepeat: () => boolean
+  /** Whether another snapshot in its place would have given the same messages. */
+  readonly isSameAs: (other: RecordObject) => boolean
+}
+
 /** The messages of one path. */
 export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
+  return readMessages(records)
+}
+
+export function readMessages(
+  records: readonly unknown[],
+  onSnapshot?: (snapshot: RecordObject, effect: SnapshotEffect) => void,
+): AgUiMessage[] {
   let messages: AgUiMessage[] = []
   const byId = new Map<unknown, AgUiMessage>()
   /** The latest call with each id, until it has a result. */
@@ -96,10 +112,21 @@ export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
       const entity = (event.subtype === 'tool-call' ? allCalls : byId).get(event.entityId)
       if (entity) entity.encryptedValue = event.encryptedValue
     }
-    if (type === 'MESSAGES_SNAPSHOT') replaceAll(reconcile(messages, event, isOpen))
+    if (type === 'MESSAGES_SNAPSHOT') readSnapshot(event)
     if (type.startsWith('RUN_')) open.clear()
     if (type === 'RUN_STARTED' && !ownPrompts) readInput(event)
     return undefined
+  }
+
+  function readSnapshot(event: AgUiEvent): void {
+    const before = withResultsBesideCalls(messages)
+    const callsBefore = [...calls.keys()]
+    replaceAll(reconcile(before, event, isOpen))
+    onSnapshot?.(event, {
+      isRepeat: () =>
+        equal(before, withResultsBesideCalls(messages)) && equal(callsBefore, [...calls.keys()]),
+      isSameAs: (other) => equal(messages, reconcile(before, other, isOpen)),
+    })
   }
 
   function isOpen({ id, toolCalls = [] }: AgUiMessage): boolean {

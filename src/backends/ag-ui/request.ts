@@ -15,7 +15,7 @@ export function forRequest(messages: readonly AgUiMessage[]): AgUiMessage[] {
   const open = new Set<unknown>()
   const lastPrompt = messages.findLastIndex(({ role }) => role === 'user')
   messages.forEach((message, index) => {
-    if (message.role === 'activity') return
+    if (message.role === 'activity' || message.trimmed) return
     if (message.role === 'tool') {
       const hasCall = open.delete(message.toolCallId)
       if (hasCall) sent.push(message)

@@ -1,9 +1,9 @@
 import type { Transport } from '../../core/session/transport.ts'
-import { joinDeltas } from '../runs/joinDeltas.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/loading.ts'
 import { runTransport } from '../runs/transport.ts'
+import { compact } from './compact/compact.ts'
 import { agUi } from './dialect.ts'
 import type { AgUiMessage } from './messageList.ts'
 import { messagesOf } from './messages.ts'
@@ -24,7 +24,7 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     dialect: agUi,
     ends: ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR',
     messagesOf,
-    compact: joinDeltas,
+    compact,
     afterErase: markErasedRun,
     recordsOf: ({ messages, state }, runStart) => [
       ...(state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]),

@@ -2,11 +2,11 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
 import { segment } from '../../net/http.ts'
 import { asFields, asList } from '../../util/fields.ts'
-import { joinDeltas } from '../runs/joinDeltas.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/loading.ts'
 import { runTransport } from '../runs/transport.ts'
+import { compact } from './compact.ts'
 import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
 import { closeOldCalls, type MessageLike, messagesOf, type UIMessage } from './messages.ts'
@@ -33,7 +33,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     ends: ({ type }) => type === 'finish' || type === 'abort' || type === 'error' || type === 'done',
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
-    compact: joinDeltas,
+    compact,
     recordsOf(saved, runStart) {
       const messages = saved.messages.map(withMessageId).slice(saved.from)
       const last = asFields(messages.at(-1))

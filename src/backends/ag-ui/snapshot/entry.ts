@@ -1,3 +1,4 @@
+import type { TimelineSoFar } from '../../../core/timeline/dialect.ts'
 import type { Attachment, Item, Notice, ToolItem } from '../../../core/timeline/timeline.ts'
 
 /** What a snapshot says of one item. It has no id or turn yet. A `tool` with no `output` has no result yet. */
@@ -18,6 +19,9 @@ export type SnapshotItem = {
       'toolCallId' | 'name' | 'input' | 'output'
     >)
 )
+
+/** What a snapshot is merged into. */
+export type Shown = Pick<TimelineSoFar, 'items' | 'turns'>
 
 export interface Snapshot {
   readonly items: readonly SnapshotItem[]

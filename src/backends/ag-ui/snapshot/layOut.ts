@@ -1,9 +1,8 @@
 // The last step of a merge: new turns and items get their ids, and nested items their places.
-import type { TimelineSoFar } from '../../../core/timeline/dialect.ts'
 import { serialOf } from '../../../core/timeline/reducer/items.ts'
 import { isPrompt, type Item, type Outcome, type Turn } from '../../../core/timeline/timeline.ts'
 import { equal } from '../../../util/data.ts'
-import type { Entry } from './entry.ts'
+import type { Entry, Shown } from './entry.ts'
 
 /** The items of one turn. A turn that only the snapshot knows has no `turn` yet. */
 export interface Group {
@@ -17,7 +16,7 @@ interface Branch {
 }
 
 /** What did not change keeps its identity, and nothing that was there gets another id. */
-export function layOut(groups: readonly Group[], old: TimelineSoFar): { turns: Turn[]; items: Item[] } {
+export function layOut(groups: readonly Group[], old: Shown): { turns: Turn[]; items: Item[] } {
   const oldItems = new Map(old.items.map((item) => [item.id, item]))
   const turnIds = new Set(old.turns.map(({ id }) => id))
   const turns: Turn[] = []

@@ -1,22 +1,22 @@
 // Merging a snapshot into the timeline. A snapshot has no outcomes or usage, so the turns that it speaks of are kept.
-import type { TimelineSoFar } from '../../../core/timeline/dialect.ts'
 import type { EventOf } from '../../../core/timeline/events.ts'
 import { isOpen, isPrompt, type Item, type Turn } from '../../../core/timeline/timeline.ts'
 import { type Changes, changesOf } from './changes.ts'
-import type { Entry, Snapshot } from './entry.ts'
+import type { Entry, Shown, Snapshot } from './entry.ts'
 import { type Group, layOut } from './layOut.ts'
 import { groupBy } from './match.ts'
 
-export function mergeSnapshot(soFar: TimelineSoFar, snapshot: Snapshot): EventOf<'history'> {
+export function mergeSnapshot(soFar: Shown, snapshot: Snapshot): EventOf<'history'> {
   const changes = changesOf(soFar.items, snapshot.items)
   return { type: 'history', ...layOut(groupIntoTurns(soFar, snapshot, changes), soFar) }
 }
 
 /** The turns that are left, and the new ones, each with its items. */
-function groupIntoTurns({ items, turns }: TimelineSoFar, snapshot: Snapshot, changes: Changes): Group[] {
+function groupIntoTurns({ items, turns }: Shown, snapshot: Snapshot, changes: Changes): Group[] {
   const { updated, before, trailing } = changes
   const itemsByTurn = groupBy(items, (item) => item.turnId)
   const snapshotHasPrompts = snapshot.items.some(({ kind }) => kind === 'user')
+  const trimmed = new Set(snapshot.isComplete ? [] : trimmedItems(items, changes))
   const groups: Group[] = []
 
   /** Each prompt begins a new turn. What comes before the first joins the turn before. */
@@ -43,9 +43,9 @@ function groupIntoTurns({ items, turns }: TimelineSoFar, snapshot: Snapshot, cha
 
   function addTurn(turn: Turn, isLive: boolean): void {
     const olds = itemsByTurn.get(turn.id) ?? []
-    const isOmitted = olds.length > 0 && !olds.some((item) => updated.has(item))
+    const isOmitted = olds.length > 0 && !olds.some((item) => updated.has(item) || trimmed.has(item))
     if (isOmitted && !isLive) return
-    const prompt = olds.find((item) => isPrompt(item) && (isLive || updated.has(item)))
+    const prompt = olds.find((item) => isPrompt(item) && (isLive || updated.has(item) || trimmed.has(item)))
     const firstMatched = olds.find((item) => before.has(item))
     const leadOfUnmatched = isLive ? trailing : []
     const lead = (firstMatched && before.get(firstMatched)) ?? leadOfUnmatched
@@ -53,8 +53,9 @@ function groupIntoTurns({ items, turns }: TimelineSoFar, snapshot: Snapshot, cha
     for (const item of olds) {
       for (const entry of before.get(item) ?? []) entries.push(withinTurn(entry))
       const entry = updated.get(item)
+      const outlives = item === prompt || trimmed.has(item) || snapshot.spares(item)
       if (entry) entries.push(entry)
-      else if (!updated.has(item) && (item === prompt || snapshot.spares(item))) entries.push({ item })
+      else if (!updated.has(item) && outlives) entries.push({ item })
     }
     // Only the last turn can be open, so no turn may follow it.
     if (turn === turns.at(-1) && isOpen(turn.outcome)) {
@@ -68,6 +69,13 @@ function groupIntoTurns({ items, turns }: TimelineSoFar, snapshot: Snapshot, cha
   for (const turn of turns) addTurn(turn, turn === liveTurn)
   addAsTurns(trailing)
   return groups
+}
+
+/** The start of the conversation, if the snapshot begins later. The agent has trimmed its context, and the reader keeps it. */
+function trimmedItems(items: readonly Item[], { updated }: Changes): readonly Item[] {
+  const firstTold = items.findIndex((item) => item.kind !== 'notice' && updated.has(item))
+  const start = items.slice(0, Math.max(0, firstTold))
+  return start.some(({ kind }) => kind === 'user') ? start : []
 }
 
 function withinTurn(entry: Entry): Entry {

@@ -35,7 +35,19 @@ export function snapshotBefore(record: RecordObject, messageId: string): unknown
   if (record.type !== 'MESSAGES_SNAPSHOT') return undefined
   const messages = asList(record.messages)
   const index = messages.findIndex((message) => asFields(message).id === messageId)
-  return index < 0 ? undefined : [{ type: record.type, messages: messages.slice(0, index), saved: true }]
+  if (index < 0) return undefined
+  // The prompts in a shortened snapshot all have an earlier record, at which their versions begin.
+  if (record.shortened) return []
+  const earlier = messages.slice(0, index)
+  // A new version of a trimmed prompt goes back to a time when the agent still had what came before it.
+  const restored = asFields(messages[index]).trimmed ? earlier.map(untrimmed) : earlier
+  return [{ type: record.type, messages: restored, saved: true }]
+}
+
+function untrimmed(message: unknown): unknown {
+  if (!isObject(message)) return message
+  const { trimmed: _, ...rest } = message
+  return rest
 }
 
 /** Whether a message of this role outlives a snapshot that omits it. Many servers keep no reasoning or activities. */
