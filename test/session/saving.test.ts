@@ -73,6 +73,31 @@ describe.each(WIRES)('on $name', (wire) => {
     },
   )
 
+  it.each([[], ['After']])(
+    'does not bring back what another device has deleted, which then sent %j',
+    async (...later) => {
+      const { agent, open } = await devices(wire, 'records')
+      const laptop = await open()
+      for (const text of ['One', 'hunter2']) await laptop.ask(text)
+      const phone = await open()
+      await phone.erase(1)
+      for (const text of later) await phone.ask(text)
+      await laptop.ask('Last')
+      expect(promptsOf(agent.storedLines())).toEqual(['One', ...later, 'Last'])
+    },
+  )
+
+  it('does not bring back what it has deleted when `load` gives an old copy', async () => {
+    const { agent, open } = await devices(wire, 'records')
+    const tab = await open()
+    for (const text of ['One', 'hunter2']) await tab.ask(text)
+    const cached = agent.stored
+    await tab.erase(1)
+    agent.stored = cached
+    await tab.ask('Last')
+    expect(promptsOf(agent.lastRequest())).toEqual(['One', 'Last'])
+  })
+
   it('lets a stale device switch versions without saving over the other', async () => {
     const { agent, open } = await devices(wire, 'records')
     const laptop = await open()
@@ -148,9 +173,25 @@ describe('an answer to an approval', () => {
     expect((await tab()).outcomes()).toEqual(['awaiting-approval'])
   })
 
+  it('can be given again after a refusal, while the store still has the first', async () => {
+    let stored: unknown[] = []
+    const save = async ({ records }: { records: readonly unknown[] }) => {
+      await new Promise((resolve) => setTimeout(resolve, 1000))
+      stored = [...records]
+    }
+    const { first, last, requests } = await waiting({ save, load: () => ({ records: stored }) })
+    await pass(5000)
+    const refused = first.respond({ approved: true }).catch((error: unknown) => error)
+    await pass(1100)
+    await last().refuse(503)
+    void first.respond({ approved: true })
+    await pass(2100)
+    expect([await refused, requests.length]).toMatchObject([{ status: 503 }, 3])
+  })
+
   it('is not sent if it cannot be stored', async () => {
     const save = vi.fn()
-    const { first, requests } = await waiting({ save })
+    const { first, requests } = await waiting({ save, load: () => [] })
     save.mockRejectedValue(new Error('Down.'))
     await expect(first.respond({ approved: true })).rejects.toMatchObject({ code: 'not_saved' })
     expect([requests.length, first.outcomes()]).toEqual([1, ['awaiting-approval']])
@@ -211,6 +252,52 @@ describe('saving', () => {
     hung.resolve()
     await pass()
     expect(stored).toEqual([2, 1, 2])
+  })
+
+  it('comes to rest when every save takes longer than its deadline', async () => {
+    const save = vi.fn(() => new Promise((resolve) => setTimeout(resolve, 35_000)))
+    const { tab, last } = scripted({ save })
+    const live = await tab()
+    await live.say('Go')
+    await last().reply(...said('Done'))
+    await pass(3_600_000)
+    expect(save.mock.calls.length).toBeLessThan(6)
+    expect(live.lines()).toEqual(['user: Go', 'text: Done'])
+  })
+
+  it('never retries over what another tab has saved since', async () => {
+    let stored: readonly unknown[] = []
+    let isDown = false
+    const { tab, last } = scripted({
+      retry: { baseDelayMs: 1e9, maxDelayMs: 1e9 },
+      load: () => ({ records: stored }),
+      save({ records }) {
+        if (isDown) throw new Error('Down.')
+        stored = records
+      },
+    })
+    const [first, second] = [await tab(), await tab()]
+    isDown = true
+    await first.say('Unsaved')
+    await last().reply(...said('One'))
+    isDown = false
+    await second.say('Saved')
+    await last().reply(...said('Two'))
+    await pass(2e9)
+    expect([(await tab()).lines(), first.lines().includes('notice error')]).toEqual([
+      ['user: Saved', 'text: Two'],
+      true,
+    ])
+  })
+
+  it('goes on where the page is refused Web Locks', async () => {
+    vi.stubGlobal('navigator', {
+      locks: { request: () => Promise.reject(new DOMException('No.', 'SecurityError')) },
+    })
+    onTestFinished(() => void vi.unstubAllGlobals())
+    const { tab, requests } = scripted({}, 'records')
+    await (await tab()).say('Go')
+    expect(requests).toHaveLength(1)
   })
 
   it('holds a message back while the store cannot be read', async () => {

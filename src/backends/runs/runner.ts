@@ -39,8 +39,9 @@ export interface Runner {
 /** Few, since messages wait for the session to open. */
 const REJOIN_ATTEMPTS = 3
 
-export function createRunner<Message>(engine: Engine<Message>, tools: BrowserTools, { save }: Saver): Runner {
+export function createRunner<Message>(engine: Engine<Message>, tools: BrowserTools, saver: Saver): Runner {
   const { link, protocol, options } = engine
+  const { save } = saver
   /** Stops the latest run, and the tools that follow it. */
   let stop = new AbortController()
   let queue: Promise<unknown> = Promise.resolve()
@@ -62,10 +63,6 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
   async function finish({ background }: Started): Promise<void> {
     if (!background) return
     await background().catch(breakOff)
-    void save()
-  }
-
-  function saveInBackground(): void {
     void save()
   }
 
@@ -102,7 +99,7 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
       link.append(unconfirmed)
       tools.claimNewCalls()
       void save()
-      const batches = options.save ? savingProgress(source.batches, link, saveInBackground) : source.batches
+      const batches = options.save ? savingProgress(source.batches, link, saver) : source.batches
       return { background: () => readTurn({ ...source, batches }, signal) }
     } catch (error) {
       if (!signal.aborted) throw error

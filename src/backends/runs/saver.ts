@@ -1,12 +1,13 @@
 // Keeping the app's `save` up to date with the log: one call at a time, with a deadline, and again after a failure.
 import { FORGET } from '../../core/session/lifetime.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
-import { toTurnlineError } from '../../net/errors.ts'
+import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { backoff, isRetryable, sleep, withDeadline } from '../../net/retry.ts'
 import { asFields, messageOf } from '../../util/fields.ts'
+import type { Comparer } from './comparer.ts'
 import type { Conversation } from './options.ts'
 import type { Engine } from './protocol.ts'
-import { STORAGE_DEADLINE_MS } from './loading.ts'
+import { loadSaved, STORAGE_DEADLINE_MS } from './loading.ts'
 import { isWorthSaving, pathToSave } from './versions.ts'
 
 export interface Saver {
@@ -20,6 +21,10 @@ export interface Saver {
   /** Whether `load` can be expected to know the session: it has been loaded or saved. */
   readonly isStored: () => boolean
   readonly isFailing: () => boolean
+  /** How long it took to get the last save ready. */
+  readonly costMs: () => number
+  /** Whether a save is waiting or under way. */
+  readonly isSaving: () => boolean
   /** Resolves when the saves that have been asked for so far are over, whether or not they worked. */
   readonly idle: () => Promise<unknown>
 }
@@ -29,13 +34,15 @@ const MAX_RETRIES = 30
 /** Stands for the last saved record when it is not known what the store has. */
 const UNKNOWN = Symbol('unknown')
 
-export function createSaver<Message>(engine: Engine<Message>): Saver {
+export function createSaver<Message>(engine: Engine<Message>, comparer: Comparer): Saver {
   const { link, protocol, options } = engine
   let queue = Promise.resolve(true)
   /** The last record of the log that was saved. */
   let lastSaved: unknown
   let isStored = false
   let isFailing = false
+  let savesQueued = 0
+  let costMs = 0
   /** Cancels the retry that is waiting. */
   let retrying: AbortController | undefined
   /** Ends the hold that keeps the session open while this page has the only copy of the log. */
@@ -43,9 +50,11 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
 
   function enqueue(ahead: readonly unknown[], failures: number): Promise<boolean> {
     const release = link.hold()
+    savesQueued++
     queue = queue.then(async () => {
       retrying?.abort()
-      await write(ahead).then(clearFailure, (error: unknown) => onFailure(error, failures))
+      await write(ahead, failures).then(clearFailure, (error: unknown) => onFailure(error, failures))
+      savesQueued--
       releaseOnlyCopy?.()
       // With no `load`, or after a failure, closing the session would lose the log. So this save's hold stays on.
       const canBeLoadedAgain = options.load !== undefined && !isFailing
@@ -56,30 +65,44 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
     return queue
   }
 
-  async function write(ahead: readonly unknown[]): Promise<void> {
+  async function write(ahead: readonly unknown[], failures: number): Promise<void> {
     const last = ahead.at(-1) ?? link.records().findLast(isWorthSaving)
     // The session was deleted, or the next request would carry another user's credentials.
     const isForgotten = link.signal.reason === FORGET
     if (!options.save || last === lastSaved || isForgotten) return
+    if (failures > 0) await checkNobodyElseSaved()
+    const startedAt = Date.now()
     const worthSaving = [...link.records().filter(isWorthSaving), ...ahead]
     const records = protocol.compact?.(worthSaving) ?? worthSaving
     const path = pathToSave(engine, records)
     const messages = protocol.messagesOf(path.records)
+    costMs = Date.now() - startedAt
     // A save that fails may have reached the store all the same.
     lastSaved = UNKNOWN
-    await callSave({ sessionId: link.sessionId, messages, state: path.state, records })
+    const conversation = { sessionId: link.sessionId, messages, state: path.state, records }
+    await callSave(conversation, () => onLateSave(last, failures))
     lastSaved = last
     isStored = true
   }
 
-  function callSave(conversation: Conversation<Message>): Promise<unknown> {
+  /** A retry comes by itself, maybe minutes later, and must not replace what another tab has saved since. */
+  async function checkNobodyElseSaved(): Promise<void> {
+    if (!options.load || !isStored) return
+    if (comparer.hasNews(await loadSaved(engine)))
+      throw new TurnlineError('conflict', 'It has been changed elsewhere.', { status: 409 })
+  }
+
+  function callSave(conversation: Conversation<Message>, onLate: () => void): Promise<unknown> {
     return withDeadline(STORAGE_DEADLINE_MS, undefined, async (signal) => {
       await options.save?.(conversation, signal)
-      if (!signal.aborted) return
-      // The app did not heed the signal, so this old copy may just have replaced a newer one.
-      lastSaved = UNKNOWN
-      void enqueue([], 0)
+      if (signal.aborted) onLate()
     })
+  }
+
+  /** The app did not heed the signal, and its save has landed after all. If that copy is old, it may have replaced a newer. */
+  function onLateSave(last: unknown, failures: number): void {
+    lastSaved = last
+    if (failures < MAX_RETRIES) void enqueue([], failures + 1)
   }
 
   function onFailure(error: unknown, failures: number): void {
@@ -105,6 +128,8 @@ export function createSaver<Message>(engine: Engine<Message>): Saver {
     save: (ahead = []) => enqueue(ahead, 0),
     isStored: () => isStored,
     isFailing: () => isFailing,
+    costMs: () => costMs,
+    isSaving: () => savesQueued > 0,
     idle: () => queue,
     markSaved() {
       lastSaved = link.records().findLast(isWorthSaving)

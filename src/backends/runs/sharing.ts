@@ -1,9 +1,11 @@
 // Sharing a stored session with other tabs and devices. A tab writes only as the writer, and only once it has caught up.
 import { localRecord } from '../../core/timeline/local.ts'
+import { TurnlineError } from '../../net/errors.ts'
 import { sleep } from '../../net/retry.ts'
 import { equal } from '../../util/data.ts'
-import { loadIfAhead } from './catchUp.ts'
-import { loadSaved } from './loading.ts'
+import { messageOf } from '../../util/fields.ts'
+import type { Comparer } from './comparer.ts'
+import { type Loaded, loadSaved } from './loading.ts'
 import type { Engine } from './protocol.ts'
 import { isCutOff } from './resume.ts'
 import type { Runner, Started } from './runner.ts'
@@ -19,21 +21,29 @@ export interface Sharing {
   readonly hasOtherWriter: () => Promise<boolean>
   /** Whether this tab is showing a run that another tab is reading. */
   readonly isFollowing: () => boolean
-  /** These prompts were on screen when a version was deleted, so they are no news if the store still has them. */
-  readonly erasedIds: Set<unknown>
+  /** Reads a run that was rejoined, as the writer if no other tab is. */
+  readonly whileRejoined: (background: () => Promise<void>) => Promise<void>
 }
 
 const FOLLOW_MS = 1000
 
-export function createSharing<Message>(engine: Engine<Message>, saver: Saver, runner: Runner): Sharing {
+/** `isNew` says that `load` has not been called for the session yet. */
+export function createSharing<Message>(
+  engine: Engine<Message>,
+  saver: Saver,
+  runner: Runner,
+  comparer: Comparer,
+  isNew: boolean,
+): Sharing {
   const { link, options } = engine
   const lock = lockFor(engine)
-  const erasedIds = new Set<unknown>()
   let isFollowing = false
   let isWriting = false
+  let wasLoaded = !isNew
 
   function adopt(log: readonly unknown[]): void {
     runner.dropStream()
+    comparer.remember()
     replaceLog(link, log)
     saver.markSaved()
   }
@@ -43,7 +53,7 @@ export function createSharing<Message>(engine: Engine<Message>, saver: Saver, ru
     let shown: readonly unknown[] = []
     while (!signal.aborted) {
       const loaded = await loadSaved(engine).catch(() => undefined)
-      if (loaded && !signal.aborted && !equal(loaded.log, shown)) {
+      if (loaded && !signal.aborted && isAhead(loaded) && !equal(loaded.log, shown)) {
         shown = loaded.log
         adopt(shown)
         // Saved messages cannot say that their run goes on.
@@ -61,16 +71,39 @@ export function createSharing<Message>(engine: Engine<Message>, saver: Saver, ru
     return lock.acquire().finally(() => done.abort())
   }
 
+  /** Whether to take the stored log in the place of this page's. */
+  function isAhead(loaded: Loaded): boolean {
+    // What a failing save has not stored exists only here.
+    if (comparer.hasNews(loaded)) return !saver.isFailing() || comparer.hasOwnLastRun(loaded)
+    if (isFollowing) return comparer.hasOwnLastRun(loaded)
+    // Until a save has gone through, the store may still hold an answer of this page's that the server refused.
+    return !saver.isSaving() && !saver.isFailing() && comparer.knowsMoreOfLastTurn(loaded)
+  }
+
   async function catchUp(): Promise<void> {
+    if (!options.load || !options.save || !saver.isStored()) return
     try {
-      if (!options.load || !saver.isStored()) return
-      const log = await loadIfAhead(engine, { erasedIds, hasFollowed: isFollowing })
-      if (log) adopt(log)
+      const loaded = await loadSaved(engine)
+      wasLoaded = true
+      if (isAhead(loaded)) adopt(loaded.log)
+    } catch (error) {
+      // A store may take a moment to know a new chat.
+      if (!wasLoaded) return
+      // A `network` error would leave in doubt whether the message had arrived.
+      throw new TurnlineError('not_loaded', `The conversation could not be loaded. ${messageOf(error) ?? ''}`)
     } finally {
       isFollowing = false
       // This tab is the writer now, so a turn that still looks as if it ran has lost its tab.
       runner.breakOff()
     }
+  }
+
+  async function whileRejoined(background: () => Promise<void>): Promise<void> {
+    if (await lock.isHeldElsewhere()) return background()
+    const release = await lock.acquire()
+    await finish(background, () => {
+      void saver.idle().then(release)
+    })
   }
 
   async function asWriter(task: () => Promise<Started>): Promise<Started> {
@@ -104,7 +137,7 @@ export function createSharing<Message>(engine: Engine<Message>, saver: Saver, ru
     isWriting: () => isWriting,
     hasOtherWriter: lock.isHeldElsewhere,
     isFollowing: () => isFollowing,
-    erasedIds,
+    whileRejoined,
   }
 }
 

@@ -2,10 +2,11 @@
 import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
-import { isOpen, isPaused, isPrompt, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
+import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
+import { createComparer } from './comparer.ts'
 import { outcomeOf } from './follow.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
@@ -57,9 +58,10 @@ export function runTransport<Message>(
 function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   const { link, protocol, options } = engine
   const tools = createBrowserTools(link, options.tools)
-  const saver = createSaver(engine)
+  const comparer = createComparer(engine)
+  const saver = createSaver(engine, comparer)
   const runner = createRunner(engine, tools, saver)
-  const sharing = createSharing(engine, saver, runner)
+  const sharing = createSharing(engine, saver, runner, comparer, isNew)
   let cancelCount = 0
 
   async function open(): Promise<Started> {
@@ -81,7 +83,8 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       runner.breakOff()
     }
     link.setState('live')
-    return rejoined
+    const { background } = rejoined
+    return { background: background && (() => sharing.whileRejoined(background)) }
   }
 
   /** `initialRecords` need not have come through `load`. */
@@ -107,7 +110,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
     }
     records.push(localRecord('resume', {}))
     // Once the answer is stored, no reload and no other tab offers the buttons again.
-    const isSaved = await saver.save(records)
+    const isSaved = !options.load || (await saver.save(records))
     if (!isSaved)
       throw new TurnlineError('not_saved', 'The answer was not sent: the conversation could not be saved.')
     if (cancelCount > cancelsBefore) return {}
@@ -134,7 +137,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
   }
 
   async function deleteVersion(turnId: string): Promise<Started> {
-    for (const { messageId } of link.timeline().items.filter(isPrompt)) sharing.erasedIds.add(messageId)
+    comparer.remember()
     // What the last run might still send would be taken for part of another version.
     runner.dropStream()
     const undo = eraseVersion(engine, turnId)
@@ -189,7 +192,7 @@ function connect<Message>(engine: Engine<Message>, isNew: boolean): Connection {
       if (sharing.isFollowing())
         throw new TurnlineError('other_tab', 'This turn is running in another tab. Stop it there.')
       // Another tab may have answered a paused turn since, and to cancel it here would save over that.
-      if (isPaused(outcomeOf(link)) && !sharing.isWriting()) await write(cancelNow)
+      if (isPaused(outcomeOf(link)) && !sharing.isWriting()) await write(cancelNow).catch(runner.cancel)
       else runner.cancel()
       if (!options.cancel) return
       // The next run waits for the app's `cancel`, which could otherwise stop that run instead.

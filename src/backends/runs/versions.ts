@@ -131,9 +131,10 @@ export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): 
     costUsd: cost.usd,
   })
   const before = link.records()
+  // The key lets another tab tell that something was deleted.
   const after = [
     ...erasure.kept,
-    localRecord('show', { leafId: erasure.leafId }),
+    localRecord('show', { leafId: erasure.leafId, key: randomId() }),
     ...(hasSpent ? [spent] : []),
     ...(protocol.afterErase?.(before, erasure.erased) ?? []),
   ]

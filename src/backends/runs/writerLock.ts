@@ -22,7 +22,10 @@ export function createWriterLock(locks: LockManager, name: string, signal: Abort
           unlock = resolve
           granted()
         })
-      locks.request(name, { signal }, hold).catch(reject)
+      // A sandboxed frame has the API and is refused by it. It then goes on without the lock.
+      locks
+        .request(name, { signal }, hold)
+        .catch((error: unknown) => (signal.aborted ? reject(error) : granted()))
     })
   }
 
@@ -37,6 +40,6 @@ export function createWriterLock(locks: LockManager, name: string, signal: Abort
       }
     },
     isHeldElsewhere: async () =>
-      !holders.size && locks.request(name, { ifAvailable: true }, (held) => held === null),
+      !holders.size && locks.request(name, { ifAvailable: true }, (held) => held === null).catch(() => false),
   }
 }
