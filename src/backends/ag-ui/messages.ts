@@ -31,11 +31,7 @@ export interface SnapshotEffect {
 }
 
 /** The messages of one path. */
-export function messagesOf(records: readonly unknown[]): AgUiMessage[] {
-  return readMessages(records)
-}
-
-export function readMessages(
+export function messagesOf(
   records: readonly unknown[],
   onSnapshot?: (snapshot: RecordObject, effect: SnapshotEffect) => void,
 ): AgUiMessage[] {

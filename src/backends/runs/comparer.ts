@@ -1,7 +1,7 @@
 // Telling whether another tab or device has gone on with a session. If it has, this page's next save would replace that.
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf } from '../../core/timeline/local.ts'
-import { isPrompt, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
+import { isPrompt, isUndecided, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { asFields } from '../../util/fields.ts'
 import { continuesFrom, hasPrompt, type Loaded } from './loading.ts'
 import type { Engine } from './protocol.ts'
@@ -85,9 +85,6 @@ function hasAnswer(stored: Timeline, own: Timeline): boolean {
   const answered = lastTurnCalls(stored).filter(
     ({ approval, output }) => approval?.approved !== undefined || output !== undefined,
   )
-  const waiting = lastTurnCalls(own).filter(
-    ({ status, approval, suspension }) =>
-      suspension || (status === 'awaiting-approval' && approval?.approved === undefined),
-  )
+  const waiting = lastTurnCalls(own).filter((call) => call.suspension || isUndecided(call))
   return waiting.some((call) => answered.some(({ toolCallId }) => toolCallId === call.toolCallId))
 }

@@ -13,7 +13,7 @@ import type { Engine } from './protocol.ts'
 import { shownPrompt } from './versions.ts'
 
 /** The start of the `runId` that marks messages which were loaded, and which no tab has seen stream. */
-export const SAVED_RUN = 'saved'
+const SAVED_RUN = 'saved'
 /** How long the app's `load` or `save` may take. */
 export const STORAGE_DEADLINE_MS = 30_000
 

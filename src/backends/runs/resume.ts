@@ -55,11 +55,15 @@ export function isCutOff(link: SessionLink): boolean {
   return turn?.outcome === 'running' || turn?.error?.code === 'stream_ended'
 }
 
+/** The position of the record that marks the last run's start, or -1 if there has been no run. */
+export function startOfLastRun(records: readonly unknown[]): number {
+  return records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
+}
+
 export function countOfLastRun(records: readonly unknown[]): number {
-  const start = records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
-  return records.slice(start + 1).filter((record) => !localKindOf(asFields(record))).length
+  return records.slice(startOfLastRun(records) + 1).filter((record) => !localKindOf(asFields(record))).length
 }
 
 export function lastRunId(records: readonly unknown[]): unknown {
-  return asFields(records.findLast((record) => localKindOf(asFields(record)) === 'run')).runId
+  return asFields(records[startOfLastRun(records)]).runId
 }

@@ -53,7 +53,7 @@ export function createSharing<Message>(
     let shown: readonly unknown[] = []
     while (!signal.aborted) {
       const loaded = await loadSaved(engine).catch(() => undefined)
-      if (loaded && !signal.aborted && isAhead(loaded) && !equal(loaded.log, shown)) {
+      if (loaded && !signal.aborted && !equal(loaded.log, shown) && isAhead(loaded)) {
         shown = loaded.log
         adopt(shown)
         // Saved messages cannot say that their run goes on.

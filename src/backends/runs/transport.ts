@@ -2,7 +2,7 @@
 import { showRecord } from '../../core/session/show.ts'
 import type { Answer, Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
-import { isOpen, isPaused, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
+import { isOpen, isPaused, isUndecided, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { firstChange } from '../../util/data.ts'
 import { randomId } from '../../util/id.ts'
@@ -228,8 +228,7 @@ function waitingIn(timeline: Timeline): string[] {
   const turn = timeline.turns.at(-1)
   if (!isOpen(turn?.outcome)) return []
   const calls = lastTurnCalls(timeline).filter(
-    ({ status, approval, suspension }) =>
-      suspension || (status === 'awaiting-approval' && approval && approval.approved === undefined),
+    (call) => call.suspension || (call.approval && isUndecided(call)),
   )
   return [...calls.map(({ toolCallId }) => toolCallId), ...(turn?.questions ?? []).map(({ id }) => id)]
 }

@@ -20,6 +20,7 @@ import { equal } from '../../util/data.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import type { Engine, Run } from './protocol.ts'
+import { startOfLastRun } from './resume.ts'
 import { logInPlace } from './serverTurns.ts'
 
 /** The record that begins a message's turn: after the last turn, or as a new version of the one that it replaces. */
@@ -105,7 +106,7 @@ export function hasSwitchedSinceLastRun(records: readonly unknown[]): boolean {
 export function cancelHiddenPause<Message>({ link, protocol: { dialect } }: Engine<Message>): RecordObject[] {
   const records = link.records()
   if (!hasSwitchedSinceLastRun(records)) return []
-  const lastRun = records.findLastIndex((record) => localKindOf(asFields(record)) === 'run')
+  const lastRun = startOfLastRun(records)
   const leaf = readTree(records, dialect).spans.findLast(({ from }) => from <= lastRun)?.node
   if (!leaf) return []
   const show = localRecord('show', { leafId: leaf.id })

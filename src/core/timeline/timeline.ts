@@ -255,9 +255,11 @@ export function isOpen(outcome: Outcome | undefined): boolean {
 /** The calls that wait for someone to approve or deny them. */
 export function undecidedCalls(timeline: Timeline): ToolItem[] {
   if (timeline.turns.at(-1)?.outcome !== 'awaiting-approval') return []
-  return lastTurnCalls(timeline).filter(
-    (call) => call.status === 'awaiting-approval' && call.approval?.approved === undefined,
-  )
+  return lastTurnCalls(timeline).filter(isUndecided)
+}
+
+export function isUndecided({ status, approval }: ToolItem): boolean {
+  return status === 'awaiting-approval' && approval?.approved === undefined
 }
 
 export function lastTurnCalls({ items, turns }: Pick<Timeline, 'items' | 'turns'>): ToolItem[] {

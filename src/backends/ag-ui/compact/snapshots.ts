@@ -6,7 +6,7 @@ import type { EventOf } from '../../../core/timeline/events.ts'
 import { equal } from '../../../util/data.ts'
 import { asFields, asList } from '../../../util/fields.ts'
 import { isTooDeep } from '../../../util/limits.ts'
-import { readMessages } from '../messages.ts'
+import { messagesOf } from '../messages.ts'
 import { mergeSnapshot } from '../snapshot/merge.ts'
 import { readSnapshot } from '../snapshot/read.ts'
 import { type AgUiDialectState, createRun } from '../state.ts'
@@ -23,7 +23,7 @@ const MAX_TURNS_KEPT = 2
 
 export function optionsFor(path: readonly unknown[]): Map<unknown, Options> {
   const options = new Map<unknown, Options>()
-  readMessages(path, (snapshot, { isRepeat, isSameAs }) => {
+  messagesOf(path, (snapshot, { isRepeat, isSameAs }) => {
     if (snapshot.saved || snapshot.shortened || isTooDeep(snapshot)) return
     options.set(snapshot, { isRepeat: isRepeat(), shortened: shortenedFormsOf(snapshot).filter(isSameAs) })
   })
