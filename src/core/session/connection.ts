@@ -1,6 +1,7 @@
 // A session's connection to its backend: opening it, giving the transport its link, and opening it again after a failure.
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { localRecord } from '../timeline/local.ts'
+import type { Database } from './database.ts'
 import { FORGET, type Lifetime } from './lifetime.ts'
 import type { SessionState, Store } from './store.ts'
 import type { Capability, Connection, SessionLink, Transport } from './transport.ts'
@@ -22,6 +23,7 @@ interface ConnectorOptions {
   readonly sessionId: string
   readonly store: Store
   readonly lifetime: Lifetime
+  readonly database?: Database
   readonly remember: SessionLink['remember']
   readonly onFirstOpen: () => void
 }
@@ -95,6 +97,10 @@ export function createConnector(options: ConnectorOptions): Connector {
       hold: lifetime.retain,
       records: store.records,
       timeline: store.timeline,
+      database: options.database,
+      beforeShow: whileOpen((listener) => signal.addEventListener('abort', store.beforeFlush(listener))),
+      setUnsaved: whileOpen((unsaved) => store.setState({ unsaved })),
+      setStorageError: whileOpen((storageError) => store.setState({ storageError })),
       append: whileOpen(store.append),
       reset: whileOpen(store.reset),
       remember: whileOpen(options.remember),

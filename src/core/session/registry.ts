@@ -2,6 +2,7 @@
 import { createEmitter } from '../../util/emitter.ts'
 import { randomId } from '../../util/id.ts'
 import { createWeakCache } from '../../util/weakCache.ts'
+import { createDatabase } from './database.ts'
 import { createSlots, type NewChat } from './newChats.ts'
 import { createSessionStore, hasMessageToSend, type SessionStore } from './session.ts'
 import { createDraftStorage, type DraftStorage, entryName, openEntry, readEntry } from './storage.ts'
@@ -50,6 +51,8 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
   const stores = new Map<Key, SessionStore>()
   const preloaded = createWeakCache<Key, SessionStore>()
   const storage = createDraftStorage(options.storage)
+  const database =
+    options.scope && options.storage !== false ? createDatabase(options.scope, true) : undefined
   const slots = createSlots((slot) => hasMessageToSend(stores.get(slot)?.getState().timeline.pending ?? []))
   const opened = createEmitter<[string, NewChat | undefined]>()
   const turnChanged = createEmitter<[string | undefined]>()
@@ -88,6 +91,7 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     const source = typeof key === 'string' ? transport : newChatTransport(key)
     const store: SessionStore = createSessionStore(source, sessionId ?? '', {
       saved: openEntry(storage, entryNameOf(key)),
+      database,
       onTurnChange: () => turnChanged.emit(sessionId),
       onPendingChange() {
         if (typeof key === 'number') queueMicrotask(() => moveBackTo(key))

@@ -2,6 +2,7 @@
 import { localRecord } from '../timeline/local.ts'
 import { type Commands, createCommands } from './commands.ts'
 import { createConnector } from './connection.ts'
+import type { Database } from './database.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
 import { createLifetime, FORGET } from './lifetime.ts'
 import { createNotes } from './notes.ts'
@@ -36,6 +37,7 @@ export interface SessionStore extends Outbox, Draft, Commands {
 export interface SessionOptions {
   /** Default: nothing outlasts the session. */
   readonly saved?: EntryStore
+  readonly database?: Database
   /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
   readonly onPendingChange?: () => void
@@ -48,7 +50,7 @@ export function createSessionStore(
   options: SessionOptions = {},
 ): SessionStore {
   const { saved = openEntry(createDraftStorage(false), '') } = options
-  const store = createStore(transport.dialect, restoreNotes)
+  const store = createStore(transport.dialect)
   const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
   const notes = createNotes(saved, store)
   const draft = createDraft(saved)
@@ -57,6 +59,7 @@ export function createSessionStore(
     sessionId,
     store,
     lifetime,
+    database: options.database,
     remember: notes.remember,
     onFirstOpen() {
       void outbox.restore()
@@ -66,6 +69,7 @@ export function createSessionStore(
 
   // This listener is the first, so a message is in storage before anything else hears of it or sends it.
   store.subscribe(onChange)
+  store.beforeFlush(restoreNotes)
   lifetime.signal.addEventListener('abort', () => {
     store.cancelFlush()
     options.onClose?.()
@@ -119,6 +123,7 @@ export function createSessionStore(
       throw error
     }
     markDeleted()
+    if (options.database) await transport.kept?.(options.database).remove(sessionId)
   }
 
   function moveTo(other: SessionStore, phase?: 'undelivered'): void {

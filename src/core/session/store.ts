@@ -1,12 +1,13 @@
 // A session's log and the state that subscribers see. Records are folded and published at most once a frame.
 import { createStore as createObservable } from 'zustand/vanilla'
 import type { TurnlineError } from '../../net/errors.ts'
+import { createEmitter } from '../../util/emitter.ts'
 import type { Dialect } from '../timeline/dialect.ts'
 import { createFold } from '../timeline/fold.ts'
 import type { Timeline } from '../timeline/timeline.ts'
 import { EMPTY_TIMELINE } from '../timeline/view.ts'
 import { onNextFrame } from './frame.ts'
-import type { Capability } from './transport.ts'
+import type { Capability, Unsaved } from './transport.ts'
 
 export type ConnectionState = 'connecting' | 'live' | 'reconnecting' | 'failed'
 
@@ -17,6 +18,9 @@ export interface SessionState {
   readonly error?: TurnlineError
   /** Why the last message failed. */
   readonly sendError?: TurnlineError
+  readonly unsaved?: Unsaved
+  /** Why the browser cannot keep the conversation: its storage is full or blocked. */
+  readonly storageError?: TurnlineError
   /** What the backend can do. Empty until the connection opens. */
   readonly can: Readonly<Partial<Record<Capability, boolean>>>
 }
@@ -41,10 +45,12 @@ export interface Store {
   /** Publishes the timeline now, together with any other change, and gives it. */
   readonly flush: (change?: Partial<SessionState>) => Timeline
   readonly cancelFlush: () => void
+  /** A listener may append records, which are then part of that flush. Returns a function that stops listening. */
+  readonly beforeFlush: (listener: () => void) => () => void
 }
 
-/** `beforeFlush` may append records, which are then part of that flush. */
-export function createStore(dialect: Dialect, beforeFlush: () => void): Store {
+export function createStore(dialect: Dialect): Store {
+  const flushing = createEmitter<[]>()
   const observable = createObservable<SessionState>(() => INITIAL_STATE)
   let fold = createFold(dialect)
   /** Present while a flush is scheduled. */
@@ -56,7 +62,7 @@ export function createStore(dialect: Dialect, beforeFlush: () => void): Store {
   }
 
   function flush(change?: Partial<SessionState>): Timeline {
-    beforeFlush()
+    flushing.emit()
     cancelFlush()
     const timeline = fold.timeline()
     if (change || timeline !== observable.getState().timeline) observable.setState({ ...change, timeline })
@@ -81,5 +87,6 @@ export function createStore(dialect: Dialect, beforeFlush: () => void): Store {
     },
     flush,
     cancelFlush,
+    beforeFlush: flushing.on,
   }
 }

@@ -1,5 +1,7 @@
+import type { TurnlineError } from '../../net/errors.ts'
 import type { Dialect } from '../timeline/dialect.ts'
 import type { Attachment, OutgoingMessage, SessionStatus, Timeline } from '../timeline/timeline.ts'
+import type { Database } from './database.ts'
 
 /** All the I/O for one backend. Its optional methods, and its connections', are its capabilities. */
 export interface Transport {
@@ -23,6 +25,25 @@ export interface Transport {
   readonly archiveLink?: (sessionId: string) => Promise<{ readonly url: string; readonly expiresAt: string }>
   readonly remove?: (sessionId: string) => Promise<void>
   readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
+  /** For a transport that keeps conversations in the browser: what it has there for one user. */
+  readonly kept?: (database: Database) => KeptSessions
+}
+
+export interface KeptSessions {
+  /** The ids of the sessions that have records which are not saved yet. Opening such a session saves them. */
+  readonly unsaved: () => Promise<string[]>
+  /** Present when the browser has the only copy of each conversation. It stands in for the transport's `list`. */
+  readonly list?: () => Promise<SessionPage>
+  /** Erases what the browser has of a session that was deleted, and tells the other tabs. */
+  readonly remove: (sessionId: string) => Promise<void>
+}
+
+/** Part of the conversation is not in the app's store yet. */
+export interface Unsaved {
+  /** A save has failed, or is taking long. Until then there is nothing to tell the user. */
+  readonly isOverdue: boolean
+  /** The browser has that part, and keeps it after the tab has closed. */
+  readonly isKept: boolean
 }
 
 export interface AttachmentLimits {
@@ -79,6 +100,13 @@ export interface SessionLink {
   /** The log so far, with all its versions. It need not be empty at the start. */
   records(): readonly unknown[]
   timeline(): Timeline
+  /** The user's part of the browser's storage. Absent on a server, and with `storage={false}`. */
+  readonly database?: Database
+  /** Calls back whenever new records are about to be shown, until the connection closes. */
+  beforeShow(listener: () => void): void
+  setUnsaved(unsaved: Unsaved | undefined): void
+  /** Says why the browser cannot keep the conversation, or with `undefined`, that it can again. */
+  setStorageError(error: TurnlineError | undefined): void
 }
 
 /** What a paused turn waits for: an approval, or the data that a tool or a question asked for. */
@@ -89,7 +117,7 @@ export type Answer =
 /** A method rejects with code `session_busy` to say that the message was not taken and should wait. */
 export interface Connection {
   /** Starts a turn. Before it resolves, it appends a `prompt` record whose `pendingId` is the message's id. */
-  send(message: OutgoingMessage): Promise<void>
+  send(message: OutgoingMessage, signal?: AbortSignal): Promise<void>
   /** Hands a message to the running turn. The backend's own records then say what becomes of it. */
   steer?(message: OutgoingMessage): Promise<void>
   followUp?(message: OutgoingMessage): Promise<void>
