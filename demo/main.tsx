@@ -9,7 +9,10 @@ import './demo.css'
 import './paper.css'
 import { runTransports } from './run-transports.ts'
 
-const { nahUrl, scripted, model } = await (await fetch('/settings')).json()
+const { nahUrl, scripted, model, userId } = await (await fetch('/settings')).json()
+
+/** `?scope=` names another user, or with no value, none. */
+const scope = new URLSearchParams(location.search).get('scope') ?? userId
 
 /** Remembered so that the button can drop a connection to the real service too. */
 let socket: WebSocket | undefined
@@ -60,11 +63,12 @@ function toQuery(fields: Record<string, string | undefined>) {
 }
 
 function navigate(change: Record<string, string | undefined>) {
-  history.pushState(
-    null,
-    '',
-    toQuery({ ...Object.fromEntries(new URLSearchParams(location.search)), ...change }),
-  )
+  const query = new URLSearchParams(location.search)
+  for (const [name, value] of Object.entries(change)) {
+    if (value) query.set(name, value)
+    else query.delete(name)
+  }
+  history.pushState(null, '', `?${query}`)
   dispatchEvent(new PopStateEvent('popstate'))
 }
 
@@ -87,7 +91,7 @@ function App() {
   const [menuOpen, setMenuOpen] = useState(false)
   const show = (session?: string) => (navigate({ session }), setMenuOpen(false))
   return (
-    <TurnlineProvider transport={backend.transport}>
+    <TurnlineProvider transport={backend.transport} scope={scope}>
       <div className={`app ${theme === 'paper' ? theme : ''}`} data-menu={menuOpen}>
         <header>
           <button className="menu" aria-expanded={menuOpen} onClick={() => setMenuOpen(!menuOpen)}>

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import type { Server, ServerResponse } from 'node:http'
 import { join } from 'node:path'
 import { type HttpBindings, serve } from '@hono/node-server'
@@ -101,7 +102,14 @@ export async function startDemo({ port = 0, files, live, model, ...options }: De
     .route('/ag-ui', agUiRoute(options))
     .route('/ai-sdk', aiSdk.app)
     .route('/saved', savedRoute())
-    .get('/settings', (c) => c.json({ nahUrl: `${local.url}/nah`, scripted: !live, model: model?.name }))
+    .get('/settings', (c) => {
+      // The cookie is the visitor's credential, so the page gets another name for them.
+      const userId = createHash('sha256')
+        .update(getCookie(c, 'visitor') ?? '')
+        .digest('hex')
+        .slice(0, 16)
+      return c.json({ nahUrl: `${local.url}/nah`, scripted: !live, model: model?.name, userId })
+    })
     .post('/drop', (c) => (drop(), c.body(null, 204)))
     .get('*', (c) => {
       const path = c.req.path === '/' ? '/index.html' : c.req.path

@@ -35,6 +35,12 @@ it('compiles every code sample, of these docs and of the released ones', { timeo
   expect(samplesIn(RELEASED_SAMPLES).length).toBeGreaterThan(5)
 })
 
+it('sets `scope` on the provider in every sample', () => {
+  const providers = pages.flatMap(samplesIn).flatMap((code) => code.match(/<TurnlineProvider\b[^>]*>/g) ?? [])
+  expect(providers.filter((provider) => !provider.includes(' scope='))).toEqual([])
+  expect(providers.length).toBeGreaterThan(4)
+})
+
 it('links only to files that exist', () => {
   const links = pages.flatMap((page) =>
     [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) =>

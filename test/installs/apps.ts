@@ -111,7 +111,7 @@ const vite: App = {
     'main.tsx': `
 import { createRoot } from 'react-dom/client'
 import { Support } from './support'
-createRoot(document.getElementById('root')!).render(<Support />)`,
+createRoot(document.getElementById('root')!).render(<Support userId="u1" />)`,
     'vite.config.mjs': `
 import react from '@vitejs/plugin-react'
 export default { plugins: [react()] }`,
@@ -140,7 +140,7 @@ const next: App = {
     'app/support/page.tsx': `
 import { Support } from './support'
 export default function Page() {
-  return <main style={{ height: '90vh' }}><Support /></main>
+  return <main style={{ height: '90vh' }}><Support userId="u1" /></main>
 }`,
     'app/transcript/[id]/page.tsx': local(transcript),
     'app/layout.tsx': `

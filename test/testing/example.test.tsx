@@ -9,7 +9,11 @@ const lookUp = (output: string, isError = false) => tools({ name: 'weather', out
 test('the weather card follows its call', async () => {
   const { transport, clock } = play(scenario(user('Oslo?'), lookUp('no signal', true), lookUp('4 °C')))
   const chat = <Chat sessionId="test" tools={{ weather: Weather }} />
-  render(<TurnlineProvider transport={transport}>{chat}</TurnlineProvider>)
+  render(
+    <TurnlineProvider transport={transport} scope="tester" storage={false}>
+      {chat}
+    </TurnlineProvider>,
+  )
   clock.until('tool-call')
   await screen.findByText('running: no reading yet')
   clock.until('tool-result')
