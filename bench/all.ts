@@ -6,6 +6,7 @@ for (const [part, ...args] of [
   ['size'],
   ['fold'],
   ['entries'],
+  ['saves'],
   ['interaction'],
   ['inspector'],
   ['streaming', ...process.argv.slice(2)],

@@ -1,10 +1,12 @@
 import { agUi, type AgUiMessage, toAgUiMessages } from 'turnline/ag-ui'
 import { buildTimeline, localRecord } from 'turnline/core'
 import { expect, it } from 'vitest'
+import { compact } from '../../src/backends/ag-ui/compact/compact.ts'
 import {
   beginTurn,
   damage,
   expectExact,
+  expectExactAsItGrows,
   type Fields,
   randomBelow,
   SEEDS,
@@ -49,21 +51,30 @@ function workOf(seed: number): Event[][] {
   return runs
 }
 
-/** A tree of generated turns, from a server that echoes, renames, trims and brings older history. */
-function generateTree(seed: number): unknown[] {
+/**
+ * A tree of generated turns, from a server that echoes, renames, trims and brings older history. With `cuts`, versions
+ * also begin inside snapshots, and not only in the first that holds their prompt, as those of the kit do.
+ */
+function generateTree(seed: number, cuts = true): unknown[] {
   const below = randomBelow(seed)
   const log: unknown[] = []
   const pick = <Choice>(...choices: Choice[]) => choices[below(choices.length)] as Choice
   const rename = (message: AgUiMessage) => ({ ...message, id: message.id.replace(/^p(?=\d)/, 'db') })
 
+  const renameAll = (message: AgUiMessage) => ({ ...message, id: message.id.replace(/^(db )?/, 'db ') })
+  const annotate = (message: AgUiMessage) => ({ content: '', ...message, name: pick('a', 'b') })
+
   function told(): Event {
     const messages = toAgUiMessages(log)
     const older = messages[0]?.id === 'old' ? [] : [user('old', 'Old'), assistant('older', 'Older')]
-    const changed = pick<unknown[]>(messages.map(rename), messages.slice(below(messages.length)), [
-      ...older,
-      ...messages,
-    ])
-    return snapshot(...(below(4) ? messages : changed))
+    const changed = pick<unknown[]>(
+      messages.map(rename),
+      messages.map(renameAll),
+      messages.map(annotate),
+      messages.slice(below(messages.length)),
+      [...older, ...messages],
+    )
+    return snapshot(...(below(3) ? messages : changed))
   }
 
   function noise(): Event {
@@ -88,7 +99,7 @@ function generateTree(seed: number): unknown[] {
       ...beginTurn(
         turn,
         parent < 0 ? null : `t${parent}`,
-        pick({}, {}, { cutAt: pick('old', `p${parent}`) }),
+        pick({}, {}, cuts ? { cutAt: pick('old', `p${parent}`) } : {}),
       ),
     )
     log.push(started({ input: { messages: toAgUiMessages(log) } }))
@@ -97,7 +108,10 @@ function generateTree(seed: number): unknown[] {
       log.push(event)
     }
     if (!below(3)) log.push(...call('pay'))
-    log.push(told(), pick(finished(), interrupted({ id: 'i', toolCallId: 'pay' })))
+    log.push(
+      below(3) ? told() : snapshot(...toAgUiMessages(log).map(renameAll)),
+      pick(finished(), interrupted({ id: 'i', toolCallId: 'pay' })),
+    )
     log.push(localRecord('cancel', {}))
   }
   return log
@@ -107,6 +121,15 @@ it.for(SEEDS)('saves generated session %i with the same timeline, messages and r
   const log = generateTree(seed)
   const saved = await expectExact(agUiWire, agUi, toAgUiMessages, log)
   expect(sizeOf(saved)).toBeLessThan(sizeOf(log))
+})
+
+it.for(SEEDS)('saves generated session %i exactly at any point, and after reloads and merges', (seed) => {
+  expectExactAsItGrows(
+    { dialect: agUi, toMessages: toAgUiMessages },
+    compact,
+    generateTree(seed, false),
+    seed,
+  )
 })
 
 /** Turns with a search, a plan and a state that are replaced per token, an answer, an echo and a snapshot. */
@@ -170,15 +193,58 @@ it.for([10, 40])('keeps the records of %i turns within twice their messages', as
   expect(sizeOf(conversation.records)).toBeLessThan(2 * sizeOf(conversation.messages))
 })
 
-it('saves only the last turn of each snapshot of a server that renames messages', async () => {
+it('saves only the new ids from each snapshot of a server that renames messages', async () => {
   const saved = await expectExact(agUiWire, agUi, toAgUiMessages, conversationOf(4, 'db-'))
-  const snapshots = (saved as Fields[]).filter(({ type }) => type === 'MESSAGES_SNAPSHOT')
-  expect(snapshots.map(({ messages }) => (messages as unknown[]).length)).toEqual([5, 5, 5, 5])
+  expect(JSON.stringify(saved).match(/w001/g)).toHaveLength(16)
   const { request } = await sendAfter(agUiWire, saved, 'db-p2')
   expect(request.messages.filter(({ role }) => role === 'user').map(({ id }) => id)).toEqual([
     'db-p0',
     'db-p1',
   ])
+})
+
+it('saves only the last turn of each snapshot of a server that rewords its answers', async () => {
+  const log = JSON.stringify(conversationOf(4)).replaceAll(
+    /"id":"reply-\d","role":"assistant","content":"/g,
+    '$&So:',
+  )
+  const saved = await expectExact(agUiWire, agUi, toAgUiMessages, JSON.parse(log))
+  const snapshots = (saved as Fields[]).filter(({ type }) => type === 'MESSAGES_SNAPSHOT')
+  expect(snapshots.map(({ messages }) => (messages as unknown[]).length)).toEqual([5, 5, 5, 5])
+})
+
+it.for(['', 'db-'])(
+  'grows in a straight line where a snapshot per run grows as the square (ids "%s")',
+  (prefix) => {
+    const [short, long] = [conversationOf(20, prefix), conversationOf(40, prefix)]
+    expect(sizeOf(long) / sizeOf(short)).toBeGreaterThan(3)
+    expect(sizeOf(compact(long)) / sizeOf(compact(short))).toBeLessThan(2.05)
+  },
+)
+
+it('saves an activity and a state that are patched per token up to 20 KB once each', () => {
+  const whole = tokens(20_000).join('')
+  const patches = tokens(20_000).flatMap((_, index) => {
+    const patch = replace('/text', whole.slice(0, 5 * (index + 1)))
+    return [
+      { type: 'ACTIVITY_DELTA', messageId: 'plan', activityType: 'plan', patch },
+      { type: 'STATE_DELTA', delta: patch },
+    ]
+  })
+  const first = [...beginTurn(0, null), started(), setState({ text: '', kept: 1 }), finished()]
+  const log = [...first, ...beginTurn(1, 't0'), started(), activity({ text: '' }), ...patches, finished()]
+  const saved = compact(log)
+  expect(buildTimeline(saved, agUi).state).toEqual({ text: whole, kept: 1 })
+  expect(toAgUiMessages(saved).at(-1)?.content).toEqual({ text: whole })
+  expect(sizeOf(saved)).toBeLessThan(42_000)
+})
+
+it('goes on compacting after a turn got events when the next had begun', async () => {
+  const log = conversationOf(3)
+  const third = log.findIndex(({ turnId }) => turnId === 't2')
+  const late = [localRecord('show', { leafId: 't0' }), started(), setState(1), setState(2), finished()]
+  const saved = await expectExact(agUiWire, agUi, toAgUiMessages, log.toSpliced(third, 0, ...late))
+  expect((saved as Fields[]).filter(({ type }) => type === 'MESSAGES_SNAPSHOT').length).toBeLessThan(2)
 })
 
 it('shows as much of a long input that was cut off as it did live', async () => {

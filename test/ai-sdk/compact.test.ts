@@ -1,10 +1,12 @@
 import { aiSdk, toUIMessages } from 'turnline/ai-sdk'
 import { localRecord } from 'turnline/core'
 import { expect, it } from 'vitest'
+import { compact } from '../../src/backends/ai-sdk/compact.ts'
 import {
   beginTurn,
   damage,
   expectExact,
+  expectExactAsItGrows,
   type Fields,
   randomBelow,
   SEEDS,
@@ -35,6 +37,10 @@ function generateTree(seed: number): unknown[] {
 
 it.for(SEEDS)('saves generated session %i with the same timeline, messages and request', async (seed) => {
   await expectExact(aiSdkWire, aiSdk, toUIMessages, generateTree(seed))
+})
+
+it.for(SEEDS)('saves generated session %i exactly at any point, and after reloads and merges', (seed) => {
+  expectExactAsItGrows({ dialect: aiSdk, toMessages: toUIMessages }, compact, generateTree(seed), seed)
 })
 
 /** A search whose input, output and report all stream, and then an answer. */
@@ -74,6 +80,40 @@ it('saves each final value once, and nothing transient', async () => {
   expect(saved).not.toMatch(/Searching|preliminary|tool-input-delta/)
   // The output, the report and the answer.
   expect(saved.match(/w001/g)).toHaveLength(3)
+})
+
+it('saves an output and a data part that are replaced per token up to 20 KB once each', () => {
+  const log = turnOf(0, 20_000)
+  expect(sizeOf(log)).toBeGreaterThan(54e6)
+  const saved = compact(log)
+  expect(toUIMessages(saved)).toEqual(toUIMessages(log))
+  expect(sizeOf(saved)).toBeLessThan(43_000)
+})
+
+it('does not join data parts that have a field named delta', async () => {
+  const parts = stamped(['a', 'b', 'c'].map((delta) => ({ type: 'data-note', data: 1, delta })))
+  await expectExact(aiSdkWire, aiSdk, toUIMessages, [...beginTurn(0, null), ...parts, { type: 'finish' }])
+})
+
+it('reads none of the chunks of a turn that it has compacted, or that was loaded compact', () => {
+  let reads = 0
+  const counted = (record: unknown) =>
+    (record as Fields).type === 'text-delta'
+      ? Object.defineProperty({ ...(record as Fields) }, 'delta', {
+          enumerable: true,
+          get() {
+            reads++
+            return 'word'
+          },
+        })
+      : record
+  const log = turnOf(0, 200).map(counted)
+  const loaded = compact(log).map(counted)
+  expect(reads).toBeGreaterThan(0)
+  reads = 0
+  compact([...log, ...turnOf(1, 200)])
+  compact([...loaded, ...turnOf(1, 200)])
+  expect(reads).toBe(0)
 })
 
 it.for([10, 100])('keeps the records of %i turns within twice their messages', async (count) => {

@@ -81,16 +81,84 @@ export async function expectExact(
   const second = await sendAfter(wire, first.records)
   expect(second.records).toEqual(first.records)
   expect(second.request).toEqual(first.request)
+  expectSamePaths({ dialect, toMessages }, first.records, log)
+  return first.records
+}
+
+interface Format {
+  readonly dialect: Dialect
+  readonly toMessages: (records: readonly unknown[]) => unknown[]
+}
+
+function expectSamePaths(
+  { dialect, toMessages }: Format,
+  saved: readonly unknown[],
+  log: readonly unknown[],
+): void {
   const turnIds = log.flatMap((record) => ((record as Fields).turnId as string | undefined) ?? [])
   for (const leafId of [null, ...turnIds]) {
     const show = localRecord('show', { leafId })
-    const [whole, compacted] = [log, first.records].map((records) => ({
+    const [whole, compacted] = [log, saved].map((records) => ({
       timeline: withoutPositions(buildTimeline([...records, show], dialect)),
       messages: plain(toMessages([...records, show])),
     }))
     expect(compacted, `the path to ${leafId}`).toEqual(whole)
   }
-  return first.records
+}
+
+const isPrompt = (record: unknown) => (record as Fields).type === 'turnline.prompt'
+const isLocal = (record: unknown) => String((record as Fields).type).startsWith('turnline.')
+
+/** Compacts a log at random points as it grows, as a page that saves, reloads, and merges or erases versions would. */
+export function expectExactAsItGrows(
+  format: Format,
+  compact: (records: readonly unknown[]) => unknown[],
+  given: readonly unknown[],
+  seed: number,
+): void {
+  const below = randomBelow(seed)
+  const log = plain([...given])
+  const untouched = JSON.stringify(log)
+  const turnStarts = log.flatMap((record, index) => (isPrompt(record) ? index : []))
+  const ends = [...turnStarts, below(log.length), below(log.length), below(log.length), log.length]
+  for (const end of ends.sort((a, b) => a - b)) {
+    const prefix = log.slice(0, end)
+    const saved = plain(compact(prefix))
+    expect(saved, 'what was remembered').toEqual(plain(compact(plain(prefix))))
+    expect(saved.filter(isLocal)).toEqual(prefix.filter(isLocal))
+    expectSamePaths(format, saved, prefix)
+    const unmarked = saved.map((record) => ({ ...(record as Fields), compact: undefined }))
+    expectSamePaths(format, compact(unmarked), prefix)
+    if (turnStarts.includes(end)) expectSamePaths(format, compact([...saved, ...log.slice(end)]), log)
+  }
+  expect(JSON.stringify(log)).toBe(untouched)
+
+  // Turns move between copies in their compact form, so each must hold beside any others that keep its ancestors.
+  const [raw, compacted] = [log, compact(log)].map((records) => reshuffle(records, randomBelow(seed))) as [
+    unknown[],
+    unknown[],
+  ]
+  expectSamePaths(format, compacted, raw)
+  expect(plain(compact(raw))).toEqual(plain(compact(plain(raw))))
+}
+
+/** Erases some turns with all that followed them, and puts the rest in another order, parents first. */
+function reshuffle(records: readonly unknown[], below: (limit: number) => number): unknown[] {
+  const turns: Fields[][] = [[]]
+  for (const record of records) {
+    if (isPrompt(record)) turns.push([])
+    turns.at(-1)?.push(record as Fields)
+  }
+  const [root = [], ...rest] = turns
+  const childrenOf = (id: unknown) => rest.filter(([prompt]) => prompt?.parentTurnId === id && below(5))
+  const log = [...root]
+  const ready = childrenOf(null)
+  while (ready.length) {
+    const [turn = []] = ready.splice(below(ready.length), 1)
+    log.push(...turn)
+    ready.push(...childrenOf(turn[0]?.turnId))
+  }
+  return log
 }
 
 /** Loses or repeats a few events, as a faulty server might. */

@@ -8,6 +8,7 @@ import { endRun, interruptsOf } from './ending.ts'
 import { expand } from './expand.ts'
 import { type AgUiEvent, isKnown } from './shapes.ts'
 import { patchActivity, patchState, setActivity, setState } from './shared.ts'
+import { amendItems, isAmendment } from './snapshot/amend.ts'
 import { mergeSnapshot } from './snapshot/merge.ts'
 import { readSnapshot, snapshotBefore } from './snapshot/read.ts'
 import { type AgUiDialectState, beginTurn, createRun, createState, type Reader, type Run } from './state.ts'
@@ -95,6 +96,7 @@ function show(reader: Reader, event: AgUiEvent, run: Run): void {
     case 'ACTIVITY_DELTA':
       return patchActivity(reader, event)
     case 'MESSAGES_SNAPSHOT':
+      if (isAmendment(event)) return emit(amendItems(reader.soFar, event))
       return emit(mergeSnapshot(reader.soFar, readSnapshot(event, state, run)))
     case 'SUBAGENT_STARTED':
       return startSubagent(reader, event)

@@ -3,6 +3,10 @@ import type { Emit } from '../../core/timeline/dialect.ts'
 import { type Ending, violation } from '../../core/timeline/events.ts'
 import { asCount, asFields, asList, asText, isObject } from '../../util/fields.ts'
 
+export function endsRun({ type }: RecordObject): boolean {
+  return type === 'RUN_FINISHED' || type === 'RUN_ERROR'
+}
+
 export function interruptsOf({ outcome }: RecordObject): RecordObject[] {
   const { type, interrupts } = asFields(outcome)
   return type === 'interrupt'

@@ -59,7 +59,7 @@ const CHUNKS = new Map<unknown, LongForm>([
   ],
 ])
 const CLOSES_ALL = /^RUN_|^MESSAGES_SNAPSHOT$/
-const CLOSES_NONE = /^(RAW|ACTIVITY_\w+|REASONING_ENCRYPTED_VALUE|SUBAGENT_STARTED)$/
+export const CLOSES_NONE: RegExp = /^(RAW|ACTIVITY_\w+|REASONING_ENCRYPTED_VALUE|SUBAGENT_STARTED)$/
 /** A wrong one of these costs the event nothing that is shown. */
 const INCIDENTAL = new Set(['timestamp', 'metadata', 'role', 'name'])
 

@@ -15,6 +15,7 @@ import {
 } from './messageList.ts'
 import { applyPatch } from './patch.ts'
 import type { AgUiEvent } from './shapes.ts'
+import { amendmentOf, amendmentsOf, isAmendment } from './snapshot/amend.ts'
 import { snapshotBefore } from './snapshot/read.ts'
 
 /** The messages that AG-UI's own client would hold for the versions that a log shows, encrypted values included. */
@@ -24,8 +25,8 @@ export function toAgUiMessages(records: readonly unknown[]): AgUiMessage[] {
 
 /** What a snapshot did to the messages. They go on changing, so this holds only while it is being observed. */
 export interface SnapshotEffect {
-  /** Whether it changed neither the messages nor how later events are read. */
-  readonly isRepeat: () => boolean
+  /** An amendment that would have done the same to the messages, and to how later events are read. */
+  readonly asAmendment: () => RecordObject | undefined
   /** Whether another snapshot in its place would have given the same messages. */
   readonly isSameAs: (other: RecordObject) => boolean
 }
@@ -115,14 +116,27 @@ export function messagesOf(
   }
 
   function readSnapshot(event: AgUiEvent): void {
+    if (isAmendment(event)) return amend(event)
     const before = withResultsBesideCalls(messages)
     const callsBefore = [...calls.keys()]
     replaceAll(reconcile(before, event, isOpen))
     onSnapshot?.(event, {
-      isRepeat: () =>
-        equal(before, withResultsBesideCalls(messages)) && equal(callsBefore, [...calls.keys()]),
+      asAmendment: () =>
+        equal(callsBefore, [...calls.keys()])
+          ? amendmentOf(before, withResultsBesideCalls(messages))
+          : undefined,
       isSameAs: (other) => equal(messages, reconcile(before, other, isOpen)),
     })
+  }
+
+  function amend(event: AgUiEvent): void {
+    for (const [id, fields] of amendmentsOf(event)) {
+      const message = messages.findLast((known) => known.id === id)
+      if (!message) continue
+      const wasListed = byId.delete(id)
+      Object.assign(message, fields)
+      if (wasListed) byId.set(message.id, message)
+    }
   }
 
   function isOpen({ id, toolCalls = [] }: AgUiMessage): boolean {

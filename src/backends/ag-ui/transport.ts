@@ -5,6 +5,7 @@ import { withMessageId } from '../runs/loading.ts'
 import { runTransport } from '../runs/transport.ts'
 import { compact } from './compact/compact.ts'
 import { agUi } from './dialect.ts'
+import { endsRun } from './ending.ts'
 import type { AgUiMessage } from './messageList.ts'
 import { messagesOf } from './messages.ts'
 import { forRequest, markErasedRun, resumeOf } from './request.ts'
@@ -22,7 +23,7 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
   )
   const protocol: RunProtocol<AgUiMessage> = {
     dialect: agUi,
-    ends: ({ type }) => type === 'RUN_FINISHED' || type === 'RUN_ERROR',
+    ends: endsRun,
     messagesOf,
     compact,
     afterErase: markErasedRun,

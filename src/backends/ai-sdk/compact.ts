@@ -4,13 +4,20 @@ import type { RecordObject } from '../../core/log/record.ts'
 import { localKindOf } from '../../core/timeline/local.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
 import { isTooDeep } from '../../util/limits.ts'
-import { joinDeltas } from '../runs/joinDeltas.ts'
+import { compactByTurn, isMarked, type TurnRecords } from '../runs/compactTurns.ts'
+import { type Delta, joinDeltas } from '../runs/joinDeltas.ts'
 import { isMessage } from './content.ts'
 
 /** Takes the place of a chunk that is left out. */
 const DROPPED = Symbol('dropped')
-/** An output sets these on its call only if it has them. */
+/** A chunk sets these on its call only if it has them. */
 const OUTPUT_EXTRAS = ['providerExecuted', 'title', 'toolMetadata', 'providerMetadata']
+/** The timeline takes no time from these, unless one is the first of its run. */
+const UNTIMED = /^((start|finish)-step|(text|reasoning)-(start|end)|message-metadata)$/
+const DELTAS = new Map<unknown, Delta>([
+  ['text-delta', { field: 'delta' }],
+  ['reasoning-delta', { field: 'delta', hasEndTime: true }],
+])
 
 interface Compaction {
   readonly log: unknown[]
@@ -22,24 +29,39 @@ interface Compaction {
   readonly openCalls: Set<unknown>
   /** The turn's calls that had a result while they were not open. Their input may come after it, and end them. */
   readonly strayResults: Set<unknown>
+  /** The turn's calls that any chunk has named. */
+  readonly namedCalls: Set<unknown>
   // The rest are positions in this stretch.
   /** The first chunk of each data part, which gives the part its place and time. */
   readonly dataParts: Map<string, number>
   /** The deltas of each input that is still arriving. */
   readonly inputs: Map<unknown, number[]>
+  /** The start of each such input, if that was the first chunk to name its call. */
+  readonly inputStarts: Map<unknown, number>
   /** Each call's latest preliminary output. */
   readonly previews: Map<unknown, number>
 }
 
+export function endsRun({ type }: RecordObject): boolean {
+  return type === 'finish' || type === 'abort' || type === 'error' || type === 'done'
+}
+
 /** Fewer records, with the same timeline and messages on every path. */
-export function compact(records: readonly unknown[]): unknown[] {
+export const compact: (records: readonly unknown[]) => unknown[] = /* @__PURE__ */ compactByTurn({
+  compact: (turns) => turns.map((turn) => (isMarked(turn) ? turn : compactTurn(turn))),
+  ends: endsRun,
+})
+
+function compactTurn(records: TurnRecords): TurnRecords {
   const compaction: Compaction = {
     log: [...records],
     phase: 'running',
     start: 0,
     openCalls: new Set(),
     strayResults: new Set(),
+    namedCalls: new Set(),
     dataParts: new Map(),
+    inputStarts: new Map(),
     inputs: new Map(),
     previews: new Map(),
   }
@@ -48,7 +70,8 @@ export function compact(records: readonly unknown[]): unknown[] {
     if (isChunk) readChunk(compaction, record, position)
     else endStretch(compaction, asFields(record), position)
   }
-  return joinDeltas(compaction.log.filter((record) => record !== DROPPED))
+  const kept = compaction.log.filter((record) => record !== DROPPED)
+  return joinDeltas(kept, ({ type }) => DELTAS.get(type))
 }
 
 function endStretch(compaction: Compaction, record: RecordObject, position: number): void {
@@ -57,13 +80,13 @@ function endStretch(compaction: Compaction, record: RecordObject, position: numb
   compaction.dataParts.clear()
   setPhase(compaction, kind === 'run' || kind === 'prompt' ? 'running' : 'stopped')
   const turnGoesOn = kind === 'run' || kind === 'answer' || kind === 'resume'
-  if (kind === 'prompt') compaction.strayResults.clear()
   if (!turnGoesOn) compaction.openCalls.clear()
 }
 
 function setPhase(compaction: Compaction, phase: Compaction['phase']): void {
   compaction.phase = phase
   compaction.inputs.clear()
+  compaction.inputStarts.clear()
   compaction.previews.clear()
 }
 
@@ -71,12 +94,26 @@ function readChunk(compaction: Compaction, chunk: RecordObject, position: number
   const type = toText(chunk.type)
   // In a bare capture, a new id begins another reply, with data parts of its own.
   if (chunk.messageId !== undefined) compaction.dataParts.clear()
+  if (type === 'finish-step') compaction.inputStarts.clear()
+  trim(compaction, chunk, position)
   if (type.startsWith('data-')) readData(compaction, chunk, position)
   else if (type.startsWith('tool-')) readCall(compaction, chunk, position)
   else if (type === 'finish') setPhase(compaction, 'finished')
-  else if (type === 'abort' || type === 'error' || type === 'done') setPhase(compaction, 'stopped')
+  else if (endsRun(chunk)) setPhase(compaction, 'stopped')
   else if (compaction.phase === 'finished' && (type === 'start' || type === 'start-step'))
     setPhase(compaction, 'running')
+}
+
+/** Leaves out a time that nothing shows, and the stream's close right after its `finish`. */
+function trim({ log, start, phase }: Compaction, chunk: RecordObject, position: number): void {
+  if (position === start) return
+  const { type } = chunk
+  if (type === 'done' && asFields(log[position - 1]).type === 'finish' && !saysMore(chunk)) {
+    log[position] = DROPPED
+  } else if (phase === 'running' && 'timestamp' in chunk && UNTIMED.test(toText(type))) {
+    const { timestamp: _, ...untimed } = chunk
+    log[position] = untimed
+  }
 }
 
 function readData({ log, start, dataParts }: Compaction, chunk: RecordObject, position: number): void {
@@ -99,13 +136,16 @@ function readData({ log, start, dataParts }: Compaction, chunk: RecordObject, po
 }
 
 function readCall(compaction: Compaction, chunk: RecordObject, position: number): void {
-  const { log, inputs, previews, openCalls, strayResults } = compaction
+  const { log, inputs, inputStarts, previews, openCalls, strayResults, namedCalls } = compaction
   const { type, toolCallId: id } = chunk
   const deltas = inputs.get(id)
+  const inputStart = inputStarts.get(id)
   const preview = previews.get(id)
+  const isNew = !namedCalls.has(id)
   const wasOpen = openCalls.has(id)
   const isOutput = type === 'tool-output-available' || type === 'tool-output-error'
   const isPreview = isOutput && Boolean(chunk.preliminary)
+  namedCalls.add(id)
   inputs.delete(id)
   previews.delete(id)
   if (!isPreview && type !== 'tool-approval-request') openCalls.delete(id)
@@ -113,13 +153,18 @@ function readCall(compaction: Compaction, chunk: RecordObject, position: number)
   if (compaction.phase !== 'running' || typeof id !== 'string' || saysMore(chunk)) return
 
   const isNamed = asText(chunk.toolName) !== undefined
-  if (type === 'tool-input-start' && isNamed) inputs.set(id, [])
+  if (type === 'tool-input-start' && isNamed) {
+    inputs.set(id, [])
+    if (isNew) inputStarts.set(id, position)
+    else inputStarts.delete(id)
+  }
   if (type === 'tool-input-delta' && deltas && typeof chunk.inputTextDelta === 'string') {
     deltas.push(position)
     inputs.set(id, deltas)
   }
   if (type === 'tool-input-available' && isNamed && !isTooDeep(chunk.input)) {
     for (const delta of deltas ?? []) log[delta] = DROPPED
+    if (deltas && inputStart !== undefined) moveInputToStart(log, inputStart, position)
     if (!strayResults.has(id)) openCalls.add(id)
   }
   // The result of a call that is not open may go to another item than its preview did.
@@ -133,7 +178,16 @@ function readCall(compaction: Compaction, chunk: RecordObject, position: number)
   if (isPreview && canBeReplaced) previews.set(id, position)
 }
 
-/** What an output had set on its call, and the next one leaves as it is. */
+/** A whole input also begins its call, so it can take the place and time of the start. */
+function moveInputToStart(log: unknown[], startPosition: number, position: number): void {
+  const start = asFields(log[startPosition])
+  const input = asFields(log[position])
+  if (start.toolName !== input.toolName || start.dynamic !== input.dynamic) return
+  log[startPosition] = { ...input, ...extrasLeftBy(start, input), timestamp: start.timestamp }
+  log[position] = DROPPED
+}
+
+/** What a chunk had set on its call, and the next one leaves as it is. */
 function extrasLeftBy(earlier: RecordObject, later: RecordObject): RecordObject {
   const left = OUTPUT_EXTRAS.filter((field) => sets(earlier, field) && !sets(later, field))
   return Object.fromEntries(left.map((field) => [field, earlier[field]]))

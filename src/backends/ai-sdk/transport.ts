@@ -6,7 +6,7 @@ import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/loading.ts'
 import { runTransport } from '../runs/transport.ts'
-import { compact } from './compact.ts'
+import { compact, endsRun } from './compact.ts'
 import { isToolPart, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
 import { closeOldCalls, type MessageLike, messagesOf, type UIMessage } from './messages.ts'
@@ -30,7 +30,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
 }: AiSdkTransportOptions<Message> = {}): Transport {
   const protocol: RunProtocol<Message> = {
     dialect: readUsage ? createDialect(readUsage) : aiSdk,
-    ends: ({ type }) => type === 'finish' || type === 'abort' || type === 'error' || type === 'done',
+    ends: endsRun,
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact,

@@ -8,6 +8,7 @@ import type { Attachment, Item, ToolStatus } from '../../core/timeline/timeline.
 import { TurnlineError } from '../../net/errors.ts'
 import { messageOf } from '../../util/fields.ts'
 import { optionalText, parseFields } from '../../util/schema.ts'
+import { createPlainCompact } from './plainCompact.ts'
 import type { RunProtocol } from './protocol.ts'
 
 export type PlainMessage =
@@ -67,6 +68,7 @@ export function plainProtocol<State>(given: Dialect<State>): RunProtocol<PlainMe
   return {
     dialect,
     messagesOf,
+    compact: createPlainCompact(given),
     recordsOf: ({ messages, state, from = 0 }, runStart) => [...toRecords(messages, state, from), runStart],
     bodyOf: ({ sessionId, records, state }, extra) => ({
       sessionId,

@@ -1,82 +1,93 @@
 // Leaves out of a log what it repeats or replaces. A record has the same records ahead of it on every path that holds
 // it, so it is judged once, by folding one such path and seeing what the record does there.
 import { pathAfter, recordsOn } from '../../../core/log/path.ts'
-import { canEndPath, type Node, readTree, recordsByNode, type Tree } from '../../../core/log/tree.ts'
-import { localKindOf } from '../../../core/timeline/local.ts'
-import { asFields } from '../../../util/fields.ts'
-import { joinDeltas } from '../../runs/joinDeltas.ts'
+import { isLocal } from '../../../core/log/record.ts'
+import { type Node, readTree, recordsByNode, type Tree } from '../../../core/log/tree.ts'
+import { asFields, isObject } from '../../../util/fields.ts'
+import { compactByTurn, flatten, isMarked, type TurnRecords } from '../../runs/compactTurns.ts'
 import { agUi } from '../dialect.ts'
-import { splitIntoRuns, withoutEchoes } from './echoes.ts'
+import { endsRun } from '../ending.ts'
+import { isAmendment } from '../snapshot/amend.ts'
+import { withoutEchoes } from './echoes.ts'
 import { judgePath, type Verdicts } from './judge.ts'
+import { joinStreams, shortenStreams } from './streams.ts'
 import { isUpdate } from './updates.ts'
 
 /** Fewer records, with the same timeline, messages and next request on every path. */
-export function compact(records: readonly unknown[]): unknown[] {
-  // Verdicts go by identity, and a log may hold one object twice.
-  const log = join(withoutEchoes(records)).map((record) =>
-    isCandidate(record) ? { ...asFields(record) } : record,
+export const compact: (records: readonly unknown[]) => unknown[] = /* @__PURE__ */ compactByTurn({
+  compact: compactTurns,
+  ends: endsRun,
+})
+
+function compactTurns(given: readonly TurnRecords[], earlier: readonly TurnRecords[]): TurnRecords[] {
+  const turns = given.map((turn) =>
+    isMarked(turn) ? turn : joinStreams(withoutEchoes(turn)).map(withOwnIdentity),
   )
+  const candidates = new Set(turns.flatMap((turn) => (isMarked(turn) ? [] : candidatesOf(turn))))
+  const verdicts: Verdicts = candidates.size ? judge(flatten([...earlier, ...turns]), candidates) : new Map()
+  return turns.map((turn) => (isMarked(turn) ? turn : shortenStreams(joinStreams(apply(verdicts, turn)))))
+}
+
+function apply(verdicts: Verdicts, records: readonly unknown[]): readonly unknown[] {
+  return verdicts.size ? records.flatMap((record) => verdicts.get(record) ?? [record]) : records
+}
+
+/** Verdicts go by identity, and a log may hold one object twice. */
+function withOwnIdentity(record: unknown): unknown {
+  return isObject(record) && !isLocal(record) ? { ...record } : record
+}
+
+function isWholeSnapshot(record: unknown): boolean {
+  const event = asFields(record)
+  return event.type === 'MESSAGES_SNAPSHOT' && !event.saved && !event.shortened && !isAmendment(event)
+}
+
+/** A turn's snapshots of the messages, and its updates if one could replace another. */
+function candidatesOf(turn: TurnRecords): unknown[] {
+  const updates = turn.map(asFields).filter((event) => isUpdate(event) && !event.saved)
+  return [...turn.filter(isWholeSnapshot), ...(updates.length > 1 ? updates : [])]
+}
+
+function judge(log: readonly unknown[], candidates: ReadonlySet<unknown>): Verdicts {
   const tree = readTree(log, agUi)
-  if (hasLateRecords(tree)) return log
-  const verdicts: Verdicts = new Map()
-  const apply = (list: readonly unknown[]) => list.flatMap((record) => verdicts.get(record) ?? [record])
+  const nodes = nodesOf(tree, candidates)
   // A version's `cutAt` is looked up in this snapshot.
-  for (const { cut } of tree.nodes.values()) if (cut) verdicts.set(log[cut.position], [log[cut.position]])
-
-  const unjudged = nodesWorthJudging(tree)
+  for (const { cut } of tree.nodes.values()) if (cut) nodes.delete(log[cut.position])
+  const unjudged = new Set(nodes.keys())
+  const verdicts: Verdicts = new Map()
   // The newest go first, since a path through one takes in its ancestors.
-  for (const leaf of [...unjudged].reverse()) {
-    if (!unjudged.has(leaf)) continue
-    const path = recordsOn(pathAfter(tree, { leaf, position: log.length }), log)
-    judgePath(apply(path), verdicts)
-    for (let node: Node | undefined = leaf; node; node = node.cut ? undefined : node.parent)
-      unjudged.delete(node)
+  for (const [record, leaf] of [...nodes].reverse()) {
+    if (!unjudged.has(record)) continue
+    const path = apply(verdicts, recordsOn(pathAfter(tree, { leaf, position: log.length }), log))
+    judgePath(neededPartOf(path, unjudged), unjudged, verdicts)
+    for (const judged of path) unjudged.delete(judged)
   }
-  return join(apply(log))
+  return verdicts
 }
 
-/** Arguments that were cut off show as they were last parsed, which depends on their pieces. So those stay apart. */
-function join(records: readonly unknown[]): unknown[] {
-  return joinDeltas(records, new Set(splitIntoRuns(records).flatMap(cutOffArgumentsOf)))
-}
-
-function cutOffArgumentsOf(run: readonly unknown[]): unknown[] {
-  const cutOff: unknown[] = []
-  const ended = new Set<unknown>()
-  let hasEnding = false
-  for (const record of run.toReversed()) {
-    const { type, toolCallId } = asFields(record)
-    if (type === 'RUN_FINISHED' || type === 'RUN_ERROR') hasEnding = true
-    if (type === 'TOOL_CALL_END') ended.add(toolCallId)
-    if (type === 'TOOL_CALL_ARGS' && !ended.has(toolCallId)) cutOff.push(record)
-    if (type === 'TOOL_CALL_CHUNK' && !hasEnding) cutOff.push(record)
-  }
-  return cutOff
-}
-
-function isCandidate(record: unknown): boolean {
-  const fields = asFields(record)
-  return !fields.saved && (fields.type === 'MESSAGES_SNAPSHOT' || isUpdate(fields))
-}
-
-/** The turns with a snapshot of the messages, or with an update that another could replace. */
-function nodesWorthJudging(tree: Tree): Set<Node> {
-  const updated = new Set<Node>()
-  const nodes = new Set<Node>()
-  for (const { record, node } of recordsByNode(tree)) {
-    if (!isCandidate(record)) continue
-    if (updated.has(node) || !isUpdate(asFields(record))) nodes.add(node)
-    updated.add(node)
+/** The node of each candidate, unless it came after the next turn had begun. What lies ahead of those differs by path. */
+function nodesOf(tree: Tree, candidates: ReadonlySet<unknown>): Map<unknown, Node> {
+  const nodes = new Map<unknown, Node>()
+  for (const { record, position, node } of recordsByNode(tree)) {
+    if (!candidates.has(record)) continue
+    const isLate = node.children.some((child) => !child.cut && child.position < position)
+    if (!isLate) nodes.set(record, node)
   }
   return nodes
 }
 
-/** Whether a turn got events after the next had begun. What lies ahead of those differs from path to path. */
-function hasLateRecords(tree: Tree): boolean {
-  for (const { record, position, node } of recordsByNode(tree)) {
-    if (canEndPath(node) || localKindOf(asFields(record)) === 'show') continue
-    const next = node.children.find((child) => !child.cut)
-    if (next && next.position < position && !asFields(record).saved) return true
-  }
-  return false
+/** A snapshot speaks of the whole path. Updates need nothing of the turns before their own but the state. */
+function neededPartOf(path: readonly unknown[], unjudged: ReadonlySet<unknown>): readonly unknown[] {
+  const own = path.filter((record) => unjudged.has(record))
+  if (own.some(isWholeSnapshot)) return path
+  const first = path.indexOf(own[0])
+  const turnStart = path.findLastIndex(
+    (record, index) => index < first && asFields(record).type === 'turnline.prompt',
+  )
+  return path.filter((record, index) => index >= turnStart || isStateUpdate(record))
+}
+
+function isStateUpdate(record: unknown): boolean {
+  const { type } = asFields(record)
+  return type === 'STATE_SNAPSHOT' || type === 'STATE_DELTA'
 }

@@ -1,7 +1,8 @@
-// What an agent only passes back or on: the request in RUN_STARTED, and its framework's own events.
+// What an agent only passes back or on: the request and its ids, and its framework's own events.
 import type { RecordObject } from '../../../core/log/record.ts'
 import { localKindOf } from '../../../core/timeline/local.ts'
 import { asFields, asList, isObject } from '../../../util/fields.ts'
+import { endsRun } from '../ending.ts'
 import { badFieldsOf } from '../shapes.ts'
 
 /** Only the runs that the kit made are changed. In any other, the input is the only trace of the prompt. */
@@ -25,18 +26,28 @@ export function splitIntoRuns(records: readonly unknown[]): unknown[][] {
 function runWithoutEchoes(run: readonly unknown[]): unknown[] {
   const named = new Set(run.flatMap((record) => idsNamedBy(asFields(record))))
   const kept: unknown[] = []
+  const { runId } = asFields(run[0])
   let isInsideRun = false
   for (const record of run) {
-    const event = asFields(record)
+    const event = withoutRequestIds(asFields(record), runId)
     const { type } = event
     if (type === 'RUN_STARTED') isInsideRun = true
-    if (type === 'RUN_FINISHED' || type === 'RUN_ERROR') isInsideRun = false
+    if (endsRun(event)) isInsideRun = false
     // A RAW that is malformed or outside a run has a diagnostic.
     if (type === 'RAW' && isInsideRun && !badFieldsOf(event).length) continue
     if (type === 'RUN_STARTED' && isObject(event.input)) kept.push(withoutInput(event, named))
-    else kept.push('rawEvent' in event ? withoutRawEvent(event) : record)
+    else if ('rawEvent' in event) kept.push(withoutRawEvent(event))
+    else kept.push(isObject(record) ? event : record)
   }
   return kept
+}
+
+/** The session and the kit's own record of the run have these ids. The fields stay, since the protocol requires them. */
+function withoutRequestIds(event: RecordObject, runId: unknown): RecordObject {
+  const hasIds = event.type === 'RUN_STARTED' || event.type === 'RUN_FINISHED'
+  const isEcho =
+    hasIds && typeof event.threadId === 'string' && typeof runId === 'string' && event.runId === runId
+  return isEcho ? { ...event, threadId: '', runId: '' } : event
 }
 
 /** The input also says whose each message is, which matters for those that the run goes on with. */

@@ -6,17 +6,26 @@ import { localKindOf } from '../../../core/timeline/local.ts'
 import { equal } from '../../../util/data.ts'
 import { asFields, asList, toText } from '../../../util/fields.ts'
 import { agUi } from '../dialect.ts'
+import { amendItems, amendmentsOf } from '../snapshot/amend.ts'
 import { idsHeldBy, idsNamedBy, splitIntoRuns } from './echoes.ts'
-import { dialectStateOf, optionsFor, showsTheSame, standingOf } from './snapshots.ts'
+import { createRenames } from './renames.ts'
+import { awaitedCallsOf, dialectStateOf, optionsFor, showsTheSame, standingOf } from './snapshots.ts'
 import { createUpdates, isUpdate } from './updates.ts'
 
-/** What takes each record's place: nothing, another record or itself. A record with no verdict stays. */
+/** What takes each record's place: nothing, or another record. A record with no verdict stays. */
 export type Verdicts = Map<unknown, readonly unknown[]>
 
-export function judgePath(path: readonly unknown[], verdicts: Verdicts): void {
+/** Only the records in `unjudged` can get a verdict. */
+export function judgePath(
+  path: readonly unknown[],
+  unjudged: ReadonlySet<unknown>,
+  verdicts: Verdicts,
+): void {
   const cursor = createCursor(agUi)
-  const options = optionsFor(path)
-  const updates = createUpdates((record, by) => verdicts.set(record, by))
+  const options = optionsFor(path, unjudged)
+  const replace = (record: RecordObject, by: RecordObject[]) => verdicts.set(record, by)
+  const updates = createUpdates(replace)
+  const renames = createRenames(replace)
   /** The prompts that an edit or a delete can find, in a local record or in a snapshot that stays. */
   const findable = new Set<unknown>()
 
@@ -24,30 +33,36 @@ export function judgePath(path: readonly unknown[], verdicts: Verdicts): void {
   const ownTurns = new Set<unknown>()
 
   function readSnapshot(snapshot: RecordObject, isNamedLater: (id: string) => boolean): void {
-    const { isRepeat = false, shortened = [] } =
-      (verdicts.has(snapshot) ? undefined : options.get(snapshot)) ?? {}
+    const { amendment, shortened = [] } = options.get(snapshot) ?? {}
     const messages = asList(snapshot.messages).map(asFields)
     const newPrompts = messages.filter(({ role, id }) => role === 'user' && !findable.has(id))
     // A snapshot says whose each message is, which matters for those that the run goes on with.
     const firstNeeded = messages.findIndex((message) => idsHeldBy(message).some(isNamedLater))
-    const mayGo = isRepeat && firstNeeded < 0 && !newPrompts.length
+    const mayAmend = amendment !== undefined && firstNeeded < 0
+    const mayGo = mayAmend && !amendmentsOf(amendment).size && !newPrompts.length
+    const awaited = awaitedCallsOf(cursor)
     const before = mayGo ? standingOf(cursor) : undefined
     const longEnough = shortened.filter(
       (form) => firstNeeded < 0 || firstNeeded >= messages.length - asList(form.messages).length,
     )
     let short: RecordObject | undefined
     const event = foldNext(cursor, path, (next) => {
-      if (next.type === 'history') short = longEnough.find((form) => showsTheSame(cursor, form, next))
+      if (next.type !== 'history') return
+      const amends =
+        mayAmend && equal(awaited, awaitedCallsOf(cursor)) && equal(next, amendItems(cursor.state, amendment))
+      short = amends ? amendment : longEnough.find((form) => showsTheSame(cursor, form, next))
     })
-    if (before && event && equal(before, standingOf(cursor))) {
-      verdicts.set(snapshot, [])
+    if (before && event && equal(awaited, awaitedCallsOf(cursor)) && equal(before, standingOf(cursor))) {
+      replace(snapshot, [])
       return
     }
-    const isOnlyRenamed = newPrompts.every(({ id }) => isOwnPrompt(id))
-    if (!verdicts.has(snapshot)) verdicts.set(snapshot, [short && isOnlyRenamed ? short : snapshot])
+    if (short && newPrompts.every(({ id }) => isOwnPrompt(id))) {
+      const mayRename = short === amendment && isRunInOrder(cursor)
+      replace(snapshot, [mayRename ? renames.moveIntoEvents(short, isNamedLater) : short])
+    }
     // A later edit may cut the path at this snapshot.
     updates.endAll()
-    for (const { id } of newPrompts) findable.add(id)
+    for (const { id } of [...newPrompts, ...amendmentsOf(snapshot).values()]) findable.add(id)
   }
 
   function isOwnPrompt(id: unknown): boolean {
@@ -63,7 +78,7 @@ export function judgePath(path: readonly unknown[], verdicts: Verdicts): void {
       ownTurns.add(record.turnId)
     }
     if (kind || record.saved || toText(record.type).startsWith('RUN_')) updates.endAll()
-    else if (isUpdate(record)) updates.add(record, event)
+    else if (isUpdate(record)) updates.add(record, unjudged.has(record) ? event : undefined)
   }
 
   for (const run of splitIntoRuns(path)) {
@@ -74,9 +89,19 @@ export function judgePath(path: readonly unknown[], verdicts: Verdicts): void {
     for (const [index, record] of records.entries()) {
       if (record.type === 'MESSAGES_SNAPSHOT') readSnapshot(record, (id) => (lastNamed.get(id) ?? -1) > index)
       else readOther(record)
+      renames.note(record)
     }
   }
   updates.endAll()
+}
+
+/** A diagnostic may quote an id, as will that of a stream which is left open. */
+function isRunInOrder(cursor: Cursor): boolean {
+  const { diagnostics, current } = cursor.state
+  const { run } = dialectStateOf(cursor)
+  if (!run || run.open.message.size || run.open['reasoning message'].size || run.open['reasoning span'].size)
+    return false
+  return diagnostics.every(({ position }) => position < current.position)
 }
 
 /** Folds one record, and gives its last event, unless it broke a rule or may have closed a stream of chunks. */

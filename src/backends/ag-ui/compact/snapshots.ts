@@ -1,5 +1,6 @@
-// A MESSAGES_SNAPSHOT repeats the history. One that changes nothing can go, and one that changes only the last turns
-// can be shortened to those. Either must hold both for the messages and for the timeline.
+// A MESSAGES_SNAPSHOT repeats the history. One that changes nothing can go, one that changes only some fields becomes
+// an amendment, and one that changes only the last turns can be shortened to those. Each must hold
+// both for the messages and for the timeline.
 import type { RecordObject } from '../../../core/log/record.ts'
 import type { Cursor } from '../../../core/timeline/cursor.ts'
 import type { EventOf } from '../../../core/timeline/events.ts'
@@ -13,7 +14,7 @@ import { type AgUiDialectState, createRun } from '../state.ts'
 
 /** What could be done with a snapshot, as far as the messages go. */
 interface Options {
-  readonly isRepeat: boolean
+  readonly amendment?: RecordObject
   /** Shorter forms with the same effect, the shortest first. */
   readonly shortened: readonly RecordObject[]
 }
@@ -21,11 +22,14 @@ interface Options {
 /** A server may store a reply only when the next prompt comes, so its snapshot can change the turn before the last. */
 const MAX_TURNS_KEPT = 2
 
-export function optionsFor(path: readonly unknown[]): Map<unknown, Options> {
+export function optionsFor(path: readonly unknown[], unjudged: ReadonlySet<unknown>): Map<unknown, Options> {
   const options = new Map<unknown, Options>()
-  messagesOf(path, (snapshot, { isRepeat, isSameAs }) => {
-    if (snapshot.saved || snapshot.shortened || isTooDeep(snapshot)) return
-    options.set(snapshot, { isRepeat: isRepeat(), shortened: shortenedFormsOf(snapshot).filter(isSameAs) })
+  messagesOf(path, (snapshot, { asAmendment, isSameAs }) => {
+    if (!unjudged.has(snapshot) || isTooDeep(snapshot)) return
+    options.set(snapshot, {
+      amendment: asAmendment(),
+      shortened: shortenedFormsOf(snapshot).filter(isSameAs),
+    })
   })
   return options
 }
@@ -49,18 +53,21 @@ export function showsTheSame(cursor: Cursor, snapshot: RecordObject, history: Ev
   return equal(history, mergeSnapshot(cursor.state, readSnapshot(snapshot, copy, state.run ?? createRun())))
 }
 
-/** All that a snapshot can change: what is shown, and which calls still take a result. */
+/** All that a snapshot can change in the reducer: what is shown, and which calls still take a result. */
 export function standingOf(cursor: Cursor): unknown {
   const { items, turns, diagnostics, current, abandonedCalls } = cursor.state
-  const { unanswered, answeredEarly } = dialectStateOf(cursor)
   return {
     items: [...items],
     turns: [...turns],
     diagnostics: [...diagnostics],
     calls: [current.openCalls, abandonedCalls].map((calls) => [...calls.values()].map(({ id }) => id)),
-    unanswered: Object.fromEntries(unanswered),
-    answeredEarly: [...answeredEarly],
   }
+}
+
+/** Which calls the dialect waits on. A snapshot can change that, and an amendment cannot. */
+export function awaitedCallsOf(cursor: Cursor): unknown {
+  const { unanswered, answeredEarly } = dialectStateOf(cursor)
+  return { unanswered: Object.fromEntries(unanswered), answeredEarly: [...answeredEarly] }
 }
 
 export function dialectStateOf(cursor: Cursor): AgUiDialectState {

@@ -6,6 +6,7 @@ import { isTooDeep } from '../../../util/limits.ts'
 import { filePart, NO_RESULT, readArguments, readContent } from '../content.ts'
 import type { AgUiDialectState, Run } from '../state.ts'
 import { headingOf } from '../subagents.ts'
+import { givesId, isAmendment } from './amend.ts'
 import type { Snapshot, SnapshotItem } from './entry.ts'
 
 export function readSnapshot(event: RecordObject, state: AgUiDialectState, run: Run): Snapshot {
@@ -33,6 +34,8 @@ export function readSnapshot(event: RecordObject, state: AgUiDialectState, run: 
 /** A snapshot of the messages before a prompt, if this record is a snapshot that holds the prompt. */
 export function snapshotBefore(record: RecordObject, messageId: string): unknown[] | undefined {
   if (record.type !== 'MESSAGES_SNAPSHOT') return undefined
+  // A prompt that was renamed has an earlier record, at which its versions begin.
+  if (isAmendment(record)) return givesId(record, messageId) ? [] : undefined
   const messages = asList(record.messages)
   const index = messages.findIndex((message) => asFields(message).id === messageId)
   if (index < 0) return undefined
