@@ -71,7 +71,7 @@ function compactTurn(records: TurnRecords): TurnRecords {
     else endStretch(compaction, asFields(record), position)
   }
   const kept = compaction.log.filter((record) => record !== DROPPED)
-  return joinDeltas(kept, ({ type }) => DELTAS.get(type))
+  return joinDeltas(kept, ({ type, id }) => (typeof id === 'string' ? DELTAS.get(type) : undefined))
 }
 
 function endStretch(compaction: Compaction, record: RecordObject, position: number): void {

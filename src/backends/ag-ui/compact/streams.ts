@@ -35,12 +35,30 @@ const FORMS = new Map<unknown, Form>([
 /** The timeline takes no time from these. */
 const UNTIMED = /^(STEP_\w+|STATE_\w+|REASONING_(START|END)|\w+_MESSAGE_START|TOOL_CALL_END)$/
 
-/** Arguments that were cut off show as they were last parsed, which depends on their pieces. So those stay apart. */
 export function joinStreams(records: readonly unknown[]): unknown[] {
-  const cutOff = new Set(splitIntoRuns(records).flatMap(cutOffArgumentsOf))
-  return joinDeltas(records, (record) => (cutOff.has(record) ? undefined : DELTAS.get(record.type)))
+  const runs = splitIntoRuns(records)
+  const apart = new Set([...runs.flatMap(cutOffArgumentsOf), ...runs.flatMap(disputedEventsOf)])
+  return joinDeltas(records, (record) => {
+    const delta = DELTAS.get(record.type)
+    // A malformed delta has a diagnostic of its own.
+    return delta && !apart.has(record) && !badFieldsOf(record).length ? delta : undefined
+  })
 }
 
+/** Events that name a sub-agent, while others of their stream name another or none. Each may have a diagnostic. */
+function disputedEventsOf(run: readonly unknown[]): unknown[] {
+  const events = run.map(asFields)
+  const tagged = events.filter(({ subagentRunId }) => subagentRunId != null)
+  if (!tagged.length) return []
+  const streamOf = ({ toolCallId, messageId }: RecordObject) => toolCallId ?? messageId
+  const firstAgents = new Map(events.toReversed().map((event) => [streamOf(event), event.subagentRunId]))
+  const disputed = new Set(
+    events.filter((event) => firstAgents.get(streamOf(event)) !== event.subagentRunId).map(streamOf),
+  )
+  return tagged.filter((event) => streamOf(event) !== undefined && disputed.has(streamOf(event)))
+}
+
+/** Arguments that were cut off show as they were last parsed, which depends on their pieces. */
 function cutOffArgumentsOf(run: readonly unknown[]): unknown[] {
   const cutOff: unknown[] = []
   const ended = new Set<unknown>()
