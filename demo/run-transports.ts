@@ -38,7 +38,8 @@ export function runTransports({ readOnly = false } = {}) {
     const savedHere = new Set<string>()
     function save(conversation: Conversation) {
       savedHere.add(conversation.sessionId)
-      const body = { records: conversation.records, summary: summarize(conversation, dialect) }
+      const { records, revision } = conversation
+      const body = { records, revision, summary: summarize(conversation, dialect) }
       return (saving = request({}, urlOf(conversation.sessionId), { method: 'PUT', body }))
     }
     return {

@@ -110,8 +110,10 @@ describe('browser tools', () => {
 
   it.each(KEEPS)('never run after a reload from %s', async (keep) => {
     const clock = slowTool()
-    const { tab, last } = await begun({ tools: { clock } }, keep)
+    const { tab, live, last } = await begun({ tools: { clock } }, keep)
     await last().reply(...said('Wait'), called('a'))
+    live.close()
+    await pass()
     expect((await tab()).view()).toEqual(['user: Hi', 'text: Wait', 'clock interrupted', 'failed'])
     expect(clock.execute).toHaveBeenCalledOnce()
   })
@@ -198,7 +200,7 @@ describe('history', () => {
     for (const piece of ' \nabcdef') await last().write({ type: 'reasoning-delta', id: '0', delta: piece })
     await last().close({ type: 'reasoning-end', id: '0' }, ...said('A'), finish('length'))
     expect((await tab()).timeline()).toEqual(live.timeline())
-    expect(saves.map(({ records }) => records.length)).toEqual([3, 13])
+    expect(saves.map(({ records }) => records.length)).toEqual([4, 13])
   })
 
   it.each<[string, () => unknown]>([

@@ -106,8 +106,10 @@ describe.each(WIRES)('on $name', (wire) => {
     await expect.poll(agent.storedLines).toContain('text: answer 2')
     await (await open()).ask('Phone')
     await laptop.show(0, 0)
-    await expect.poll(() => promptsOf(laptop.lines())).toEqual(['One', 'Phone'])
-    expect(promptsOf(agent.storedLines())).toEqual(['One', 'Phone'])
+    await expect.poll(agent.storedLines).toEqual(['user: One', 'text: answer 1'])
+    expect(laptop.lines()).toEqual(['user: One', 'text: answer 1'])
+    await laptop.show(0, 1)
+    expect(promptsOf(laptop.lines())).toEqual(['One', 'Phone'])
   })
 
   it.each(['empty', 'older'])('keeps the messages that %s records lack', async (kind) => {
@@ -167,10 +169,12 @@ describe('an answer to an approval', () => {
     const { first, tab, last } = await waiting({}, 'records')
     const answered = first.respond({ approved: true }).catch((error: unknown) => error)
     await pass()
-    expect((await tab()).outcomes()).toEqual(['failed'])
+    const second = await tab()
+    expect(second.outcomes()).toEqual(['running'])
     await last().refuse(503)
     expect(await answered).toMatchObject({ status: 503 })
-    expect((await tab()).outcomes()).toEqual(['awaiting-approval'])
+    await pass(1000)
+    for (const each of [second, await tab()]) expect(each.outcomes()).toEqual(['awaiting-approval'])
   })
 
   it('can be given again after a refusal, while the store still has the first', async () => {
@@ -216,7 +220,7 @@ describe('saving', () => {
     expect((await tab()).lines()).toEqual(['user: Go', 'clock succeeded: ok'])
     await last().write(opened(), delta('So far'))
     await pass(3000)
-    expect((await tab()).lines().at(-1)).toBe('text: So far')
+    expect((await tab()).lines().at(-1)).toBe('text: So far▍')
   })
 
   it('tries again after a failure, and then stops saying that it failed', async () => {
@@ -265,7 +269,7 @@ describe('saving', () => {
     expect(live.lines()).toEqual(['user: Go', 'text: Done'])
   })
 
-  it('never retries over what another tab has saved since', async () => {
+  it('merges a retry with what another tab has saved since', async () => {
     let stored: readonly unknown[] = []
     let isDown = false
     const { tab, last } = scripted({
@@ -284,10 +288,10 @@ describe('saving', () => {
     await second.say('Saved')
     await last().reply(...said('Two'))
     await pass(2e9)
-    expect([(await tab()).lines(), first.lines().includes('notice error')]).toEqual([
-      ['user: Saved', 'text: Two'],
-      true,
-    ])
+    const fresh = await tab()
+    for (const each of [first, fresh]) expect(each.lines()).toEqual(['user: Saved', 'text: Two'])
+    await fresh.showVersion(fresh.timeline().turns[0]!.id, 1)
+    expect(fresh.lines()).toEqual(['user: Unsaved', 'text: One'])
   })
 
   it('goes on where the page is refused Web Locks', async () => {

@@ -1,7 +1,7 @@
 import type { Transport } from '../../core/session/transport.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
-import { withMessageId } from '../runs/loading.ts'
+import { withMessageId } from '../runs/savedRun.ts'
 import { runTransport } from '../runs/transport.ts'
 import { compact } from './compact/compact.ts'
 import { agUi } from './dialect.ts'
@@ -27,11 +27,16 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     messagesOf,
     compact,
     afterErase: markErasedRun,
-    recordsOf: ({ messages, state }, runStart) => [
-      ...(state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]),
-      { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withMessageId), saved: true },
-      runStart,
-    ],
+    recordsOf({ messages, state, from }, runStart) {
+      const shared = state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]
+      const snapshot = { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withMessageId) }
+      if (!from) return [...shared, { ...snapshot, saved: true }, runStart]
+      if (messages.length === from) return [...shared, runStart]
+      // The turn is open, and only a run can end it.
+      const run = { threadId: '', runId: runStart.runId }
+      const reply = { ...snapshot, shortened: true }
+      return [runStart, { type: 'RUN_STARTED', ...run }, ...shared, reply, { type: 'RUN_FINISHED', ...run }]
+    },
     bodyOf({ sessionId, runId, records, log, beginsTurn, state }, extra) {
       // A new turn cancels the interrupts that the server has open, whichever version they were in.
       const resume = resumeOf(beginsTurn ? log : records)

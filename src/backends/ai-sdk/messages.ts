@@ -4,7 +4,7 @@ import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
-import { isSavedRun } from '../runs/loading.ts'
+import { isSavedRun } from '../runs/savedRun.ts'
 import { parsePartial } from '../runs/toolInput.ts'
 import { CANCELLED, INTERRUPTED, isMessage, isToolPart, messagesBefore } from './content.ts'
 
@@ -78,6 +78,7 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
         // Open calls are closed, or a reload would ask again for approvals that the user has called off.
         return messages.at(-1)?.parts.forEach((part) => interrupt(part, CANCELLED))
       case 'prompt': {
+        if (isObject(record.message)) return readSaved(record.message)
         const files = (readFiles(record.files) ?? []).map(({ name, ...file }) => ({
           type: 'file',
           filename: name,

@@ -11,11 +11,11 @@ export interface RunOptions<Message = unknown> extends HttpOptions {
   readonly body?: object | ((sessionId: string) => object | Promise<object>)
   /** Reshapes the body, for a route that expects another. */
   readonly prepare?: (body: { readonly messages: Message[]; readonly [field: string]: unknown }) => unknown
-  /** A saved session: what `save` was given, or only its messages. Without it, sessions live until the provider unmounts. */
+  /** A saved session: what `save` was given, or only its messages. Without it, the browser keeps the sessions. */
   readonly load?: (sessionId: string, signal: AbortSignal) => Loaded | Promise<Loaded>
   /**
-   * Called as the conversation changes, one call at a time. A failure shows in the timeline, and is tried again.
-   * The signal aborts after 30 seconds.
+   * Called as the conversation changes, one call at a time. It has failed if it throws, or gives a `Response` that is
+   * not OK. A failure shows in the timeline, and is tried again. The signal aborts after 30 seconds.
    */
   readonly save?: (conversation: Conversation<Message>, signal: AbortSignal) => unknown
   /** Called at Stop, to tell a server that goes on without its request, as one that can resume does. */
@@ -38,6 +38,11 @@ export interface Conversation<Message = unknown> {
   readonly state?: unknown
   /** The whole log. Unlike the messages, it brings back the very same timeline, with all its versions. */
   readonly records: readonly unknown[]
+  /**
+   * One more than that of the copy which this is based on, and 1 at first. Store it, give it back from `load`, and refuse
+   * with status 409 a save whose revision is not the next. The kit then loads, merges and saves again.
+   */
+  readonly revision: number
 }
 
 export type Saved = Partial<Omit<Conversation, 'messages'>> & { readonly messages?: readonly unknown[] }

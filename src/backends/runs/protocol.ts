@@ -12,7 +12,7 @@ export interface RunProtocol<Message> {
   /** The conversation that these records tell. They are those of one path, with no other version among them. */
   messagesOf(records: readonly unknown[]): Message[]
   /** Saved messages as records. `runStart` goes ahead of those that a resumed stream would repeat, or else last.
-   * With `from`, the log has the messages before that index already. */
+   * With `from`, the messages are one turn's, and the log has those before that index already. */
   recordsOf(
     saved: { readonly messages: readonly unknown[]; readonly state?: unknown; readonly from?: number },
     runStart: RecordObject,
@@ -50,7 +50,7 @@ export interface Run {
 }
 
 /** What the parts of the engine share, for one session. */
-export interface Engine<Message> {
+export interface Engine<Message = unknown> {
   readonly link: SessionLink
   readonly protocol: RunProtocol<Message>
   readonly options: RunOptions<Message>

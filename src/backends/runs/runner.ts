@@ -3,68 +3,51 @@ import { shownRecords } from '../../core/log/versions.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
-import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { TurnlineError } from '../../net/errors.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
+import type { Copies } from './copies/copies.ts'
 import { follow, outcomeOf, type Source } from './follow.ts'
-import { savingProgress } from './progress.ts'
 import type { Engine, Run } from './protocol.ts'
 import { openResumed, unlessOfAnotherVersion } from './resume.ts'
-import type { Saver } from './saver.ts'
 import { openStream } from './stream.ts'
 import type { BrowserTools } from './tools.ts'
+import type { Started, Writer } from './writer.ts'
 
-/** What a task leaves behind once its caller can be answered. */
-export interface Started {
-  /** The work that goes on, such as reading the run that the task began. If it rejects, the turn fails. */
-  readonly background?: () => Promise<void>
+interface StartOptions {
+  readonly replaced?: Run['replaced']
+  /** Calls the request off, for as long as the server has not answered. */
+  readonly signal?: AbortSignal
 }
 
 export interface Runner {
-  /** Runs one task at a time. It resolves with the task, but the next task also waits for its `background`. */
-  readonly enqueue: (task: () => Promise<Started>) => Promise<void>
   /** Begins a run. The `opening` records enter the log only once the server has taken it, so a refusal changes nothing. */
-  readonly start: (opening: readonly unknown[], replaced?: Run['replaced']) => Promise<Started>
+  readonly start: (opening: readonly unknown[], options?: StartOptions) => Promise<Started>
   /** Picks up the run that the server has in progress, if any. */
   readonly rejoin: () => Promise<Started>
   /** Executes the browser's calls that are due, and goes on with the run that takes their results. */
   readonly answerCalls: () => Promise<void>
-  /** Fails the turn if it is still running. */
-  readonly breakOff: (thrown?: unknown) => void
   /** Drops the last run's stream, which a server may keep open after its ending. */
   readonly dropStream: () => void
+  /** Stops the turn, if this page is the writer. */
   readonly cancel: () => void
+  /** Aborts at the next `cancel`, for a command that may still be waiting its turn then. */
+  readonly nextStop: () => AbortSignal
 }
 
 /** Few, since messages wait for the session to open. */
 const REJOIN_ATTEMPTS = 3
 
-export function createRunner<Message>(engine: Engine<Message>, tools: BrowserTools, saver: Saver): Runner {
+export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies, writer: Writer): Runner {
   const { link, protocol, options } = engine
-  const { save } = saver
   /** Stops the latest run, and the tools that follow it. */
   let stop = new AbortController()
-  let queue: Promise<unknown> = Promise.resolve()
+  let nextStop = new AbortController()
   /** The records that begin a run, while its request has no answer. */
   let unconfirmed: readonly unknown[] | undefined
   link.signal.addEventListener('abort', () => stop.abort())
-
-  function enqueue(task: () => Promise<Started>): Promise<void> {
-    const release = link.hold()
-    const answered = queue.then(() => {
-      link.signal.throwIfAborted()
-      return task()
-    })
-    // A task's failure is for its caller.
-    queue = answered.then(finish, () => {}).finally(release)
-    return answered.then(() => {})
-  }
-
-  async function finish({ background }: Started): Promise<void> {
-    if (!background) return
-    await background().catch(breakOff)
-    void save()
-  }
+  // What the last run might still send would be taken for part of another turn.
+  copies.onReplaced(dropStream)
 
   function dropStream(): void {
     stop.abort()
@@ -87,37 +70,42 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     return { kind: 'live', batches }
   }
 
-  async function start(opening: readonly unknown[], replaced?: Run['replaced']): Promise<Started> {
+  async function start(opening: readonly unknown[], given: StartOptions = {}): Promise<Started> {
     link.signal.throwIfAborted()
     dropStream()
-    const { signal } = stop
-    const run = describeRun(opening, replaced)
+    const request = stop
+    const { signal } = request
+    // Stop calls the request off too. It must find the request still open, to log it as a turn that was stopped.
+    const callOff = () => queueMicrotask(() => request.abort())
+    const run = describeRun(opening, given.replaced)
     unconfirmed = [...opening, localRecord('run', { runId: run.runId })]
+    given.signal?.addEventListener('abort', callOff)
     try {
       const source = await post(run, signal)
       signal.throwIfAborted()
       link.append(unconfirmed)
       tools.claimNewCalls()
-      void save()
-      const batches = options.save ? savingProgress(source.batches, link, saver) : source.batches
-      return { background: () => readTurn({ ...source, batches }, signal) }
+      void copies.save()
+      return { background: () => readTurn(source, signal) }
     } catch (error) {
+      given.signal?.throwIfAborted()
       if (!signal.aborted) throw error
       return {}
     } finally {
       unconfirmed = undefined
+      given.signal?.removeEventListener('abort', callOff)
     }
   }
 
   /** Goes on until the turn ends or waits for the user. */
   async function readTurn(source: Source, signal: AbortSignal): Promise<void> {
     function onLate(late: Source): void {
-      const readLate = () => readTurn(late, signal)
-      enqueue(async () => (signal.aborted ? {} : { background: readLate })).catch(() => {})
+      const readLate = async () => (signal.aborted ? {} : { background: () => readTurn(late, signal) })
+      writer.write(readLate, { isLocal: true, signal }).catch(() => {})
     }
     const progress = await follow(engine, source, { signal, hasBrowserCalls: tools.areDue, onLate })
-    if (progress !== 'browser-calls') return breakOff()
-    void save()
+    if (progress !== 'browser-calls') return writer.breakOff()
+    void copies.save()
     await answerCalls()
   }
 
@@ -125,37 +113,33 @@ export function createRunner<Message>(engine: Engine<Message>, tools: BrowserToo
     await tools.execute(stop.signal)
     const isPaused = tools.pauseForApp()
     if (isPaused) return
+    // The request with the results may take long, and a reload meanwhile must still have them.
+    void copies.save()
     const { background } = await start([])
     await background?.()
   }
 
-  function breakOff(thrown?: unknown): void {
-    if (outcomeOf(link) !== 'running') return
-    const { code, message } = toTurnlineError(thrown)
-    const error = thrown === undefined || code === 'network' ? { code: 'stream_ended' } : { code, message }
-    link.append([localRecord('broken', { error })])
-  }
-
   return {
-    enqueue,
     start,
     answerCalls,
-    breakOff,
     dropStream,
+    nextStop: () => nextStop.signal,
     async rejoin() {
       const { signal } = stop
       const resumed = await openResumed(engine, signal, REJOIN_ATTEMPTS)
-      if (!resumed) return {}
+      if (!resumed || signal.aborted) return {}
       const batches = unlessOfAnotherVersion(engine, resumed)
       return { background: () => readTurn({ kind: 'resumed', batches }, signal) }
     },
     cancel() {
+      nextStop.abort()
+      nextStop = new AbortController()
+      if (!copies.isWriting()) return
       // The server may have the request, so this is a run that was stopped and not a message that failed.
       if (unconfirmed && !stop.signal.aborted) link.append(unconfirmed)
       if (!isOpen(outcomeOf(link))) return
       stop.abort()
       link.append([localRecord('cancel', {})])
-      void save()
     },
   }
 }

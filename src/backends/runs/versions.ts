@@ -2,7 +2,7 @@
 import { lineageOf } from '../../core/log/lineage.ts'
 import type { RecordObject } from '../../core/log/record.ts'
 import { type Place, placeOf, readTree, type Tree } from '../../core/log/tree.ts'
-import { erase, leavesAmong, shownRecords } from '../../core/log/versions.ts'
+import { leavesAmong, shownRecords } from '../../core/log/versions.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
@@ -19,18 +19,21 @@ import { TurnlineError } from '../../net/errors.ts'
 import { equal } from '../../util/data.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
+import { eraseTurn, isErased, markOfErasure } from './merge/removals.ts'
 import type { Engine, Run } from './protocol.ts'
 import { startOfLastRun } from './resume.ts'
 import { logInPlace } from './serverTurns.ts'
 
 /** The record that begins a message's turn: after the last turn, or as a new version of the one that it replaces. */
-export function promptFor<Message>(
-  engine: Engine<Message>,
+export function promptFor(
+  engine: Engine,
   { id, text, files, replaces }: OutgoingMessage,
 ): { readonly prompt: RecordObject; readonly replaced?: Run['replaced'] } {
   const { link, protocol } = engine
+  // A page that knows the turn only from stored messages gives it the same id. An app's own `key` may come twice, though.
+  const turnId = isErased(link.records(), id) ? randomId() : id
   // All versions of a prompt have one `messageId`, which is how a server knows an edit.
-  const fields = { text, files, messageId: replaces ?? id, turnId: randomId(), pendingId: id, at: Date.now() }
+  const fields = { text, files, messageId: replaces ?? id, turnId, pendingId: id, at: Date.now() }
   const tree = readTree(link.records(), protocol.dialect)
   if (replaces === undefined)
     return { prompt: localRecord('prompt', { ...fields, ...lineageOf({ parent: tree.leaf }) }) }
@@ -63,8 +66,8 @@ function placeInOtherVersion(tree: Tree, messageId: string): Place | undefined {
  * The path whose messages are saved. An app may store nothing but those, so a new version takes over only once it has
  * output. Until then, it is the path that was last shown and has.
  */
-export function pathToSave<Message>(
-  { link, protocol: { dialect } }: Engine<Message>,
+export function pathToSave(
+  { link, protocol: { dialect } }: Engine,
   records: readonly unknown[],
 ): { readonly records: readonly unknown[]; readonly state: unknown } {
   const shown = link.timeline()
@@ -81,7 +84,7 @@ export function pathToSave<Message>(
 }
 
 /** Looks from the last turn that has other versions to the end of the path. */
-export function newestVersionHasOutput({ turns, items }: Timeline): boolean {
+function newestVersionHasOutput({ turns, items }: Timeline): boolean {
   const fork = turns.findLastIndex(({ versions }) => versions)
   if (fork < 0) return true
   const outcomes = new Map(turns.slice(fork).map(({ id, outcome }) => [id, outcome]))
@@ -103,7 +106,7 @@ export function hasSwitchedSinceLastRun(records: readonly unknown[]): boolean {
  * A server keeps one pause for a session, and a new turn ends it. So if the user has switched away from a paused
  * version and now starts a turn, these records cancel that version, whose buttons would no longer work.
  */
-export function cancelHiddenPause<Message>({ link, protocol: { dialect } }: Engine<Message>): RecordObject[] {
+export function cancelHiddenPause({ link, protocol: { dialect } }: Engine): RecordObject[] {
   const records = link.records()
   if (!hasSwitchedSinceLastRun(records)) return []
   const lastRun = startOfLastRun(records)
@@ -115,33 +118,30 @@ export function cancelHiddenPause<Message>({ link, protocol: { dialect } }: Engi
 }
 
 /** Takes a turn, and all that followed it, out of the log. Returns a function that undoes this, unless more has happened. */
-export function eraseVersion<Message>(engine: Engine<Message>, turnId: string): () => void {
+export function eraseVersion(engine: Engine, turnId: string): () => void {
   const { link, protocol } = engine
   const { dialect } = protocol
   const timeline = link.timeline()
   const isShown = timeline.turns.some(({ id }) => id === turnId)
   if (isShown) logInPlace(engine, turnId)
-  const erasure = isShown && erase(readTree(link.records(), dialect), refToTurn(timeline, turnId))
+  const before = link.records()
+  const turn = refToTurn(timeline, turnId)
+  const erasure = isShown && eraseTurn(protocol, before, turn)
   if (!erasure) throw new TurnlineError('not_found', `No turn that is shown has the id "${turnId}".`)
 
   const { usage, cost } = buildTimeline(erasure.erased, dialect)
   const hasSpent = usage.models !== undefined || cost.usd !== undefined
+  const mark = markOfErasure(readTree(before, dialect), turn)
   const spent = localRecord('spent', {
     models: usage.models ?? [],
     estimated: usage.estimated,
     costUsd: cost.usd,
+    key: `spent ${String(mark.key)}`,
   })
-  const before = link.records()
-  // The key lets another tab tell that something was deleted.
-  const after = [
-    ...erasure.kept,
-    localRecord('show', { leafId: erasure.leafId, key: randomId() }),
-    ...(hasSpent ? [spent] : []),
-    ...(protocol.afterErase?.(before, erasure.erased) ?? []),
-  ]
-  replaceLog(link, after)
+  const show = localRecord('show', { leafId: erasure.leafId, at: Date.now() })
+  replaceLog(link, [...erasure.kept, mark, ...(hasSpent ? [spent] : []), show])
   return () => {
-    if (link.records().findLast(isWorthSaving) === after.at(-1)) replaceLog(link, before)
+    if (link.records().findLast(isWorthSaving) === show) replaceLog(link, before)
   }
 }
 
@@ -151,8 +151,8 @@ export function replaceLog(link: SessionLink, records: readonly unknown[]): void
   link.reset([...records.filter(isWorthSaving), ...pending])
 }
 
-/** The outbox saves its own messages, and a failure to save is over once the log has been saved. */
+/** The outbox saves its own messages, a failure to save is over once the log has been saved, and a sign of life is for one save. */
 export function isWorthSaving(record: unknown): boolean {
   const kind = localKindOf(asFields(record))
-  return kind !== 'pending' && kind !== 'discard' && kind !== 'error'
+  return kind !== 'pending' && kind !== 'discard' && kind !== 'error' && kind !== 'alive'
 }

@@ -37,7 +37,13 @@ export interface LocalFacts {
   error: { message: string }
   session: SessionSnapshot
   /** The user chose another version. From here on, the path ends at this turn. */
-  show: { leafId: string | null }
+  show: { leafId: string | null; at?: number }
+  /** This turn was erased, with those that followed it. With `cutAt`, only from that prompt among its records on. */
+  erased: { turnId: string | null; cutAt?: string }
+  /** The records with these keys were stored as an answer, which then did not reach the agent. */
+  withdrawn: { keys: readonly string[] }
+  /** Ends the saved records while a page is running this turn. */
+  alive: { turnId: string; page: string; at: number }
   /** Starts a new version of a turn, whose prompt follows. `messageId` is that of the turn's prompt. */
   rewind: { turnId: string; messageId?: string }
   /** What a version had spent when it was erased. */
@@ -179,7 +185,10 @@ export function readLocal(record: RecordObject, emit: Emit): void {
     case 'run':
     case 'show':
     case 'rewind':
-      // These three shape the log and its paths, and mean nothing to the reducer.
+    case 'erased':
+    case 'withdrawn':
+    case 'alive':
+      // These shape the log and its paths, and mean nothing to the reducer.
       return
     default:
       return emit({ type: 'unknown', kind: String(record.type) })

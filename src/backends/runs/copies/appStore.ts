@@ -1,0 +1,132 @@
+// The app's `load` and `save`, with what this page knows of the copy behind them.
+import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
+import { withDeadline } from '../../../net/retry.ts'
+import { equal } from '../../../util/data.ts'
+import { asCount, asFields } from '../../../util/fields.ts'
+import type { Conversation } from '../options.ts'
+import type { Engine } from '../protocol.ts'
+import { readStored, type Stored } from './loading.ts'
+
+/**
+ * What `load` has said of the session. `new`: it was opened here and `load` has never worked, as it may not until the
+ * first save. `found`: it had something, so if that goes, the session has been deleted.
+ */
+export type Standing = 'new' | 'unknown' | 'found'
+
+export interface AppStore {
+  /**
+   * Calls `onNews` unless the store has just what this page last read or wrote. `isLater` says that its revision is
+   * higher than that copy's. It rejects with status 410 if the session has been deleted.
+   */
+  readonly read: (onNews: (stored: Stored, isLater: boolean) => void) => Promise<void>
+  /** Saves the next revision. `onLate` is called if that lands after its deadline. */
+  readonly write: (conversation: Omit<Conversation, 'revision'>, onLate: () => void) => Promise<void>
+  /** Makes the next copy that is read count as news. */
+  readonly forgetCopy: () => void
+  readonly standing: () => Standing
+  /** Takes what an earlier page knew. */
+  readonly restoreStanding: (standing: Standing) => void
+  /** Whether the store was last seen to have messages and no records. */
+  readonly keepsOnlyMessages: () => boolean
+}
+
+/** How long the app's `load` or `save` may take. */
+const DEADLINE_MS = 30_000
+
+export function createAppStore({ link, options }: Engine, isNew: boolean): AppStore {
+  let standing: Standing = isNew ? 'new' : 'unknown'
+  let known: Stored | undefined
+  let revision = 0
+  let keepsOnlyMessages = false
+  let writesBegun = 0
+  let writesEnded = 0
+
+  async function load(wasFound: boolean): Promise<Stored | undefined> {
+    const call = async (signal: AbortSignal) => options.load?.(link.sessionId, signal)
+    try {
+      return readStored(await withDeadline(DEADLINE_MS, link.signal, call))
+    } catch (error) {
+      if (standing === 'new') return undefined
+      const status = statusOf(error)
+      throw wasFound && (status === 404 || status === 410) ? deleted() : error
+    }
+  }
+
+  async function read(onNews: (stored: Stored, isLater: boolean) => void): Promise<void> {
+    const hasNothingYet = isNew && writesBegun === 0 && (options.save || !link.timeline().turns.length)
+    if (!options.load || hasNothingYet) return
+    const endedBefore = writesEnded
+    const wasFound = standing === 'found'
+    const stored = await load(wasFound)
+    if (!stored) return
+    const isEmpty = !stored.records && !stored.messages?.length
+    if (isEmpty && wasFound && standing === 'found' && stored.revision === undefined) throw deleted()
+    if (!isEmpty) standing = 'found'
+    else if (standing === 'new') standing = 'unknown'
+    if (!isEmpty) keepsOnlyMessages = !stored.records
+    // A copy that was read while a save was under way may be from before that save.
+    const isCurrent = writesBegun === endedBefore
+    const isLater = isCurrent && (stored.revision ?? 0) > revision
+    if (!known || !isSameCopy(stored, known)) onNews(stored, isLater)
+    if (!isCurrent) return
+    known = stored
+    revision = stored.revision ?? revision
+  }
+
+  async function write(content: Omit<Conversation, 'revision'>, onLate: () => void): Promise<void> {
+    const conversation = { ...content, revision: revision + 1 }
+    // A save that fails may have reached the store all the same.
+    known = undefined
+    if (!conversation.messages.length && standing === 'found') standing = 'unknown'
+    writesBegun++
+    try {
+      await withDeadline(DEADLINE_MS, undefined, async (signal) => {
+        throwIfRefusal(await options.save?.(conversation, signal))
+        if (signal.aborted) onLate()
+      })
+      known = conversation
+      revision = conversation.revision
+    } finally {
+      writesEnded++
+    }
+  }
+
+  return {
+    read,
+    write,
+    forgetCopy() {
+      known = undefined
+    },
+    standing: () => standing,
+    restoreStanding(earlier) {
+      if (standing === 'unknown') standing = earlier
+    },
+    keepsOnlyMessages: () => keepsOnlyMessages,
+  }
+}
+
+/** A store may keep only a part of what it is given. */
+function isSameCopy({ records, messages }: Stored, known: Stored): boolean {
+  if (records && !equal(records, known.records)) return false
+  return (records && !messages) || equal(messages ?? [], known.messages ?? [])
+}
+
+/** `save: (conversation) => fetch(…)` resolves whatever the status. */
+function throwIfRefusal(result: unknown): void {
+  if (!(result instanceof Response) || result.ok) return
+  const { status } = result
+  throw new TurnlineError(`http_${status}`, `The server answered with status ${status}.`, { status })
+}
+
+/** An app's own error may have a `status` too. */
+export function statusOf(error: unknown): number | undefined {
+  return asCount(asFields(error).status)
+}
+
+export function deleted(): TurnlineError {
+  return new TurnlineError('session_deleted', 'The session was deleted.', { status: 410 })
+}
+
+export function isDeleted(error: unknown): boolean {
+  return toTurnlineError(error).code === 'session_deleted'
+}

@@ -1,0 +1,300 @@
+// A session's log has three copies: the page's own, the browser's journal and the app's store. This keeps them alike.
+//
+//   other tabs ◀── journal ◀── log ◀──▶ mirror ◀──▶ the app's `load` and `save` ◀──▶ other devices
+//
+// The journal has each record at once, and is dropped when the store has caught up.
+import { FORGET } from '../../../core/session/lifetime.ts'
+import type { SessionLink, Unsaved } from '../../../core/session/transport.ts'
+import { localRecord } from '../../../core/timeline/local.ts'
+import { equal } from '../../../util/data.ts'
+import { createEmitter } from '../../../util/emitter.ts'
+import { asFields } from '../../../util/fields.ts'
+import { outcomeOf } from '../follow.ts'
+import type { Shown } from '../merge/merge.ts'
+import { hasVersionSetAside } from '../merge/messages.ts'
+import type { Engine } from '../protocol.ts'
+import { replaceLog } from '../versions.ts'
+import { createAppStore, deleted, isDeleted } from './appStore.ts'
+import { createJournal, NO_JOURNAL } from './journal.ts'
+import { createJournalReader } from './journalReader.ts'
+import { eraseJournal } from './kept.ts'
+import { createMirror } from './mirror.ts'
+import { createPresence } from './presence.ts'
+import { createSaveQueue } from './saveQueue.ts'
+import { joinTabs, type TabMessage } from './tabs.ts'
+
+type Records = readonly unknown[]
+
+export interface Copies {
+  /** The session's link. What is written through it, between `beginWriting` and `endWriting`, reaches every copy. */
+  readonly link: SessionLink
+  /** Merges the journal into the log, and says whether it had anything. The `writer` then answers for saving that. */
+  readonly readJournal: (role: 'reader' | 'writer') => Promise<boolean>
+  /** Merges the app's store into the log. `beforeWriting` keeps the user on a version that is not saved yet. */
+  readonly pull: (purpose?: 'beforeWriting') => Promise<void>
+  readonly beginWriting: () => void
+  /** Resolves after the first try to save all that was written, to whether that worked. */
+  readonly endWriting: () => Promise<boolean>
+  readonly isWriting: () => boolean
+  /** Appends a record without waiting to be the writer. It is stored once this page is, and calls `touch`. */
+  readonly showAtOnce: (record: unknown) => void
+  readonly touch: () => void
+  /** Loads, merges and saves, if the store lacks anything, and resolves to whether that worked. */
+  readonly save: () => Promise<boolean>
+  /** Saves though nothing has changed, so that other devices know that the turn is still running. */
+  readonly showLife: () => void
+  readonly flushJournal: () => void
+  /**
+   * Stores records that are not in the log yet, and resolves to whether that worked with nobody getting in first. Each
+   * needs a `key`. They are withdrawn again, unless they are appended before this page stops writing.
+   */
+  readonly storeAhead: (records: Records) => Promise<boolean>
+  readonly isSaving: () => boolean
+  readonly idle: () => Promise<unknown>
+  readonly saveCostMs: () => number
+  readonly isRunOnAnotherDevice: () => boolean
+  /** Whether the log takes another tab's records as they come. */
+  readonly isFollowingTab: () => boolean
+  /** Asks the tab that runs the turn to stop it. Says whether it could ask. */
+  readonly askTabToStop: () => boolean
+  readonly onAskedToStop: (listener: () => void) => void
+  /** The log has been replaced by a merged one. */
+  readonly onReplaced: (listener: () => void) => void
+}
+
+/** A session that closes may make one last save. Any later, and another user could have signed in. */
+const LAST_SAVE_MS = 1000
+
+/** `isNew` says that the session was opened here, and that no store has it yet. */
+export function createCopies(engine: Engine, isNew: boolean): Copies {
+  const { link, options } = engine
+  const { database, sessionId, signal } = link
+  const replaced = createEmitter<[]>()
+  const askedToStop = createEmitter<[]>()
+  let writing = false
+  let hasChanged = false
+  let ahead: Records = []
+  let unsaved: Unsaved | undefined
+  /** Until when anything may be stored. */
+  let openUntil = Infinity
+  /** Ends the hold that keeps the session open while this page has the only copy of the log. */
+  let releaseOnlyCopy: (() => void) | undefined
+
+  const isWriting = () => writing
+  const mayStore = () => Date.now() < openUntil
+  const presence = createPresence()
+  const { page } = presence
+  const store = createAppStore(engine, isNew)
+  const mirror = createMirror(engine, { store, presence, isWriting, replaceLog: takeMerged })
+  const saves = createSaveQueue(engine, { save: loadAndSave, onChange: tidyUp })
+  const tabs = joinTabs(database, options.url, sessionId, onMessage)
+  const journal = database
+    ? createJournal(engine, {
+        database,
+        page,
+        standing: store.standing,
+        onWritten: (rows) => tabs?.post({ type: 'written', rows }),
+        onFailingChange: tidyUp,
+      })
+    : NO_JOURNAL
+  const reader = createJournalReader(engine, {
+    page,
+    isWriting,
+    replaceLog: takeMerged,
+    onSummary(summary) {
+      presence.noteLocalPage(summary.page)
+      store.restoreStanding(summary.standing)
+    },
+  })
+
+  // An earlier connection may have left these set.
+  link.setUnsaved(undefined)
+  link.setStorageError(undefined)
+  signal.addEventListener('abort', () => {
+    tabs?.close()
+    releaseOnlyCopy?.()
+    // The session was deleted, or the next request would carry another user's credentials.
+    openUntil = Math.min(openUntil, signal.reason === FORGET ? 0 : Date.now() + LAST_SAVE_MS)
+    flushJournal()
+    journal.endSegment()
+  })
+
+  function takeMerged(log: Records): void {
+    reader.loseStep()
+    replaceLog(link, log)
+    replaced.emit()
+  }
+
+  function onMessage(message: TabMessage): void {
+    if (message.type === 'written') reader.follow(message.rows)
+    else if (message.type === 'stop') askedToStop.emit()
+    else closeAsDeleted()
+  }
+
+  function closeAsDeleted(): void {
+    openUntil = 0
+    link.setUnsaved(undefined)
+    link.fail(deleted())
+    if (database) eraseJournal(database, options.url, sessionId).catch(() => {})
+  }
+
+  function flushJournal(): void {
+    if (mayStore()) void journal.flush()
+  }
+
+  async function pull(shown?: Shown): Promise<void> {
+    try {
+      await mirror.pull(shown)
+    } catch (error) {
+      if (isDeleted(error)) closeAsDeleted()
+      throw error
+    }
+    tidyUp()
+  }
+
+  async function loadAndSave(): Promise<void> {
+    if (!mirror.isBehind()) return
+    // With no `save`, the route does the storing, and a look at that is all there is to do.
+    if (!options.save) return writing ? undefined : pull().catch(() => {})
+    // A store that does not check the revision would otherwise lose what another device has saved.
+    if (!signal.aborted) await pull()
+    if (mirror.isBehind()) await push()
+  }
+
+  async function push(): Promise<void> {
+    if (mayStore()) await mirror.push(ahead, onLateSave)
+  }
+
+  /** The app did not heed the signal, and its save has landed after all. If that copy is old, it may have replaced a newer. */
+  function onLateSave(noteLanding: () => void): void {
+    void saves.run(() => {
+      noteLanding()
+      return loadAndSave()
+    })
+  }
+
+  /** Drops the journal once the store has it all, and says what is not saved. */
+  function tidyUp(): void {
+    const isInStore = options.load !== undefined && !mirror.isBehind()
+    const hasOnlyCopy = () => store.keepsOnlyMessages() && hasVersionSetAside(link.records())
+    if (isInStore && !writing && !journal.isEmpty() && mayStore() && !hasOnlyCopy()) journal.drop()
+
+    const isKept = database?.isLasting === true && !journal.isFailing()
+    // With no `save`, the app expects nothing to last, unless it counts on the browser to keep the conversation.
+    const isAwaited = options.save ? mirror.isBehind() : !options.load && database?.isLasting && !isKept
+    const next = isAwaited ? { isOverdue: saves.isOverdue(), isKept } : undefined
+    if (!equal(next, unsaved)) link.setUnsaved(next)
+    unsaved = next
+
+    const canBeOpenedAgain = options.load !== undefined || !journal.isFailing()
+    releaseOnlyCopy?.()
+    releaseOnlyCopy = canBeOpenedAgain || !hasChanged || signal.aborted ? undefined : link.hold()
+  }
+
+  function markChanged(): void {
+    const wasBehind = mirror.isBehind()
+    hasChanged = true
+    mirror.markChanged()
+    if (!wasBehind) tidyUp()
+  }
+
+  function append(records: Records): void {
+    const isChange = writing && !signal.aborted && records.length > 0
+    if (isChange) journal.add(records)
+    if (ahead.length && records.includes(ahead[0]) && !signal.aborted) ahead = []
+    link.append(records)
+    if (isChange) markChanged()
+  }
+
+  function reset(records: Records): void {
+    link.reset(records)
+    touch()
+  }
+
+  function touch(): void {
+    if (!writing || signal.aborted) return
+    journal.restart()
+    markChanged()
+  }
+
+  async function storeAhead(records: Records): Promise<boolean> {
+    let isFirst = true
+    async function claim(): Promise<void> {
+      isFirst = !mirror.hasHeldNews()
+      if (!isFirst) return
+      ahead = records
+      await push()
+    }
+    // With no `load`, nobody could see the claim, so nothing need wait for it.
+    const isSaved = options.load && options.save ? await saves.run(claim) : true
+    if (!isSaved || !isFirst || signal.aborted) return false
+    ahead = records
+    journal.add(records)
+    await journal.flush()
+    return true
+  }
+
+  function withdraw(): void {
+    if (!ahead.length || signal.aborted) return
+    const keys = ahead.map((record) => String(asFields(record).key))
+    ahead = []
+    // The journal has the records and the log does not, so the journal starts over.
+    reset([...link.records(), localRecord('withdrawn', { keys, key: `withdrawn ${keys[0]}` })])
+  }
+
+  async function endWriting(): Promise<boolean> {
+    withdraw()
+    flushJournal()
+    // The journal is the conversation's only home, so it gets the compact form.
+    if (!options.load && journal.hasRecords() && !signal.aborted) journal.restart()
+    const journaled = mayStore() && journal.flush()
+    journal.endSegment()
+    writing = false
+    mirror.releaseNews()
+    const [isSaved] = await Promise.all([saves.run(), journaled])
+    return isSaved
+  }
+
+  return {
+    link: { ...link, append, reset },
+    async readJournal(role) {
+      const segments = await reader.read()
+      if (role === 'writer') journal.takeOver(segments)
+      if (role === 'writer' && segments.length) mirror.distrust()
+      return segments.length > 0
+    },
+    pull: (purpose) => pull(purpose === 'beforeWriting' && mirror.isBehind() ? 'ours' : 'latest'),
+    beginWriting() {
+      writing = true
+      reader.loseStep()
+    },
+    endWriting,
+    isWriting,
+    showAtOnce(record) {
+      reader.loseStep()
+      link.append([record])
+      markChanged()
+    },
+    touch,
+    save: () => saves.run(),
+    showLife() {
+      const isRunning = outcomeOf(link) === 'running' || ahead.length > 0
+      if (!isRunning || !options.load || !options.save || store.keepsOnlyMessages()) return
+      markChanged()
+      void saves.run()
+    },
+    flushJournal,
+    storeAhead,
+    isSaving: saves.isBusy,
+    idle: saves.idle,
+    saveCostMs: mirror.costMs,
+    isRunOnAnotherDevice: () => presence.isRunElsewhere(link.timeline().turns.at(-1)?.id),
+    isFollowingTab: reader.isInStep,
+    askTabToStop() {
+      tabs?.post({ type: 'stop' })
+      return tabs !== undefined
+    },
+    onAskedToStop: askedToStop.on,
+    onReplaced: replaced.on,
+  }
+}

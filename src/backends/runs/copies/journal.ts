@@ -1,0 +1,179 @@
+// Writing a session's records to the browser's database as they arrive, and passing them on to the other tabs.
+import { isLocal } from '../../../core/log/record.ts'
+import type { Database } from '../../../core/session/database.ts'
+import { isOpen, isPrompt, type Timeline } from '../../../core/timeline/timeline.ts'
+import { TurnlineError } from '../../../net/errors.ts'
+import { isObject } from '../../../util/fields.ts'
+import { randomId } from '../../../util/id.ts'
+import type { Engine } from '../protocol.ts'
+import { isWorthSaving } from '../versions.ts'
+import type { Standing } from './appStore.ts'
+import { keysOf, type Rows, type Summary } from './journalRows.ts'
+
+type Records = readonly unknown[]
+
+export interface Journal {
+  /** Call it just before these records enter the log. */
+  readonly add: (records: Records) => void
+  /** Begins a new segment with the log as it stands. It takes the place of this page's older ones. */
+  readonly restart: () => void
+  /** Writes what is waiting. Resolves once all is stored, or has failed to be. */
+  readonly flush: () => Promise<unknown>
+  /** Ends the segment: the log may change in other ways before the next record is added. */
+  readonly endSegment: () => void
+  /** The log has all that these segments of other pages have, and those pages have ended them. */
+  readonly takeOver: (segments: readonly string[]) => void
+  /** Removes this page's segments, and those that it has taken over. */
+  readonly drop: () => void
+  readonly isEmpty: () => boolean
+  /** Whether records have been added to the present segment. */
+  readonly hasRecords: () => boolean
+  /** Whether the database has refused any of the present segment. */
+  readonly isFailing: () => boolean
+}
+
+interface JournalOptions {
+  readonly database: Database
+  readonly page: string
+  readonly standing: () => Standing
+  readonly onWritten: (rows: Rows) => void
+  readonly onFailingChange: () => void
+}
+
+export const NO_JOURNAL: Journal = {
+  add() {},
+  restart() {},
+  flush: async () => {},
+  endSegment() {},
+  takeOver() {},
+  drop() {},
+  isEmpty: () => true,
+  hasRecords: () => false,
+  isFailing: () => true,
+}
+
+/** Text is written in batches, since a write for each frame would cost a good part of the frame. */
+const BATCH_MS = 150
+const MAX_TITLE_LENGTH = 200
+
+export function createJournal({ link, protocol, options }: Engine, parts: JournalOptions): Journal {
+  const { database, page } = parts
+  /** Those that the next new segment replaces. */
+  const ownSegments = new Set<string>()
+  let current: { readonly id: string; rowCount: number; hasRecords?: boolean } | undefined
+  /** The rows that have not been written yet. The last is still growing. */
+  let waiting: unknown[][] = []
+  let timer: ReturnType<typeof setTimeout> | undefined
+  let written: Promise<unknown> = Promise.resolve()
+  let isFailing = false
+
+  function restart(): void {
+    const log = link.records().filter(isWorthSaving)
+    current = { id: randomId(), rowCount: 0 }
+    waiting = [protocol.compact?.(log) ?? log, []]
+    queueMicrotask(flushSoon)
+  }
+
+  function add(records: Records): void {
+    if (!current) restart()
+    if (current) current.hasRecords = true
+    if (!waiting.length) waiting.push([])
+    const row = waiting.at(-1) ?? []
+    for (const record of records) row.push(record)
+    if (records.some(isTurningPoint)) queueMicrotask(flushSoon)
+    else timer ??= setTimeout(flushSoon, BATCH_MS)
+  }
+
+  function isTurningPoint(record: unknown): boolean {
+    return isObject(record) && (isLocal(record) || protocol.ends?.(record) === true)
+  }
+
+  function flushSoon(): void {
+    if (!link.signal.aborted) void flush()
+  }
+
+  function flush(): Promise<unknown> {
+    clearTimeout(timer)
+    timer = undefined
+    if (!current || !waiting.length) return written
+    const texts = waiting.map((records) => JSON.stringify(records))
+    waiting = []
+    current.rowCount += texts.length
+    const place = { id: link.sessionId, segment: current.id, rowCount: current.rowCount, page }
+    const summary = { ...describe(link.timeline()), ...place, standing: parts.standing() }
+    const earlier = written
+    const writing = write({ summary, texts })
+    written = earlier.then(() => writing)
+    return written
+  }
+
+  async function write({ summary, texts }: Rows): Promise<void> {
+    const firstIndex = summary.rowCount - texts.length
+    const replaced = firstIndex === 0 ? [...ownSegments] : []
+    const keys = keysOf(options.url, link.sessionId, summary.segment)
+    const rows = texts.map((value, offset) => ({ key: [...keys.rows, firstIndex + offset], value }))
+    const put = [...rows, { key: keys.summary, value: summary }]
+    ownSegments.add(summary.segment)
+    try {
+      // After a failure, the rest of the segment would follow a gap.
+      if (firstIndex === 0 || !isFailing) await database.write({ remove: prefixesOf(replaced), put })
+      for (const segment of replaced) ownSegments.delete(segment)
+      if (firstIndex === 0) setFailure(undefined)
+    } catch (cause) {
+      setFailure(new TurnlineError('storage', 'The browser’s storage is full or blocked.', { cause }))
+    }
+    parts.onWritten({ summary, texts })
+  }
+
+  function setFailure(error: TurnlineError | undefined): void {
+    if (isFailing === (error !== undefined)) return
+    isFailing = error !== undefined
+    link.setStorageError(error)
+    parts.onFailingChange()
+  }
+
+  function prefixesOf(segments: readonly string[]) {
+    return segments.flatMap((segment) => Object.values(keysOf(options.url, link.sessionId, segment)))
+  }
+
+  return {
+    add,
+    restart,
+    flush,
+    endSegment() {
+      current = undefined
+      waiting = []
+      clearTimeout(timer)
+      timer = undefined
+    },
+    takeOver(segments) {
+      for (const segment of segments) ownSegments.add(segment)
+    },
+    drop() {
+      const remove = prefixesOf([...ownSegments])
+      ownSegments.clear()
+      setFailure(undefined)
+      // What stays is merged in again when the session is next opened, which does no harm.
+      if (remove.length) database.write({ remove }).catch(() => {})
+    },
+    isEmpty: () => ownSegments.size === 0,
+    hasRecords: () => current?.hasRecords === true,
+    isFailing: () => isFailing,
+  }
+}
+
+function describe({
+  items,
+  turns,
+}: Timeline): Pick<Summary, 'status' | 'failed' | 'title' | 'createdAt' | 'updatedAt'> {
+  const first = items.find(isPrompt)
+  const title = first?.kind === 'user' ? first.text || first.files?.[0]?.name : undefined
+  const outcome = turns.at(-1)?.outcome
+  return {
+    status: isOpen(outcome) ? (outcome as Summary['status']) : 'idle',
+    failed: outcome === 'failed' || outcome === 'timed-out' || outcome === 'limit-reached',
+    title: title?.slice(0, MAX_TITLE_LENGTH),
+    createdAt: first?.at,
+    updatedAt: Date.now(),
+  }
+}

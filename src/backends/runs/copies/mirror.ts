@@ -1,0 +1,137 @@
+// Keeping the log and the app's store alike: what the store has is merged into the log, and what it lacks is saved.
+import { asFields } from '../../../util/fields.ts'
+import { type Merged, mergeLogs, type Shown } from '../merge/merge.ts'
+import { addMessages, hasVersionSetAside } from '../merge/messages.ts'
+import { isMark } from '../merge/turns.ts'
+import type { Engine } from '../protocol.ts'
+import { isWorthSaving, pathToSave } from '../versions.ts'
+import type { AppStore } from './appStore.ts'
+import { hasPrompt, logOf, type Stored } from './loading.ts'
+import type { Presence } from './presence.ts'
+
+type Records = readonly unknown[]
+
+export interface Mirror {
+  /** Loads and merges. */
+  readonly pull: (shown?: Shown) => Promise<void>
+  /** Saves the log as it stands, with `ahead` after it. If that lands late, `onLate` gets a function that takes note of it. */
+  readonly push: (ahead: Records, onLate: (noteLanding: () => void) => void) => Promise<void>
+  /** Whether the store may lack something that the log has. */
+  readonly isBehind: () => boolean
+  /** This page has changed the log. */
+  readonly markChanged: () => void
+  /** The log has taken records from the browser's journal, which the store may or may not have. */
+  readonly distrust: () => void
+  /** Whether the store has brought something that the log could not take at the time. */
+  readonly hasHeldNews: () => boolean
+  readonly releaseNews: () => void
+  /** How long it took to get the last save ready. */
+  readonly costMs: () => number
+}
+
+interface MirrorOptions {
+  readonly store: AppStore
+  readonly presence: Presence
+  /** While this page writes, new records go to the end of the log, so nothing else may change it. */
+  readonly isWriting: () => boolean
+  readonly replaceLog: (log: Records) => void
+}
+
+export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
+  const { link, protocol, options } = engine
+  const { store, presence, isWriting, replaceLog } = parts
+  let changes = 0
+  let savedChanges = 0
+  /** The store lacks something that this page did not write itself, or has lost something. */
+  let hasGap = false
+  /** The log as it was merged with the store's copy, while the log itself cannot change. */
+  let held: Records | undefined
+  let costMs = 0
+
+  const isBehind = () => changes > savedChanges || hasGap
+
+  function wholeLog(ahead: Records = []): Records {
+    const own = [...link.records().filter(isWorthSaving), ...ahead]
+    return held ? mergeLogs(protocol, own, held, 'ours').log : own
+  }
+
+  function takeNews(stored: Stored, isLater: boolean, shown: Shown): void {
+    presence.read(stored.records)
+    const { log, isNewToUs, isNewToThem } = merge(stored, isLater, isWriting() ? 'ours' : shown)
+    // Messages that lack something may have had it deleted. Only records say what was, so only they are mended.
+    if (stored.records || !isNewToThem) hasGap = isNewToThem || presence.hasLocalSign()
+    if (!options.save && !isNewToThem) savedChanges = changes
+    if (!isNewToUs) return
+    if (isWriting()) held = log
+    else replaceLog(log)
+  }
+
+  function merge(stored: Stored, isLater: boolean, shown: Shown): Merged {
+    const own = wholeLog()
+    const takeAll = () => ({ log: logOf(protocol, stored), isNewToUs: true, isNewToThem: false })
+    if (!link.timeline().turns.length && !own.some(isMark)) return takeAll()
+    const messages = withoutUnsent(own, stored.messages ?? [])
+    if (stored.records) return mergeLogs(protocol, own, logOf(protocol, { ...stored, messages }), shown)
+    const merged = addMessages(protocol, own, { messages, state: stored.state })
+    // A later revision that only lacks something has had it deleted, or shows another version.
+    const hasLess = isLater && merged.isNewToThem && !isBehind() && !isWriting() && !hasVersionSetAside(own)
+    return hasLess ? takeAll() : merged
+  }
+
+  /** A route may store a message and then refuse it. It is still the user's to send. */
+  function withoutUnsent(own: Records, messages: Records): Records {
+    const { id, role } = asFields(messages.at(-1))
+    const isPending = link.timeline().pending.some((message) => message.id === id)
+    const isUnsent = role === 'user' && isPending && !hasPrompt(own, protocol.dialect, id)
+    return isUnsent ? messages.slice(0, -1) : messages
+  }
+
+  async function push(ahead: Records, onLate: (noteLanding: () => void) => void): Promise<void> {
+    const startedAt = Date.now()
+    const saving = changes
+    const log = wholeLog(ahead)
+    const compacted = protocol.compact?.(log) ?? log
+    const path = pathToSave(engine, compacted)
+    const messages = protocol.messagesOf(path.records)
+    const records = [...compacted, ...signsOfLife(ahead)]
+    costMs = Date.now() - startedAt
+    function noteLanding(): void {
+      savedChanges = saving
+      hasGap = options.load !== undefined
+      store.forgetCopy()
+    }
+    const conversation = { sessionId: link.sessionId, messages, state: path.state, records }
+    await store.write(conversation, () => onLate(noteLanding))
+    savedChanges = saving
+    hasGap = false
+    presence.read(undefined)
+  }
+
+  function signsOfLife(ahead: Records): Records {
+    const turn = link.timeline().turns.at(-1)
+    const isRunning = turn?.outcome === 'running' || ahead.length > 0
+    const canBeSeen = options.load !== undefined && !link.signal.aborted
+    return turn && isRunning && isWriting() && canBeSeen ? [presence.signOfLife(turn.id)] : []
+  }
+
+  return {
+    pull: (shown = 'latest') => store.read((stored, isLater) => takeNews(stored, isLater, shown)),
+    push,
+    isBehind,
+    markChanged() {
+      changes++
+    },
+    distrust() {
+      hasGap = true
+      store.forgetCopy()
+    },
+    hasHeldNews: () => held !== undefined,
+    releaseNews() {
+      if (!held) return
+      const log = wholeLog()
+      held = undefined
+      replaceLog(log)
+    },
+    costMs: () => costMs,
+  }
+}

@@ -1,0 +1,60 @@
+// Whether a turn that looks as if it ran is being run on another device. No lock reaches that far, so the page that
+// runs a turn ends each save with a sign of life, and saves every few seconds even when nothing has happened.
+import type { RecordObject } from '../../../core/log/record.ts'
+import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
+import { asCount, asFields } from '../../../util/fields.ts'
+import { randomId } from '../../../util/id.ts'
+
+export interface Presence {
+  /** This page's id. */
+  readonly page: string
+  readonly signOfLife: (turnId: string) => RecordObject
+  /** Takes note of the records that `load` gave. */
+  readonly read: (records: readonly unknown[] | undefined) => void
+  /** A page is one of this browser's. The lock says whether it is still there, so its signs count for nothing. */
+  readonly noteLocalPage: (page: string) => void
+  readonly isRunElsewhere: (turnId: string | undefined) => boolean
+  /** Whether the store has a sign from a page of this browser, which would keep other devices waiting. */
+  readonly hasLocalSign: () => boolean
+}
+
+interface Sign {
+  readonly page: unknown
+  /** By the other device's clock. */
+  readonly at: number
+  /** By this one's. */
+  readonly seenAt: number
+}
+
+/** With no new sign for this long, the page that ran the turn is taken to be gone. */
+const SILENCE_MS = 15_000
+/** A sign that is this old when it is first seen is not waited on. Two clocks may differ by less. */
+const STALE_MS = 120_000
+
+export function createPresence(): Presence {
+  const page = randomId()
+  const localPages = new Set<unknown>([page])
+  /** By turn, since two devices may each be running one. */
+  const signs = new Map<unknown, Sign>()
+
+  return {
+    page,
+    signOfLife: (turnId) => localRecord('alive', { turnId, page, at: Date.now() }),
+    read(records) {
+      const last = asFields(records?.at(-1))
+      if (localKindOf(last) !== 'alive') return signs.clear()
+      const at = asCount(last.at) ?? 0
+      if (signs.get(last.turnId)?.at !== at)
+        signs.set(last.turnId, { page: last.page, at, seenAt: Date.now() })
+    },
+    noteLocalPage(local) {
+      localPages.add(local)
+    },
+    isRunElsewhere(turnId) {
+      const sign = signs.get(turnId)
+      if (!sign || localPages.has(sign.page)) return false
+      return Date.now() - sign.seenAt < SILENCE_MS && sign.seenAt - sign.at < STALE_MS
+    },
+    hasLocalSign: () => [...signs.values()].some((sign) => localPages.has(sign.page)),
+  }
+}

@@ -1,0 +1,131 @@
+// Opening a session, and keeping it up to date while this page is not the one that writes to it.
+import { localRecord } from '../../core/timeline/local.ts'
+import { sleep } from '../../net/retry.ts'
+import { firstChange } from '../../util/data.ts'
+import { isDeleted, deleted } from './copies/appStore.ts'
+import type { Copies } from './copies/copies.ts'
+import { hasPrompt, upgradeLog } from './copies/loading.ts'
+import { watchPage } from './copies/tabs.ts'
+import type { WriterLock } from './copies/writerLock.ts'
+import { outcomeOf } from './follow.ts'
+import type { Engine } from './protocol.ts'
+import { isCutOff, lastRunId } from './resume.ts'
+import type { Runner } from './runner.ts'
+import { isSavedRun } from './savedRun.ts'
+import { hasSwitchedSinceLastRun } from './versions.ts'
+import type { Started, Writer } from './writer.ts'
+
+interface Parts {
+  readonly copies: Copies
+  readonly lock: WriterLock
+  readonly writer: Writer
+  readonly runner: Runner
+  /** The session was opened here, so no server has a run for it. */
+  readonly isNew: boolean
+}
+
+const POLL_MS = 1000
+
+/** Resolves once the history is in the log. The watching goes on until the session closes. */
+export async function openAndWatch(
+  engine: Engine,
+  { copies, lock, writer, runner, isNew }: Parts,
+): Promise<void> {
+  const { link, protocol } = engine
+  /** It stays set until the session is open, so that nothing is watched before there is a history. */
+  let isWatching = true
+  let checkedPending = link.timeline().pending
+
+  const isRunByOthers = () => !copies.isWriting() && outcomeOf(link) === 'running'
+
+  async function load(): Promise<void> {
+    if (link.timeline().status === 'deleted') throw deleted()
+    const isPreloaded = link.timeline().turns.length > 0
+    if (isPreloaded) upgradePreloaded()
+    // The journal goes first: what has left it by then is in the store.
+    const hasJournal = await copies.readJournal('reader')
+    // Only the store can say whether another device is running the turn.
+    if (isPreloaded && outcomeOf(link) !== 'running') return
+    await copies.pull().catch((error: unknown) => {
+      // The journal has the whole conversation as it was, so the user can read it while the store is down.
+      if (!(hasJournal || isPreloaded) || isDeleted(error)) throw error
+    })
+  }
+
+  /** `initialRecords` need not have come through `load`. */
+  function upgradePreloaded(): void {
+    const records = upgradeLog(link.records(), protocol.dialect)
+    if (firstChange(records, link.records()) < records.length) link.reset(records)
+  }
+
+  async function rejoin(): Promise<Started> {
+    const runId = lastRunId(link.records())
+    // Messages do not say whether a run is in progress, and nor does a lack of history.
+    const mayBeRunning = isSavedRun(runId) || (runId === undefined && !isNew) || isCutOff(link)
+    return mayBeRunning && !hasSwitchedSinceLastRun(link.records()) ? runner.rejoin() : {}
+  }
+
+  /** Follows the last turn until the page that runs it has ended it, or has gone. */
+  async function watch(): Promise<void> {
+    isWatching = true
+    let isSettled = false
+    while (!isSettled) {
+      const isInOtherTab = await lock.isHeldElsewhere()
+      const isFromMessages = isSavedRun(lastRunId(link.records()))
+      // Saved messages cannot say that their run goes on.
+      if (isInOtherTab && isFromMessages && outcomeOf(link) === 'failed' && isCutOff(link))
+        link.append([localRecord('resume', {})])
+      await sleep(POLL_MS, link.signal)
+      isSettled = copies.isWriting() || (await look())
+    }
+    isWatching = false
+    watchIfRunning()
+  }
+
+  /** Says whether there is no more to wait for. */
+  async function look(): Promise<boolean> {
+    const isInOtherTab = await lock.isHeldElsewhere()
+    if (isInOtherTab && copies.isFollowingTab()) return false
+    await copies.pull().catch(() => {})
+    if (isInOtherTab || (isRunByOthers() && copies.isRunOnAnotherDevice())) return false
+    return writer.recover(async () => (isRunByOthers() ? rejoin() : {}))
+  }
+
+  function watchIfRunning(): void {
+    // It rejects only when the session closes.
+    if (!isWatching && isRunByOthers()) watch().catch(() => {})
+  }
+
+  /** The response to a message may have been lost though the message arrived. It is then in the history. */
+  function dropWhatArrived(): void {
+    const { pending } = link.timeline()
+    if (pending === checkedPending) return
+    checkedPending = pending
+    const waiting = pending.filter(({ phase }) => phase === 'failed' || phase === 'undelivered')
+    const arrived = waiting.filter(({ id }) => hasPrompt(link.records(), protocol.dialect, id))
+    if (arrived.length) link.append(arrived.map(({ id }) => localRecord('discard', { id })))
+  }
+
+  async function refresh(): Promise<void> {
+    if (isWatching || copies.isWriting() || copies.isSaving()) return
+    isWatching = true
+    await look().finally(() => {
+      isWatching = false
+    })
+    watchIfRunning()
+  }
+
+  function onReturn(): void {
+    refresh().catch(() => {})
+  }
+
+  link.beforeShow(dropWhatArrived)
+  link.beforeShow(watchIfRunning)
+  await writer.enqueue(load)
+  const isRecovered = await writer.recover(rejoin)
+  link.setState('live')
+  isWatching = false
+  if (isRecovered) watchIfRunning()
+  else watch().catch(() => {})
+  watchPage(link.signal, onReturn, copies.flushJournal)
+}
