@@ -34,13 +34,12 @@ export function runTransports({ readOnly = false } = {}) {
   function stored(dialect: Dialect, create: (options: RunOptions) => Transport): Transport {
     const shelf = `/saved/${dialect.name}`
     const urlOf = (id: string) => `${shelf}/${encodeURIComponent(id)}`
-    let saving: Promise<unknown> | undefined
     const savedHere = new Set<string>()
-    function save(conversation: Conversation) {
+    function save(conversation: Conversation, signal: AbortSignal) {
       savedHere.add(conversation.sessionId)
       const { records, revision } = conversation
       const body = { records, revision, summary: summarize(conversation, dialect) }
-      return (saving = request({}, urlOf(conversation.sessionId), { method: 'PUT', body }))
+      return request({}, urlOf(conversation.sessionId), { method: 'PUT', body, signal })
     }
     return {
       ...create({
@@ -50,8 +49,6 @@ export function runTransports({ readOnly = false } = {}) {
         save: readOnly ? undefined : save,
       }),
       async list({ signal }) {
-        // The list is asked for as a turn begins or ends, which is also when it is being saved.
-        await saving?.catch(() => {})
         const { sessions }: SessionPage = await (await request({}, shelf, { signal })).json()
         // A tab that was closed in mid-run never saved the ending.
         const isStale = ({ id, status }: SessionSummary) => status === 'running' && !savedHere.has(id)

@@ -88,7 +88,7 @@ it('keeps one visitor out of another’s stream and saved chats', async () => {
   const { url, post } = await onStandIn({ content: 'Hi' })
   const owner = { cookie: 'visitor=a' }
   await (await post('/ai-sdk', chat({ type: 'text', text: 'Hello' }), owner)).text()
-  await fetch(`${url}/saved/ai-sdk/s`, { method: 'PUT', body: '{"records":[]}', headers: owner })
+  await fetch(`${url}/saved/ai-sdk/s`, { method: 'PUT', body: '{"records":[],"revision":1}', headers: owner })
   const statuses = (headers: HeadersInit) =>
     Promise.all(
       ['/ai-sdk/s/stream', '/saved/ai-sdk/s'].map(

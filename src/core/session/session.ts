@@ -82,6 +82,8 @@ export function createSessionStore(
   function onChange(state: SessionState, previous: SessionState): void {
     const { timeline } = state
     const last = previous.timeline
+    // A list that was read as the turn ended may be from before the save.
+    if (previous.unsaved && !state.unsaved) options.onTurnChange?.()
     if (timeline === last || !connector.wasOpened() || lifetime.signal.aborted) return
     if (timeline.pending !== last.pending) {
       outbox.save()

@@ -117,6 +117,8 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     openUntil = Math.min(openUntil, signal.reason === FORGET ? 0 : Date.now() + LAST_SAVE_MS)
     flushJournal()
     journal.endSegment()
+    // The last save takes the sign of life away, so that other devices need not wait for the run.
+    if (writing && hasChanged && outcomeOf(link) === 'running') mirror.markChanged()
   })
 
   function takeMerged(log: Records): void {

@@ -1,7 +1,7 @@
 // Bringing the log up to date with what other pages of this browser have put in the journal.
 import type { Database } from '../../../core/session/database.ts'
 import { withDeadline } from '../../../net/retry.ts'
-import { mergeLogs, type Shown } from '../merge/merge.ts'
+import { mergeLogs } from '../merge/merge.ts'
 import type { Engine } from '../protocol.ts'
 import { isWorthSaving } from '../versions.ts'
 import { logIn, readSegment, readSummaries, recordsIn, type Rows, type Summary } from './journalRows.ts'
@@ -45,16 +45,22 @@ export function createJournalReader(
     return database && withDeadline(READ_DEADLINE_MS, signal, () => read(database)).catch(() => undefined)
   }
 
-  /** With `theirs`, the log then ends just as the segment does, and can go on with its rows. */
-  function merge({ summary, texts }: Rows, shown: Shown): void {
+  /** Rows can come late, when the log has the rest of their turn from the store. It must not go on with them then. */
+  function merge({ summary, texts }: Rows, purpose: 'read' | 'follow'): void {
     if (parts.isWriting() || !texts.length) return
     parts.onSummary(summary)
     const theirs = logIn(texts, protocol.dialect)
     const own = link.records().filter(isWorthSaving)
-    const merged = own.length ? mergeLogs(protocol, own, theirs, shown) : undefined
-    if (!merged || merged.isNewToUs || shown === 'theirs') parts.replaceLog(merged?.log ?? theirs)
+    const mayFollow = purpose === 'follow' || !own.length
+    const followable = mayFollow ? mergeLogs(protocol, own, theirs, 'theirs') : undefined
+    if (followable?.endsAsTheirs) {
+      parts.replaceLog(followable.log)
+      followed = summary.segment
+    } else {
+      const { log, isNewToUs } = mergeLogs(protocol, own, theirs, 'latest')
+      if (isNewToUs) parts.replaceLog(log)
+    }
     rowsTaken.set(summary.segment, summary.rowCount)
-    if (!merged || shown === 'theirs') followed = summary.segment
   }
 
   /** Says whether the log now has the rows. */
@@ -72,7 +78,7 @@ export function createJournalReader(
     const isWhole = rows.texts.length === rows.summary.rowCount
     if (arrived) arrived.push(rows)
     else if (append(rows)) return
-    else if (isWhole) merge(rows, 'theirs')
+    else if (isWhole) merge(rows, 'follow')
     else void regainStep(rows.summary)
   }
 
@@ -81,7 +87,7 @@ export function createJournalReader(
     arrived = meanwhile
     const segment = await withDatabase((database) => readSegment(database, options.url, summary))
     arrived = undefined
-    if (segment) merge(segment, 'theirs')
+    if (segment) merge(segment, 'follow')
     for (const rows of meanwhile) follow(rows)
   }
 
@@ -95,7 +101,7 @@ export function createJournalReader(
         !hasAll() && (await withDatabase((database) => readSegment(database, options.url, summary)))
       // It was removed just now, and another may have taken its place.
       if (segment && !segment.texts.length && !isSecondLook) return read(true)
-      if (segment && !hasAll()) merge(segment, 'latest')
+      if (segment && !hasAll()) merge(segment, 'read')
       if (hasAll()) taken.push(summary.segment)
     }
     return taken

@@ -29,6 +29,8 @@ export interface Merged {
   /** The result has something that our copy lacked. */
   readonly isNewToUs: boolean
   readonly isNewToThem: boolean
+  /** It shows their last turn just as they have it, so the records that they add next fit on its end. */
+  readonly endsAsTheirs?: boolean
 }
 
 /** Their copy gives the order of versions, so that all who merge with one store count them alike. */
@@ -42,6 +44,7 @@ export function mergeLogs(protocol: Protocol, ours: Records, theirs: Records, sh
     log: merged.log,
     isNewToUs: merged.isNewToUs || our.tree.records !== ours,
     isNewToThem: merged.isNewToThem || their.tree.records !== theirs,
+    endsAsTheirs: merged.endsAsTheirs && their.tree.records === theirs,
   }
 }
 
@@ -65,7 +68,7 @@ function promptIdsOf(protocol: Protocol, records: Records): unknown[] {
 }
 
 function mergeByMessages(protocol: Protocol, ours: Records, theirs: Records, shown: Shown): Merged {
-  if (shown === 'theirs') return { log: theirs, isNewToUs: true, isNewToThem: false }
+  if (shown === 'theirs') return { log: theirs, isNewToUs: true, isNewToThem: false, endsAsTheirs: true }
   const messages = protocol.messagesOf(shownRecords(ours, protocol.dialect))
   const { log, isNewToUs: isNewToThem } = addMessages(protocol, theirs, { messages })
   return { log, isNewToUs: true, isNewToThem }
@@ -115,6 +118,7 @@ function mergeTurns(protocol: Protocol, our: Turns, their: Turns, shown: Shown):
     log,
     isNewToUs: isNewToUs || leaf.id !== our.tree.leaf.id,
     isNewToThem: isNewToThem || leaf.id !== their.tree.leaf.id,
+    endsAsTheirs: leaf.id === their.tree.leaf.id && !replacements.has(leaf.id),
   }
 }
 
