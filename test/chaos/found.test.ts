@@ -10,6 +10,8 @@ import { envelopes, lines, outcomes, parked, started } from '../support/records.
 
 const agent = (prompt: string) => [say(prompt.toUpperCase())]
 const SEND = { method: 'POST', path: '/messages' }
+/** A deployment that does not list prompts, so that only a send's own response can say that it arrived. */
+const NO_PROMPTS = { method: 'GET', path: '/messages', status: 501, code: 'not_implemented', times: Infinity }
 
 it.each([
   ['the session record', /sessions\/[^/]+$/],
@@ -87,6 +89,7 @@ it('says that a message may have arrived, though the later tries were refused', 
   const { server, id, tab } = await serveAex({ agent })
   server.faults.loseResponse(SEND)
   server.faults.refuse({ ...SEND, status: 429, code: 'rate_limited', times: 7 })
+  server.faults.refuse(NO_PROMPTS)
   const view = tab()
   const chip = () => view.timeline().pending[0]
   view.send('once')
@@ -113,6 +116,7 @@ it('still knows that a message may have arrived after two reloads', async () => 
     return store
   }
   server.faults.loseResponse({ ...SEND, times: 4 })
+  server.faults.refuse(NO_PROMPTS)
   const first = load()
   first.send('once')
   await expect.poll(() => first.getState().timeline.pending[0]?.phase).toBe('failed')

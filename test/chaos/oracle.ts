@@ -28,6 +28,20 @@ function withoutStoppedApprovals(timeline: Timeline, { stoppedTurns }: Truth): T
   }
 }
 
+/** nah logs the same ending for a Stop as for a request that dropped. Only the tab that made the request can tell them apart. */
+function withoutCutOffs(timeline: Timeline): Timeline {
+  const turns = timeline.turns.map((turn) =>
+    turn.error?.code === 'stream_ended' && turn.endedAt !== undefined
+      ? { ...turn, outcome: 'cancelled' as const, error: undefined }
+      : turn,
+  )
+  return { ...timeline, turns }
+}
+
+function asJournalTells(timeline: Timeline, truth: Truth): Timeline {
+  return withoutCutOffs(withoutStoppedApprovals(timeline, truth))
+}
+
 /** How a list differs from what it should be: by what is missing, by what is over, or else by its order. */
 function compare(what: string, found: readonly unknown[], wanted: readonly unknown[]): string[] {
   if (found.length === wanted.length && found.every((entry, index) => entry === wanted[index])) return []
@@ -70,7 +84,7 @@ export function checkTab(
   mayLack: readonly string[],
 ): string[] {
   const { connection, error } = store.getState()
-  const timeline = withoutStoppedApprovals(store.getState().timeline, truth)
+  const timeline = asJournalTells(store.getState().timeline, truth)
   const { lines, outcomes } = backend.read(truth)
   const idsOf = (records: readonly unknown[]) =>
     records.flatMap((record) => backend.idOf(record as WireRecord) ?? [])
@@ -136,7 +150,7 @@ export function checkAgreement(
     )
   return compare(
     'beside a fresh tab,',
-    parts(withoutStoppedApprovals(timeline, truth)),
-    parts(withoutStoppedApprovals(fresh, truth)),
+    parts(asJournalTells(timeline, truth)),
+    parts(asJournalTells(fresh, truth)),
   )
 }

@@ -246,12 +246,6 @@ describe('failures', () => {
     server.faults.loseResponse({ method: 'POST', path: '/messages', times })
     const view = tab()
     view.send('once')
-    if (times > 1) {
-      await expect
-        .poll(() => view.timeline().pending)
-        .toMatchObject([{ phase: 'failed', possiblyDelivered: true }])
-      view.retry(view.timeline().pending[0]!.id)
-    }
     await expect.poll(() => [view.lines(), view.chips()]).toEqual([['user: once', 'text: ONCE'], []])
     expect(server.prompts(id)).toEqual(['once'])
   })

@@ -13,7 +13,7 @@ import { backends, REFUSAL } from './backends.ts'
  */
 const NATURE = [
   { name: 'aex', toolError: 'failed', denied: 'cancelled', dropped: 'succeeded', prompts: true },
-  { name: 'nah', toolError: 'failed', denied: 'succeeded', dropped: 'cancelled', prompts: false },
+  { name: 'nah', toolError: 'failed', denied: 'succeeded', dropped: 'failed', prompts: false },
   { name: 'ag-ui', toolError: 'succeeded', denied: 'succeeded', dropped: 'failed', prompts: true },
   {
     name: 'ai-sdk',

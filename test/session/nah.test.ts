@@ -138,9 +138,7 @@ describe('over SSE', () => {
     const { server, view } = await overHttp(working().agent)
     server.faults.loseResponse({ method: 'POST' })
     view.send('once')
-    await expect
-      .poll(() => view.timeline().pending)
-      .toMatchObject([{ text: 'once', phase: 'failed', possiblyDelivered: true }])
+    await expect.poll(() => [view.lines()[0], view.chips()]).toEqual(['user: once', []])
     expect(server.requests.filter(({ method }) => method === 'POST')).toHaveLength(1)
   })
 

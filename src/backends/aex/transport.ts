@@ -1,6 +1,7 @@
 import type { Answer, Connection, SessionLink, Transport } from '../../core/session/transport.ts'
 import { orderAfter, orderBefore } from '../../core/log/record.ts'
 import { localRecord } from '../../core/timeline/local.ts'
+import type { OutgoingMessage } from '../../core/timeline/timeline.ts'
 import { isUnclear, toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { retry, sleep } from '../../net/retry.ts'
 import { asTime, isObject } from '../../util/fields.ts'
@@ -9,6 +10,7 @@ import { aex } from './dialect/dialect.ts'
 import { readEnding, recordEnding } from './ending.ts'
 import { type Bookmark, followEvents } from './client/feed.ts'
 import { durableSequence, isDelta } from './client/order.ts'
+import { createPreviewKeeper } from './transportPreview.ts'
 import { createPromptReader } from './transportPrompts.ts'
 import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
 import type { AexControl } from './wire.ts'
@@ -71,8 +73,10 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   let bookmark: Bookmark = { after: -1 }
   /** The order for a local record that is made now. */
   const here = () => orderAfter(cursor)
+  const lastTurnNumber = () => link.timeline().turns.at(-1)?.number ?? 0
   const oneTry = createApi({ ...options, retry: { attempts: 1 } })
   const prompts = createPromptReader(api, link)
+  const previews = createPreviewKeeper(link)
   const record = createRecordWatcher(api, link, here, options)
 
   function observe(envelopes: readonly unknown[]): void {
@@ -96,13 +100,20 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     const onBookmark = (last: Bookmark) => {
       bookmark = last
     }
-    const feed = { from: cursor + 1, history: true, signal, onState, onBookmark }
+    const feed = {
+      from: cursor + 1,
+      history: true,
+      signal,
+      onState,
+      onBookmark,
+      onSocketOpen: previews.onSocketOpen,
+    }
     for await (const batch of followEvents(api, sessionId, feed)) {
       // The history waits for its prompts, so that it appears whole.
       const rows = loaded ? undefined : await firstPrompts
       const endingBefore = ending
       observe(batch)
-      link.append(batch)
+      previews.append(batch)
       if (loaded && batch.every(isDelta)) continue
       if (rows) prompts.log(rows)
       prompts.sync()
@@ -130,12 +141,57 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
     for await (const { rows } of api.eventPages(sessionId, { cursor: from, signal })) {
       latest = durableSequence(rows.findLast(readEnding)) ?? latest
     }
-    if (status !== 'awaiting_approval' || (latest ?? 0) > (seen ?? 0)) {
-      record.watch()
-      throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
-    }
-    await control(answer.approved ? 'approve' : 'deny')
+    if (status !== 'awaiting_approval' || (latest ?? 0) > (seen ?? 0)) refuseLateAnswer()
+    await control(answer.approved ? 'approve' : 'deny').catch((error: unknown) => {
+      // Another tab's answer can also get in between the check and this request.
+      if ([400, 409].includes(toTurnlineError(error).status ?? 0)) refuseLateAnswer()
+      throw error
+    })
     link.remember(localRecord('answer', { approved: answer.approved, order }))
+  }
+
+  function refuseLateAnswer(): never {
+    record.watch()
+    throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
+  }
+
+  async function send(message: OutgoingMessage, signal: AbortSignal): Promise<void> {
+    const { id, text } = message
+    // Deltas are never replayed, so an answer that outran the socket would lack its start.
+    for (let tries = 0; !listening && tries < 20; tries++) await sleep(50, signal)
+    previews.onSend()
+    const lastTurn = lastTurnNumber()
+    /** The failure of a try that may have arrived, however the later ones are refused. */
+    let unclear: unknown
+
+    function onFailedTry(error: unknown): never {
+      if (signal.aborted || isUnclear(toTurnlineError(error))) {
+        unclear = error
+        prompts.noteAttempt(message, lastTurn)
+      }
+      throw error
+    }
+
+    try {
+      const tryOnce = () => oneTry.send(sessionId, text, { idempotencyKey: id, signal }).catch(onFailedTry)
+      const { turnSeq: turn, eventCursor } = await retry(tryOnce, options.retry, signal)
+      // The turn's number places the prompt. The order only keeps an earlier turn's late events ahead of it.
+      const order = eventCursor !== undefined && eventCursor > cursor ? orderBefore(eventCursor) : undefined
+      // An order can sort the prompt ahead of its own pending record, so a second copy with none removes that.
+      for (const place of new Set([order, undefined]))
+        link.append([localRecord('prompt', { text, turn, pendingId: id, order: place })])
+    } catch (thrown) {
+      signal.throwIfAborted()
+      // The socket has shown a new turn, whose prompt says whether it is this message's.
+      if (unclear && lastTurnNumber() > lastTurn) prompts.log(await prompts.fetch())
+      if (prompts.confirm(message)) return
+      const { code, status, details } = toTurnlineError(thrown)
+      const state = String(details?.status)
+      if (status === 409 && state !== 'running') record.watch()
+      if (code !== 'session_busy') throw unclear ?? thrown
+      if (!['expired', 'deleted', 'deleting'].includes(state)) throw thrown
+      throw new TurnlineError('session_closed', `The session is ${state}.`, { status })
+    }
   }
 
   async function control(action: AexControl): Promise<void> {
@@ -147,37 +203,8 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   follow().catch((error: unknown) => link.fail(error))
 
   return {
-    send: ({ id, text }) =>
-      prompts.whileSending(async () => {
-        // Deltas are never replayed, so an answer that outran the socket would lack its start.
-        for (let tries = 0; !listening && tries < 20; tries++) await sleep(50, signal)
-        let unclear: TurnlineError | undefined
-        try {
-          const { turnSeq: turn, eventCursor } = await retry(
-            () => oneTry.send(sessionId, text, { idempotencyKey: id, signal }),
-            options.retry,
-            signal,
-            (error) => {
-              if (isUnclear(error)) unclear = error
-              return true
-            },
-          )
-          // The turn's number places the prompt. The order only keeps an earlier turn's late events ahead of it.
-          const order =
-            eventCursor !== undefined && eventCursor > cursor ? orderBefore(eventCursor) : undefined
-          // An order can sort the prompt ahead of its own pending record, so a second copy with none removes that.
-          for (const place of new Set([order, undefined]))
-            link.append([localRecord('prompt', { text, turn, pendingId: id, order: place })])
-        } catch (thrown) {
-          const { code, status, details } = toTurnlineError(thrown)
-          const state = String(details?.status)
-          if (status === 409 && state !== 'running') record.watch()
-          // A try that got no clear answer may have arrived, however the later ones were refused.
-          if (code !== 'session_busy') throw unclear ?? thrown
-          if (!['expired', 'deleted', 'deleting'].includes(state)) throw thrown
-          throw new TurnlineError('session_closed', `The session is ${state}.`, { status })
-        }
-      }),
+    send: (message, stop = signal) =>
+      prompts.whileSending(() => send(message, AbortSignal.any([signal, stop]))),
     cancel: () => control('cancel'),
     suspend: () => control('suspend'),
     resume: () => control('resume'),

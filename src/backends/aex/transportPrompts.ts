@@ -1,10 +1,10 @@
-import { orderBefore, type RecordObject } from '../../core/log/record.ts'
+import { LOCAL_PREFIX, orderBefore, type RecordObject } from '../../core/log/record.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
-import { isOpen } from '../../core/timeline/timeline.ts'
+import { isOpen, type OutgoingMessage } from '../../core/timeline/timeline.ts'
 import { backoff, isRetryable, sleep } from '../../net/retry.ts'
 import { bisect } from '../../util/data.ts'
-import { asCount, asTime, isObject } from '../../util/fields.ts'
+import { asCount, asFields, asTime, isObject } from '../../util/fields.ts'
 import type { AexApi, PageCursor } from './client/api.ts'
 import { canonicalType, readEnding } from './ending.ts'
 import type { AexMessage } from './wire.ts'
@@ -19,6 +19,10 @@ export interface PromptReader {
   sync(): void
   /** Puts reading off, or the message would show twice until its send returns: as a chip and as a prompt. */
   whileSending(send: () => Promise<void>): Promise<void>
+  /** Notes that a message may have arrived, and so may be the prompt of any turn after this one. */
+  noteAttempt(message: OutgoingMessage, afterTurn: number): void
+  /** Whether such a message is a prompt by now. If so, it leaves the outbox. */
+  confirm(message: OutgoingMessage): boolean
 }
 
 export function createPromptReader(api: AexApi, link: SessionLink): PromptReader {
@@ -102,7 +106,30 @@ export function createPromptReader(api: AexApi, link: SessionLink): PromptReader
     })
   }
 
+  function findAttempt(id: string): RecordObject {
+    return asFields(link.records().find((record) => asFields(record).attemptOf === id))
+  }
+
+  /** A row has no id of ours, so it stands for a message with the same words that left before its turn began. */
+  function confirm({ id, text }: OutgoingMessage): boolean {
+    const { items, turns } = link.timeline()
+    const prompt = items.findLast((item) => item.kind === 'user' && item.text === text)
+    const turn = prompt && turns.findLast((turn) => turn.id === prompt.turnId)
+    const hasArrived = turn !== undefined && turn.number > Number(findAttempt(id).afterTurn)
+    if (hasArrived) link.append([localRecord('discard', { id })])
+    return hasArrived
+  }
+
+  link.beforeShow(() => {
+    for (const message of link.timeline().pending) if (message.possiblyDelivered) confirm(message)
+  })
+
   return {
+    confirm,
+    noteAttempt({ id }, afterTurn) {
+      if (!findAttempt(id).type)
+        link.remember({ type: `${LOCAL_PREFIX}attempt`, v: 1, attemptOf: id, afterTurn })
+    },
     log,
     sync,
     fetch: () => read().catch(() => []),

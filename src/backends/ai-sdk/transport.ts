@@ -1,5 +1,6 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
+import { buildTimeline } from '../../core/timeline/fold.ts'
 import { segment } from '../../net/http.ts'
 import { asFields, asList } from '../../util/fields.ts'
 import type { RunOptions } from '../runs/options.ts'
@@ -31,6 +32,9 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
   const protocol: RunProtocol<Message> = {
     dialect: readUsage ? createDialect(readUsage) : aiSdk,
     ends: endsRun,
+    // An abort that names a time limit reads as a timeout, and not as a Stop.
+    aborts: (record) =>
+      record.type === 'abort' && buildTimeline([record], aiSdk).turns[0]?.outcome === 'cancelled',
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact,

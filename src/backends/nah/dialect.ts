@@ -31,6 +31,10 @@ export interface NahDialectState {
   totals: Partial<Record<(typeof TOTALS)[number], number>>
   /** The calls that the user has answered in this tab, and that nah has not yet confirmed with a frame. */
   readonly unconfirmed: Set<string>
+  /** The run whose request dropped. nah aborts such a run, though nobody stopped it. */
+  droppedRunId?: string
+  /** The run in which nah refused an answer that came too late. It is no part of the conversation. */
+  refusedRunId?: string
 }
 
 const OUTCOMES = new Map<unknown, Ending['outcome']>([
@@ -55,7 +59,13 @@ export const nah: Dialect<NahDialectState> = {
   order: (record) => asCount(record.seq),
   start: () => ({ totals: {}, unconfirmed: new Set() }),
   readLocal(record, emit, state, soFar) {
-    const kind = localKindOf(record)
+    const kind: string | undefined = localKindOf(record)
+    // These two are the transport's own kinds.
+    if (kind === 'attempt') return
+    if (kind === 'dropped') {
+      state.droppedRunId = asText(record.runId)
+      return
+    }
     if (kind === 'prompt') cancelPausedTurn(emit, state, soFar)
     readLocal(record, emit)
     if (kind === 'answer') state.unconfirmed.add(String(record.toolCallId))
@@ -64,6 +74,9 @@ export const nah: Dialect<NahDialectState> = {
     const { type } = record
     const at = asTime(record.at)
     if (type === 'ping') return
+    if (refusesAnswer(record) && !isPaused(soFar.turns.at(-1)?.outcome))
+      state.refusedRunId = asText(record.runId)
+    if (state.refusedRunId !== undefined && record.runId === state.refusedRunId) return
     if (type === 'tool-approval-response' || type === 'tool-result')
       state.unconfirmed.delete(String(record.toolCallId))
     if (type === 'finish' || type === 'error') takeBackUnconfirmed(emit, state, soFar)
@@ -126,10 +139,10 @@ export const nah: Dialect<NahDialectState> = {
         return emit({ type: `message-${phase}`, text: asText(record.text) ?? '', delivery, at })
       }
       case 'error':
-        return emit({ type: 'run-end', ...endingOfError(record.error), at })
+        return emit({ type: 'run-end', ...unlessDropped(endingOfError(record.error), state), at })
       case 'finish':
         // Its `text` only repeats what was streamed.
-        emit({ type: 'run-end', ...endingOfReason(asText(record.reason)), at })
+        emit({ type: 'run-end', ...unlessDropped(endingOfReason(asText(record.reason)), state), at })
         return countUsage(record.usage, emit, state)
       default:
         return emit({ type: 'unknown', kind: needText(record, 'type') })
@@ -175,6 +188,18 @@ function announceCall(record: RecordObject, emit: Emit): void {
   const toolCallId = callIdOf(record)
   const name = needText(record, 'toolName')
   emit({ type: 'tool-call', toolCallId, name, input: record.input, at: asTime(record.at) })
+}
+
+/** Whether a frame says that what was answered is not waiting any more. */
+export function refusesAnswer({ type, error }: RecordObject): boolean {
+  return (
+    type === 'error' && isObject(error) && (error.name === 'StaleApproval' || error.name === 'StaleResume')
+  )
+}
+
+function unlessDropped(ending: Ending, { runId, droppedRunId }: NahDialectState): Ending {
+  const isCutOff = ending.outcome === 'cancelled' && runId !== undefined && runId === droppedRunId
+  return isCutOff ? { outcome: 'failed', error: { code: 'stream_ended' } } : ending
 }
 
 export function endingOfError(error: unknown): Ending {

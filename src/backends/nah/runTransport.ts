@@ -19,6 +19,8 @@ export interface NahRunTransportOptions {
   readonly start: (request: {
     readonly sessionId: string
     readonly prompt: string
+    /** Aborts if the user takes the message back before the run has begun. */
+    readonly signal: AbortSignal
   }) => NahRun | Promise<NahRun>
   /** Starts the run that goes on from a pause. Without it, a paused turn can only be cancelled. */
   readonly resume?: (request: {
@@ -67,8 +69,8 @@ function connect(link: SessionLink, { start, resume }: NahRunTransportOptions): 
   }
 
   return {
-    async send({ id, text }) {
-      const run = await start({ sessionId, prompt: text })
+    async send({ id, text }, signal = link.signal) {
+      const run = await unlessStopped(() => start({ sessionId, prompt: text, signal }), signal)
       link.append([localRecord('prompt', { text, pendingId: id })])
       void drain(run)
     },
@@ -81,6 +83,20 @@ function connect(link: SessionLink, { start, resume }: NahRunTransportOptions): 
     },
     respond: resume && respond,
   }
+}
+
+/** Rejects as soon as the signal aborts. A run that begins after that is interrupted. */
+function unlessStopped(start: () => NahRun | Promise<NahRun>, signal: AbortSignal): Promise<NahRun> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    signal.addEventListener('abort', () => reject(signal.reason), { once: true })
+    function onStart(run: NahRun): void {
+      if (!signal.aborted) return resolve(run)
+      run.result.catch(() => {})
+      run.interrupt()
+    }
+    Promise.resolve(start()).then(onStart).catch(reject)
+  })
 }
 
 /** `JSON.stringify` empties an `Error`, and a log must survive it. */

@@ -5,7 +5,7 @@ import type { Outcome } from '../../core/timeline/timeline.ts'
 import { backoff, sleep } from '../../net/retry.ts'
 import { isObject } from '../../util/fields.ts'
 import type { Engine } from './protocol.ts'
-import { countOfLastRun, isCutOff, openResumed, startOfResumedRun } from './resume.ts'
+import { countOfLastRun, isCutOff, reopen, startOfResumedRun } from './resume.ts'
 import { type Batches, drain } from './stream.ts'
 
 /** A run's response from its start, the same again from `resumeUrl`, or the rest of one that went on long after its ending. */
@@ -26,7 +26,6 @@ type Progress = 'streaming' | 'ended' | 'browser-calls'
 
 /** How many resumed streams in a row may break off with nothing new. */
 const MAX_IDLE_RESUMES = 5
-const RESUME_ATTEMPTS = 8
 
 /** Resolves when there is no more to read, to how far the run got. */
 export async function follow<Message>(
@@ -40,6 +39,8 @@ export async function follow<Message>(
   let progress: Progress = first.kind === 'late' ? 'ended' : 'streaming'
   /** How many of the run's records the log has. */
   let logged = first.kind === 'resumed' && isCutOff(link) ? countOfLastRun(link.records()) : 0
+  /** The server gave the run up while its stream was down, so there is no more of it to read. */
+  let isAbandoned = false
 
   function updateProgress(): void {
     const outcome = outcomeOf(link)
@@ -62,10 +63,21 @@ export async function follow<Message>(
     if (mayEnd || progress !== 'streaming') updateProgress()
   }
 
+  /** Nobody stopped a run that the server aborted after a drop. Without that ending, the turn reads as cut off. */
+  function beforeAbort(records: unknown[]): unknown[] {
+    if (isAbandoned) return []
+    const index = records.findIndex((record) => isObject(record) && protocol.aborts?.(record))
+    isAbandoned = index >= 0
+    return isAbandoned ? records.slice(0, index) : records
+  }
+
   /** A resumed stream starts over. It replaces the first copy only once it has caught up, so the text does not shrink. */
   function createCatchUp(): (records: unknown[]) => void {
     let behind: unknown[] | undefined = []
-    return (records) => {
+    const wasCutOff = isCutOff(link)
+    return (batch) => {
+      const records = wasCutOff ? beforeAbort(batch) : batch
+      if (!records.length) return
       if (!behind) return log(records, false)
       for (const record of records) behind.push(record)
       if (behind.length < logged && !records.some(endsRun)) return
@@ -80,7 +92,7 @@ export async function follow<Message>(
     const take = kind === 'resumed' ? createCatchUp() : (records: unknown[]) => log(records, true)
     function onBatch(batch: unknown[]): boolean {
       if (!signal.aborted) take(batch.map(toRecord))
-      return signal.aborted || progress !== 'streaming'
+      return signal.aborted || isAbandoned || progress !== 'streaming'
     }
     return drain(batches, onBatch, (rest) => onLate({ kind: 'late', batches: rest }))
   }
@@ -88,10 +100,10 @@ export async function follow<Message>(
   await read(first)
   let idleResumes = 0
   while (protocol.resumeUrl && idleResumes < MAX_IDLE_RESUMES) {
-    if (progress !== 'streaming' || signal.aborted || !isCutOff(link)) break
+    if (progress !== 'streaming' || signal.aborted || isAbandoned || !isCutOff(link)) break
     link.setState('reconnecting')
     await sleep(backoff(idleResumes, options.retry), signal).catch(() => {})
-    const resumed = await openResumed(engine, signal, RESUME_ATTEMPTS)
+    const resumed = await reopen(engine, protocol.resumeUrl(link.sessionId), signal)
     link.setState('live')
     if (!resumed) break
     const loggedBefore = logged

@@ -21,6 +21,8 @@ export interface RunProtocol<Message> {
   bodyOf(run: Run, extra: object): { readonly messages: Message[] }
   /** Whether a record may end its run. With it, the engine need not fold the log after every batch of tokens. */
   ends?(record: RecordObject): boolean
+  /** Whether a record says that the server gave the run up, as it may when the request that began the run drops. */
+  aborts?(record: RecordObject): boolean
   /** A record for stream data that is not JSON, if it means something. */
   readText?(data: string): RecordObject | undefined
   /** Fewer records that fold to the same timeline, for `save`. */

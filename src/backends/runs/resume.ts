@@ -3,11 +3,14 @@ import type { RecordObject } from '../../core/log/record.ts'
 import { shownRecords } from '../../core/log/versions.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
-import { retry } from '../../net/retry.ts'
+import { isOffline, nextOnline } from '../../net/online.ts'
+import { isTransient, retry } from '../../net/retry.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import type { Engine } from './protocol.ts'
 import { type Batches, openStream } from './stream.ts'
+
+const REOPEN_ATTEMPTS = 8
 
 /** The run in progress from its start, if the server has one and can give it. */
 export async function openResumed<Message>(
@@ -20,6 +23,26 @@ export async function openResumed<Message>(
   if (!resumeUrl) return undefined
   const open = async () => openStream(engine, resumeUrl(link.sessionId), signal)
   return retry(open, { attempts, ...options.retry }, signal).catch(() => undefined)
+}
+
+/** Like `openResumed`, for a run whose stream has dropped. While the browser is offline it waits, and uses up no try. */
+export async function reopen<Message>(
+  engine: Engine<Message>,
+  url: string,
+  signal: AbortSignal,
+): Promise<Batches | undefined> {
+  const open = () => openStream(engine, url, signal)
+  const tries = { attempts: REOPEN_ATTEMPTS, ...engine.options.retry }
+  try {
+    // A server on the same machine answers even offline, so the first try is always made.
+    return await retry(open, tries, signal, () => !isOffline())
+  } catch (error) {
+    if (!isOffline() || !isTransient(error)) return undefined
+    return nextOnline(signal).then(
+      () => reopen(engine, url, signal),
+      () => undefined,
+    )
+  }
 }
 
 /** A resumed stream of the last run gets that run's id, so that it replaces the first copy. Any other run gets a new one. */

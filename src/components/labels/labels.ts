@@ -37,6 +37,8 @@ export interface Labels {
   readonly thinking: string
   readonly thought: (duration: string | undefined) => string
   readonly truncated: string
+  /** Where a message that is streaming lacks text, as after a lost connection. */
+  readonly gap: string
   readonly download: (name: string) => string
   readonly outcome: Readonly<Record<Exclude<Outcome, 'running' | 'succeeded'>, string>>
   /** Words for error codes. They take the place of the error's own message. */
@@ -149,6 +151,7 @@ export const defaultLabels: Labels = {
   thinking: 'Thinking',
   thought: (duration) => (duration ? `Thought for ${duration}` : 'Reasoning'),
   truncated: 'The service cut this message short.',
+  gap: 'Some text may be missing here',
   download: (name) => `Download ${name}`,
   outcome: {
     failed: 'This turn failed',
@@ -167,7 +170,7 @@ export const defaultLabels: Labels = {
     'content-filter': 'The answer was stopped by a content filter.',
     stream_ended: 'The stream ended before the answer did.',
     network: 'The server could not be reached.',
-    stale_hold: 'This approval is no longer waiting.',
+    stale_hold: 'This approval is no longer waiting. Your answer was not used.',
     session_expired: 'The session expired.',
     session_deleted: 'The session was deleted.',
   },
@@ -238,7 +241,7 @@ export const defaultLabels: Labels = {
   greeting: 'What can I help with?',
   reconnecting: 'Reconnecting…',
   connecting: 'Loading the conversation',
-  offline: 'You are offline. The conversation will catch up when you are back.',
+  offline: 'You are offline.',
   missingSession: 'This conversation could not be found.',
   sessionEnded: {
     suspended: 'This session is suspended.',

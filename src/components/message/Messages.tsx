@@ -22,9 +22,22 @@ export function TextMessage({
   ...rest
 }: TextMessageProps): ReactElement {
   const labels = useLabels(overrides)
+  const { text, gaps = [] } = item
   return (
     <div {...rest} className={clsx('tl-root tl-text', className)}>
-      <Markdown {...markdown} text={item.text} streaming={item.streaming} labels={labels.markdown} />
+      <Markdown
+        {...markdown}
+        text={text.slice(0, gaps[0])}
+        streaming={item.streaming}
+        labels={labels.markdown}
+      />
+      {/* A gap may hide the start or the end of a code block, so what follows one is shown as it was written. */}
+      {gaps.map((start, index) => (
+        <div key={start} className="tl-after-gap">
+          <div className="tl-note">{labels.gap}</div>
+          {text.slice(start, gaps[index + 1]).trim()}
+        </div>
+      ))}
       {item.truncated && <div className="tl-note">{labels.truncated}</div>}
     </div>
   )

@@ -88,6 +88,8 @@ interface TextPiece extends Nested {
    * Without it, the text goes to the default part, which ends as soon as any other item is added.
    */
   readonly part?: string
+  /** The offsets in this piece at which text may be missing. */
+  readonly gaps?: readonly number[]
 }
 
 type TextEvent =

@@ -64,6 +64,8 @@ export interface TextItem extends ItemBase {
   readonly endedAt?: number
   /** The backend cut the text short. */
   readonly truncated?: boolean
+  /** The offsets in `text` at which some of it may be missing. What follows the first cannot be read as Markdown. */
+  readonly gaps?: readonly number[]
 }
 
 export type ToolStatus = 'running' | 'awaiting-approval' | 'succeeded' | 'failed' | 'denied' | 'interrupted'

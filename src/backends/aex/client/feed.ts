@@ -15,6 +15,8 @@ export interface FeedOptions {
   readonly from?: number
   readonly signal?: AbortSignal
   readonly onState?: (state: FeedState) => void
+  /** Each socket, even one that replaces a quiet one with no change of state. */
+  readonly onSocketOpen?: () => void
   readonly onBookmark?: (bookmark: Bookmark) => void
   /** Start with one batch of everything stored, even if it is empty. */
   readonly history?: boolean
@@ -136,6 +138,7 @@ export async function* followEvents(
 
   function onOpen(): void {
     polling = false
+    options.onSocketOpen?.()
     report('live')
   }
 

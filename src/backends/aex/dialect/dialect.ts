@@ -1,12 +1,13 @@
 import type { RecordObject } from '../../../core/log/record.ts'
 import type { Dialect } from '../../../core/timeline/dialect.ts'
+import { localKindOf } from '../../../core/timeline/local.ts'
 import { isOpen } from '../../../core/timeline/timeline.ts'
 import { asCount, asFields, asText, asTime, isObject, needText } from '../../../util/fields.ts'
 import { canonicalType, readEnding } from '../ending.ts'
 import { readProviderUsage } from '../usage.ts'
 import { contentText, toNotice } from './content.ts'
 import { readAexLocal } from './local.ts'
-import { addStoredMessage, addToPreview } from './previews.ts'
+import { addStoredMessage, addToPreview, GAP } from './previews.ts'
 import { type AexDialectState, createState, lastTurnOf, type Reader } from './state.ts'
 import { endRun, enterTurnOfText, send, startRun } from './turns.ts'
 
@@ -18,7 +19,18 @@ export const aex: Dialect<AexDialectState> = {
   order: orderOf,
   start: createState,
   read: (record, emit, state, soFar) => readEnvelope({ emit, state, soFar }, record),
-  readLocal: (record, emit, state, soFar) => readAexLocal({ emit, state, soFar }, record),
+  readLocal: (record, emit, state, soFar) => readLocalRecord({ emit, state, soFar }, record),
+}
+
+/** The transport has two kinds of its own: a `preview` stands for deltas, and an `attempt` is only for itself to read. */
+function readLocalRecord(reader: Reader, record: RecordObject): void {
+  const kind: string | undefined = localKindOf(record)
+  if (kind === 'preview') {
+    const gaps = Array.isArray(record.gaps) ? record.gaps.map(Number) : undefined
+    readDelta(reader, record, asFields(record.data), gaps)
+  } else if (kind !== 'attempt') {
+    readAexLocal(reader, record)
+  }
 }
 
 /** A live delta has no place in the stored order. aex's client gives it the sequence of a neighbour. */
@@ -71,7 +83,7 @@ function readStoredMessage(reader: Reader, record: RecordObject, data: RecordObj
   addStoredMessage(reader, { type: 'text', text, part: asText(data.messageId), truncated, late: true, at })
 }
 
-function readDelta(reader: Reader, record: RecordObject, data: RecordObject): void {
+function readDelta(reader: Reader, record: RecordObject, data: RecordObject, gaps?: number[]): void {
   const { state } = reader
   const text = needText(data, 'text')
   const messageId = asText(data.messageId)
@@ -79,11 +91,13 @@ function readDelta(reader: Reader, record: RecordObject, data: RecordObject): vo
   // A live delta has no place in the order, so it counts only inside its own run.
   if (state.runId !== undefined && (state.runEnded || record.runId !== state.runId)) return
   const live = asCount(record.liveSequence)
-  const afterGap = live !== undefined && live > (state.liveSequence ?? live) + 1
+  const skipsNumbers = live !== undefined && live > (state.liveSequence ?? live) + 1
   state.liveSequence = live
   if (isStale(reader, messageId, turnNumber)) return
   enterTurnOfText(reader, turnNumber)
-  addToPreview(reader, text, messageId, afterGap)
+  // With no preview, the lost deltas may be those of a message that has been stored since.
+  if (skipsNumbers && state.turn.previews.length) addToPreview(reader, GAP, messageId, [0])
+  addToPreview(reader, text, messageId, gaps)
 }
 
 /** A delta is worthless once its stored message, or the end of its turn, has been seen. */

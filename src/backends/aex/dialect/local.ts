@@ -10,7 +10,7 @@ import { endRun, placePrompt, send } from './turns.ts'
 
 const SnapshotSchema = v.object({
   turn: optionalCount,
-  ending: v.nullish(
+  ending: v.optional(
     v.object({
       outcome: v.picklist([
         'succeeded',

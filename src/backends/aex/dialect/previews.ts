@@ -5,22 +5,21 @@ import type { TextItem } from '../../../core/timeline/timeline.ts'
 import type { Preview, Reader, TurnNotes } from './state.ts'
 
 /** Stands for lost deltas until the stored message arrives, so that a hole does not read as a sentence. */
-const GAP = ' … '
+export const GAP = ' … '
 
 export function addToPreview(
   reader: Reader,
   text: string,
   messageId: string | undefined,
-  afterGap: boolean,
+  gaps?: readonly number[],
 ): void {
   const { emit, state, soFar } = reader
   const preview = state.turn.previews[state.turn.previews.length - 1]
   const last = soFar.items[soFar.items.length - 1]
   const isStreaming = last?.kind === 'text' && last.streaming
-  if (isStreaming && preview?.messageId === messageId)
-    return emit({ type: 'delta', text: afterGap ? GAP + text : text })
+  if (isStreaming && preview?.messageId === messageId) return emit({ type: 'delta', text, gaps })
   if (isStreaming) emit({ type: 'text-end' })
-  emit({ type: 'delta', text })
+  emit({ type: 'delta', text, gaps })
   if (text.trim()) trackPreview(reader, messageId)
 }
 
@@ -52,8 +51,9 @@ export function addStoredMessage(reader: Reader, message: EventOf<'text'>): void
   emit(message)
   for (const { item, messageId } of previews.slice(replaced + 1)) {
     if (!item) continue
-    if (item.streaming) emit({ type: 'delta', text: item.text })
-    else emit({ type: 'text', text: item.text, late: true })
+    const { text, gaps } = item
+    if (item.streaming) emit({ type: 'delta', text, gaps })
+    else emit({ type: 'text', text, gaps, late: true })
     trackPreview(reader, messageId)
   }
 }
@@ -69,7 +69,9 @@ export function dropRepeatedPreviews(reader: Reader, notes: TurnNotes): void {
     .slice(start, end)
     .flatMap((item) => (item.kind === 'text' && !previewIds.has(item.id) ? item.text : []))
     .join('\n')
-  const repeats = notes.previews.filter((preview) => stored.includes(itemOf(reader, preview)?.text ?? ''))
+  const repeats = notes.previews.filter((preview) =>
+    (itemOf(reader, preview)?.text ?? '').split(GAP).every((piece) => stored.includes(piece)),
+  )
   notes.previews = notes.previews.filter((preview) => !repeats.includes(preview))
   for (const { itemId } of repeats.toReversed()) reader.emit({ type: 'remove', itemId })
 }

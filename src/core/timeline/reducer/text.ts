@@ -29,6 +29,7 @@ export function addText(state: State, turn: Turn, event: EventOf<'delta' | 'text
     endedAt: kind === 'reasoning' ? event.at : undefined,
     text: item.text + event.text,
     streaming: true,
+    gaps: event.gaps ? [...(item.gaps ?? []), ...event.gaps.map((at) => item.text.length + at)] : item.gaps,
   }
 }
 
@@ -44,7 +45,7 @@ function startItem(state: State, turn: Turn, event: EventOf<'delta' | 'text'>): 
   }
   const id = nextItemId(state, turn, kind)
   const streaming = event.type === 'delta'
-  const item = { id, kind, turnId: turn.id, messageId: event.part, at, text, streaming }
+  const item = { id, kind, turnId: turn.id, messageId: event.part, at, text, streaming, gaps: event.gaps }
   parts.set(part, { item: addItem(state, item, event.parent) })
   if (streaming) openParts.add(part)
 }

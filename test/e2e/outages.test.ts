@@ -1,0 +1,165 @@
+// Real tabs through a switch of chat, a reload, a lost response, a late answer and time offline.
+import type { Page } from 'playwright'
+import { createGate, say, tools } from 'turnline/testing/server'
+import { describe, expect, it } from 'vitest'
+import { conversation, prepareDemo, submit } from '../support/demo.ts'
+
+const openDemo = prepareDemo()
+type Demo = Awaited<ReturnType<typeof openDemo>>
+
+const banner = (page: Page) => () => page.locator('.tl-banner').innerText()
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
+const GAP = 'Some text may be missing here'
+
+async function start(demo: Demo, backend: string): Promise<Page> {
+  const page = await demo.tab(`${demo.url}/?backend=${backend}`)
+  await submit(page, 'Go')
+  await page.waitForURL(/session=/)
+  return page
+}
+
+describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex (%s)', (generation) => {
+  it('keeps what was read through a switch, and marks what was missed', async () => {
+    const gates = [createGate(), createGate(), createGate(), createGate()] as const
+    const [whileAway, whileClosed, afterwards, end] = gates
+    const answer = say(
+      'Run **this**',
+      whileAway,
+      ' now:\n\n',
+      whileClosed,
+      '```sh\n',
+      afterwards,
+      '# build\nmake\n```\n\nThen rest.',
+      end,
+    )
+    const demo = await openDemo({ generation, agent: () => [answer] })
+    const page = await start(demo, 'aex')
+    const url = page.url()
+    await expect.poll(conversation(page)).toContain('Run this')
+
+    await button(page, 'New chat').click()
+    // A session that nothing retains closes after a second.
+    await page.waitForTimeout(1200)
+    whileAway.open()
+    await whileClosed.reached
+    await page.goBack()
+    await expect.poll(conversation(page)).toMatch(/^Go\s+Run this now:\s*$/)
+
+    await page.goto('about:blank')
+    await expect.poll(() => demo.local.openSockets()).toBe(0)
+    whileClosed.open()
+    await afterwards.reached
+    await page.goto(url)
+    await expect.poll(() => demo.local.openSockets()).toBe(1)
+    // The socket's request for its replay follows its handshake.
+    await page.waitForTimeout(200)
+    afterwards.open()
+    const marked = new RegExp(`^Go\\s+${GAP}\\s+… # build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`)
+    await expect.poll(conversation(page)).toMatch(marked)
+    expect(await page.locator('.tl-text :is(pre, h1)').count()).toBe(0)
+
+    end.open()
+    await expect
+      .poll(() => page.locator('.tl-text pre').allInnerTexts())
+      .toEqual([expect.stringMatching(/^# build\s+make\s*$/)])
+    expect(await conversation(page)()).not.toContain(GAP)
+  })
+})
+
+it.each(['aex', 'nah'])('shows a message once on %s when every response to it is lost', async (backend) => {
+  const demo = await openDemo({ agent: (prompt) => [say(`Heard ${prompt}`)] })
+  const page = await start(demo, backend)
+  await expect.poll(conversation(page)).toContain('Heard Go')
+  await page.route(/\/(messages|nah)$/, async (route) => {
+    if (route.request().method() !== 'POST') return route.continue()
+    await route.fetch()
+    await route.abort()
+  })
+  await submit(page, 'More')
+  const once = /^Go\s+Heard Go\s+More\s+Heard More\s*$/
+  await expect.poll(conversation(page)).toMatch(once)
+  await expect.poll(() => page.locator('.tl-pending').count()).toBe(0)
+  await page.reload()
+  await expect.poll(conversation(page)).toMatch(once)
+  expect(await page.locator('.tl-pending').count()).toBe(0)
+})
+
+const deploy = tools({ name: 'deploy', output: 'live', needsApproval: true })
+
+it.each([
+  ['aex', 'park'],
+  ['aex', 'park-renamed'],
+  ['aex', 'run-terminal'],
+  ['nah', undefined],
+] as const)(
+  'tells a tab on %s (%s) that another’s answer came just ahead of its own',
+  async (backend, generation) => {
+    const between = createGate()
+    const demo = await openDemo({ generation, agent: () => [deploy, say('Again', between), deploy] })
+    const first = await start(demo, backend)
+    await button(first, 'Approve').waitFor()
+    const second = await demo.tab(first.url())
+    for (const [early, late, status] of [
+      ['Approve', 'Deny', 'succeeded'],
+      ['Deny', 'Approve', 'denied'],
+    ] as const) {
+      // The late answer passes the tab's own check, and is then overtaken on its way.
+      const onItsWay = createGate()
+      await second.route(/\/(approve|deny|nah)$/, (route) => onItsWay.pass().then(() => route.continue()))
+      await button(second, late).click()
+      await onItsWay.reached
+      await expect.poll(banner(second)).toBe('')
+      await button(first, early).click()
+      await first.locator(`[data-item][data-status="${status}"]`).waitFor()
+      onItsWay.open()
+      await expect.poll(banner(second)).toBe('This approval is no longer waiting. Your answer was not used.')
+      await second.locator(`[data-item][data-status="${status}"]`).waitFor()
+      expect(await conversation(second)()).not.toContain('failed')
+      between.open()
+    }
+  },
+)
+
+it.each(['aex', 'nah'])('keeps the buttons on %s when an approval is given offline', async (backend) => {
+  const demo = await openDemo({ agent: () => [deploy, say('Done')] })
+  const page = await start(demo, backend)
+  await button(page, 'Approve').waitFor()
+  await demo.context.setOffline(true)
+  await button(page, 'Approve').click()
+  await expect.poll(banner(page)).toBe('The server could not be reached.')
+  expect(await page.locator('.tl-chat').getAttribute('data-status')).toBe('awaiting-approval')
+  await demo.context.setOffline(false)
+  await button(page, 'Approve').click()
+  await expect.poll(conversation(page)).toMatch(/Done\s*$/)
+  await expect.poll(banner(page)).toBe('')
+})
+
+const CAUGHT_UP = /^Go\s+Half whole\s*$/
+const CUT_OFF = /^Go\s+Half\s+This turn failed\s+The stream ended before the answer did/
+
+it.each([
+  ['aex', CAUGHT_UP],
+  ['ai-sdk', CAUGHT_UP],
+  ['nah', CUT_OFF],
+  ['ag-ui', CUT_OFF],
+])('promises nothing offline on %s, and then shows what became of the answer', async (backend, ending) => {
+  const gate = createGate()
+  const demo = await openDemo({ agent: () => [say('Half', gate, ' whole')] })
+  const page = await start(demo, backend)
+  await expect.poll(conversation(page)).toContain('Half')
+  await demo.context.setOffline(true)
+  await fetch(`${demo.url}/drop`, { method: 'POST' })
+  await expect.poll(banner(page)).toMatch(/^You are offline\.\s*$/)
+  await demo.context.setOffline(false)
+  if (ending === CAUGHT_UP) gate.open()
+  await expect.poll(conversation(page)).toMatch(ending)
+  await expect.poll(banner(page)).toBe('')
+})
+
+it('does not call a nah turn stopped when a reload has cut it off', async () => {
+  const demo = await openDemo({ agent: () => [say('Half', createGate())] })
+  const page = await start(demo, 'nah')
+  await expect.poll(conversation(page)).toContain('Half')
+  await page.reload()
+  await expect.poll(conversation(page)).toMatch(CUT_OFF)
+})
