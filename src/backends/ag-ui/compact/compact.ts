@@ -3,6 +3,7 @@
 import { pathAfter, recordsOn } from '../../../core/log/path.ts'
 import { isLocal } from '../../../core/log/record.ts'
 import { type Node, readTree, recordsByNode, type Tree } from '../../../core/log/tree.ts'
+import { buildTimeline } from '../../../core/timeline/fold.ts'
 import { asFields, isObject } from '../../../util/fields.ts'
 import { compactByTurn, flatten, isMarked, type TurnRecords } from '../../runs/compactTurns.ts'
 import { agUi } from '../dialect.ts'
@@ -59,8 +60,9 @@ function judge(log: readonly unknown[], candidates: ReadonlySet<unknown>): Verdi
   for (const [record, leaf] of [...nodes].reverse()) {
     if (!unjudged.has(record)) continue
     const path = apply(verdicts, recordsOn(pathAfter(tree, { leaf, position: log.length }), log))
-    judgePath(neededPartOf(path, unjudged), unjudged, verdicts)
-    for (const judged of path) unjudged.delete(judged)
+    const needed = neededPartOf(path, unjudged)
+    judgePath(needed, unjudged, verdicts)
+    for (const judged of needed) unjudged.delete(judged)
   }
   return verdicts
 }
@@ -84,7 +86,14 @@ function neededPartOf(path: readonly unknown[], unjudged: ReadonlySet<unknown>):
   const turnStart = path.findLastIndex(
     (record, index) => index < first && asFields(record).type === 'turnline.prompt',
   )
-  return path.filter((record, index) => index >= turnStart || isStateUpdate(record))
+  const earlier = path.slice(0, Math.max(0, turnStart))
+  const sinceWholeState = earlier.slice(Math.max(0, earlier.findLastIndex(setsWholeState)))
+  return [...sinceWholeState.filter(isStateUpdate), ...path.slice(earlier.length)]
+}
+
+/** A snapshot that is malformed or past the limits leaves the state as it was. */
+function setsWholeState(record: unknown): boolean {
+  return asFields(record).type === 'STATE_SNAPSHOT' && buildTimeline([record], agUi).state !== undefined
 }
 
 function isStateUpdate(record: unknown): boolean {
