@@ -187,10 +187,10 @@ it('can still edit a prompt that only a snapshot has told', async () => {
   expect(buildTimeline(conversation.records, agUi).turns[1]?.versions).toMatchObject({ count: 2 })
 })
 
-it.for([10, 40])('keeps the records of %i turns within twice their messages', async (count) => {
-  const log = conversationOf(count)
+it.for(['', 'db-'])('keeps a save of 10 turns within 2.5 times its messages (ids "%s")', async (prefix) => {
+  const log = conversationOf(10, prefix)
   const { conversation } = await sendAfter(agUiWire, log)
-  expect(sizeOf(conversation.records)).toBeLessThan(2 * sizeOf(conversation.messages))
+  expect(sizeOf(conversation)).toBeLessThan(2.5 * sizeOf(conversation.messages))
 })
 
 it('saves only the new ids from each snapshot of a server that renames messages', async () => {

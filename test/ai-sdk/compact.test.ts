@@ -116,8 +116,8 @@ it('reads none of the chunks of a turn that it has compacted, or that was loaded
   expect(reads).toBe(0)
 })
 
-it.for([10, 100])('keeps the records of %i turns within twice their messages', async (count) => {
+it.for([10, 100])('keeps a save of %i turns within 2.5 times its messages', async (count) => {
   const log = Array.from({ length: count }, (_, turn) => turnOf(turn, 200)).flat()
   const { conversation } = await sendAfter(aiSdkWire, log)
-  expect(sizeOf(conversation.records)).toBeLessThan(2 * sizeOf(conversation.messages))
+  expect(sizeOf(conversation)).toBeLessThan(2.5 * sizeOf(conversation.messages))
 })

@@ -32,6 +32,8 @@ const FORMS = new Map<unknown, Form>([
   ['REASONING_MESSAGE_START', { prefix: 'REASONING_MESSAGE', continues: 'CONTENT', idField: 'messageId' }],
   ['TOOL_CALL_START', { prefix: 'TOOL_CALL', continues: 'ARGS', idField: 'toolCallId' }],
 ])
+/** These end no chunks, and do the same whether a stream ends before them or after. */
+const ASIDES = /^(ACTIVITY_\w+|REASONING_ENCRYPTED_VALUE)$/
 /** The timeline takes no time from these. */
 const UNTIMED = /^(STEP_\w+|STATE_\w+|REASONING_(START|END)|\w+_MESSAGE_START|TOOL_CALL_END)$/
 
@@ -116,7 +118,9 @@ function streamAt(
   }
   let end = position + 1
   while (isPart(run[end], continues)) end++
-  const next = asFields(run[end + 1])
+  let after = end + 1
+  while (ASIDES.test(toText(asFields(run[after]).type))) after++
+  const next = asFields(run[after])
   const isWhole = isPart(start, 'START') && isPart(run[end], 'END')
   const startsAgain = next.type === start.type && next[idField] === start[idField]
   const [first, ...rest] = run.slice(position + 1, end).map(asFields)
