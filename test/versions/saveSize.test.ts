@@ -5,6 +5,8 @@ const LIMIT = 2.5
 
 it.for(Object.entries(BACKENDS))(
   '%s: a save is at most 2.5 times its messages, at 10 turns and at 100',
+  // A hundred whole turns take a few seconds of CPU time, and far longer on a busy machine.
+  { timeout: 120_000 },
   async ([, backend]) => {
     const ratios = await saveRatios(
       backend,
