@@ -28,7 +28,7 @@ export { TurnEnd, type TurnEndProps } from './components/turn/TurnEnd.tsx'
 export type { LabelOverrides } from './components/labels/useLabels.ts'
 export { UserMessage, type UserMessageProps } from './components/message/UserMessage.tsx'
 export { Versions, type VersionsProps } from './components/versions/Versions.tsx'
-export { clearDrafts } from './core/session/storage.ts'
+export { clearDrafts } from './core/session/clear.ts'
 export { CopyButton, type CopyButtonProps } from './markdown/CopyButton.tsx'
 export { Markdown, type MarkdownOptions, type MarkdownProps } from './markdown/Markdown.tsx'
 export type {

@@ -11,16 +11,21 @@ import {
   useState,
 } from 'react'
 import { CLEARED } from '../core/session/storage.ts'
-import { createSessions, type Sessions, type SessionsOptions } from '../core/session/registry.ts'
+import { findPageId } from '../core/session/page.ts'
+import type { SessionsOptions } from '../core/session/place.ts'
+import { createSessions, type Sessions } from '../core/session/registry.ts'
 import type { Transport } from '../core/session/transport.ts'
 import { randomId } from '../util/id.ts'
 
 export interface TurnlineProviderProps {
   /** Create it once, outside render: a new transport means new connections. */
   readonly transport: Transport
-  /** The signed-in user's id. Changing it closes all connections and drops what was cached. */
+  /**
+   * The signed-in user's id. With it, what is stored outlasts the tab. With none, it outlasts only a reload.
+   * Changing it closes all connections and drops what was cached.
+   */
   readonly scope?: string
-  /** Where drafts and unsent messages outlast a reload. Default `sessionStorage`; `false` keeps them in memory. */
+  /** Holds drafts and unsent messages in the place of the browser's Web Storage. `false` stores nothing anywhere. */
   readonly storage?: SessionsOptions['storage']
   readonly children?: ReactNode
 }
@@ -49,6 +54,9 @@ export const QUERY_DEFAULTS = {
 
 const TurnlineContext = createContext<Turnline | undefined>(undefined)
 
+/** The providers that are mounted, oldest first. Only effects add to it, so on a server it stays empty. */
+const providers = new Set<Turnline>()
+
 /** Gives the hooks their backend. It uses the app's `QueryClient` when there is one. */
 export function TurnlineProvider({
   transport,
@@ -61,15 +69,18 @@ export function TurnlineProvider({
   const client = appClient ?? ownClient
   // `clearDrafts` raises it, which replaces all sessions.
   const [generation, setGeneration] = useState(0)
+  // A new transport is for the same user, and keeps the page id.
+  // oxlint-disable-next-line react-hooks/exhaustive-deps
+  const pageId = useMemo(() => (scope ? undefined : findPageId(transport.dialect.name)), [scope, generation])
   const turnline = useMemo(
     // The random part keeps two backends apart in one cache.
     () => ({
       transport,
       scope,
-      sessions: createSessions(transport, { scope, storage }),
+      sessions: createSessions(transport, { scope, storage }, pageId),
       queryKey: ['turnline', scope, randomId() + generation],
     }),
-    [transport, scope, storage, generation],
+    [transport, scope, storage, pageId, generation],
   )
   const mounted = useRef<Turnline>(undefined)
 
@@ -80,15 +91,25 @@ export function TurnlineProvider({
     }
     addEventListener(CLEARED, forget)
     mounted.current = turnline
+    providers.add(turnline)
+    turnline.sessions.start()
     return () => {
       removeEventListener(CLEARED, forget)
       mounted.current = undefined
+      providers.delete(turnline)
+      const neighbours = new Set(providers)
       // StrictMode unmounts and mounts again at once, and that must not abort a run.
       queueMicrotask(() => {
         if (mounted.current === turnline) return
-        const userHasChanged = mounted.current !== undefined && mounted.current.scope !== turnline.scope
-        if (userHasChanged) turnline.sessions.signOut()
-        else turnline.sessions.close()
+        const successor = mounted.current
+        const arrivals = [...providers].filter((other) => !neighbours.has(other))
+        if (successor ? successor.scope !== turnline.scope : isReplacedForAnotherUser(turnline, arrivals)) {
+          turnline.sessions.signOut()
+          // A provider that `<Activity>` has only hidden needs new sessions to come back to.
+          if (!successor) setGeneration((last) => last + 1)
+        } else {
+          turnline.sessions.close()
+        }
         client.removeQueries({ queryKey: turnline.queryKey })
       })
     }
@@ -99,6 +120,12 @@ export function TurnlineProvider({
       <TurnlineContext value={turnline}>{children}</TurnlineContext>
     </QueryClientProvider>
   )
+}
+
+/** `arrivals` mounted as this provider unmounted, as when its `key` changes. With no scope, any may be another user's. */
+function isReplacedForAnotherUser({ transport, scope }: Turnline, arrivals: readonly Turnline[]): boolean {
+  const replacements = arrivals.filter((other) => other.transport.dialect.name === transport.dialect.name)
+  return replacements.length > 0 && !replacements.some((other) => scope !== '' && other.scope === scope)
 }
 
 export function useTurnline(): Turnline {

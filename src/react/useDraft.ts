@@ -2,7 +2,7 @@
 import { useCallback, useSyncExternalStore } from 'react'
 import type { Draft } from '../core/session/drafts.ts'
 import type { SessionRef } from '../core/session/registry.ts'
-import type { DraftExtras } from '../core/session/storage.ts'
+import type { DraftExtras } from '../core/session/entry.ts'
 import { useTurnline } from './TurnlineProvider.tsx'
 import { useSubscribe } from './useSubscribe.ts'
 
@@ -21,7 +21,7 @@ export function useDraft(session: SessionRef): readonly [draft: string, setDraft
   return [draft, setDraft]
 }
 
-/** The files and `replaces` of a pending message that `edit` took back into the draft. */
+/** The draft's attached files, and the `replaces` of a pending message that `edit` took back into it. */
 export function useDraftExtras(
   session: SessionRef,
 ): readonly [extras: DraftExtras | undefined, changeExtras: Draft['changeDraftExtras']] {

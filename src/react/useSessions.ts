@@ -11,6 +11,7 @@ import { useEffect } from 'react'
 import type { SessionSummary } from '../core/session/transport.ts'
 import { toTurnlineError, type TurnlineError } from '../net/errors.ts'
 import { QUERY_DEFAULTS, useTurnline } from './TurnlineProvider.tsx'
+import { useStorageState } from './useStorageState.ts'
 
 /** It can be spread onto `<SessionList>`. */
 export interface SessionsResult {
@@ -32,7 +33,10 @@ const LIST_DEFAULTS = { ...QUERY_DEFAULTS, gcTime: 5 * 60_000 }
 /** The user's sessions, a page at a time. One that the app gave no title is titled by its first prompt. */
 export function useSessions(): SessionsResult {
   const { transport, sessions: stores, queryKey } = useTurnline()
-  const { list, remove, firstPrompt } = transport
+  const { remove, firstPrompt } = transport
+  const kept = transport.list || !stores.database ? undefined : transport.kept?.(stores.database)
+  const list = transport.list ?? kept?.list
+  const { unsent } = useStorageState()
   const client = useQueryClient()
   const pages = useInfiniteQuery({
     ...LIST_DEFAULTS,
@@ -46,9 +50,16 @@ export function useSessions(): SessionsResult {
         : REFRESH_MS.idle,
   })
   // A session opened between two pages pushes one row onto both.
-  const rows = [
+  const listed = [
     ...new Map(pages.data?.pages.flatMap((page) => page.sessions).map((row) => [row.id, row])).values(),
   ].filter(({ status }) => status !== 'deleted')
+  // A session whose first message failed may be in no list, and an old one may be on a page that is not loaded.
+  const unlisted = Object.entries(pages.data ? unsent : {})
+    .filter(([id]) => !listed.some((row) => row.id === id))
+    .map(([id, title]): SessionSummary => ({ id, title, status: 'idle' }))
+  const rows = [...unlisted, ...listed].map((row) =>
+    Object.hasOwn(unsent, row.id) ? { ...row, hasUnsent: true } : row,
+  )
   const titles = useQueries({
     queries: rows.map(({ id, title }) => ({
       ...LIST_DEFAULTS,
@@ -84,6 +95,13 @@ export function useSessions(): SessionsResult {
     void pages.fetchNextPage()
   }
 
+  function deleteSession(sessionId: string): Promise<boolean> {
+    return removal.mutateAsync(sessionId).then(
+      () => true,
+      () => false,
+    )
+  }
+
   const error = removal.error ?? pages.error
   return {
     sessions:
@@ -93,12 +111,6 @@ export function useSessions(): SessionsResult {
     error: error ? toTurnlineError(error) : undefined,
     onNewChat: () => stores.startNewChat(),
     onLoadMore: pages.hasNextPage ? loadMore : undefined,
-    onDelete:
-      remove &&
-      ((id) =>
-        removal.mutateAsync(id).then(
-          () => true,
-          () => false,
-        )),
+    onDelete: remove || kept?.list ? deleteSession : undefined,
   }
 }

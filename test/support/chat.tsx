@@ -36,7 +36,7 @@ export function chat(source?: Recording, { methods, extra, ...props }: Options =
   const served = backend(source, methods)
   const transport = { ...served.transport, ...extra }
   const tree = (more?: ChatProps, key = 0) => (
-    <TurnlineProvider key={key} transport={transport}>
+    <TurnlineProvider key={key} transport={transport} scope="user">
       <Chat sessionId="a" {...props} {...more} />
     </TurnlineProvider>
   )

@@ -14,6 +14,7 @@ export function render(node: ReactNode) {
     root.unmount()
     container.remove()
     sessionStorage.clear()
+    localStorage.clear()
   })
   rerender(node)
   const find = (selector: string) => container.querySelector<HTMLElement>(selector)!

@@ -2,7 +2,7 @@
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
 import type { SessionRef } from '../../core/session/registry.ts'
-import type { Attachment, UserItem } from '../../core/timeline/timeline.ts'
+import type { UserItem } from '../../core/timeline/timeline.ts'
 import { useTurnline } from '../../react/TurnlineProvider.tsx'
 import { useDraft, useDraftExtras } from '../../react/useDraft.ts'
 import { useNewChat } from '../../react/useNewChat.ts'
@@ -19,7 +19,7 @@ import { isTouchScreen } from '../shared/layout.ts'
 import { Timeline, type TimelineProps } from '../timeline/Timeline.tsx'
 import { Banner } from './Banner.tsx'
 import { EmptyState } from './EmptyState.tsx'
-import { useAttached } from './useAttached.ts'
+import { StorageStatus } from './StorageStatus.tsx'
 import { useSessionEdits } from './useSessionEdits.ts'
 
 export interface ChatProps extends ComponentProps<'div'> {
@@ -90,14 +90,10 @@ export function Chat(props: ChatProps): ReactElement {
     }),
   })
   const { sessions } = useTurnline()
-  const [draftFiles, attach] = useAttached(id, sessions)
   const intake = useIntake(id, sessions)
   const edits = useSessionEdits(id, sessions)
   const turn = useTurn(session, {
     onSessionOpen(opened) {
-      // Files that were attached while the session opened move from the new chat to that session.
-      attach([])
-      attach(draftFiles, opened)
       intake.moveTo(opened)
       showSession(opened)
       onSessionOpen?.(opened)
@@ -107,7 +103,7 @@ export function Chat(props: ChatProps): ReactElement {
   const input = useRef<HTMLTextAreaElement>(null)
   const closed = status === 'expired' || status === 'deleted'
   const idle = turn.status === 'idle' && !closed
-  const turnIsOpen = turn.status !== 'idle' && turn.status !== 'sending'
+  const canStop = turn.status === 'sending' || (turn.status !== 'idle' && turn.can.cancel)
   const expectsRecords =
     turn.status === 'sending' || turn.status === 'running' || turn.status === 'cancelling'
   // A backend that never reports usage would show "Cost: Unavailable" for ever, so it gets no cost line.
@@ -171,6 +167,7 @@ export function Chat(props: ChatProps): ReactElement {
             )}
           </LiveTimeline>
         </EditsContext>
+        <StorageStatus session={session} />
         <div className="tl-dock">
           <Banner
             {...{ connection, status }}
@@ -184,13 +181,11 @@ export function Chat(props: ChatProps): ReactElement {
               session={session}
               inputRef={input}
               onSend={turn.send}
-              onStop={turnIsOpen && turn.can.cancel ? turn.cancel : undefined}
+              onStop={canStop ? turn.cancel : undefined}
               stopping={turn.status === 'cancelling'}
               canSteer={turn.status === 'running' && turn.can.steer}
               blocked={closed}
               attachments={turn.attachments}
-              files={draftFiles}
-              onFilesChange={attach}
             />
           </IntakeContext>
           {!hideCost && (
@@ -208,31 +203,19 @@ function LiveTimeline({ session, ...rest }: { session: SessionRef } & Omit<Timel
   return <Timeline timeline={useSessionEvents(session).timeline} {...rest} />
 }
 
-/** A message that was taken back brings its own files, which stay with the draft. The composer shows those first. */
-function DraftComposer({
-  session,
-  files = [],
-  onFilesChange,
-  ...rest
-}: { session: SessionRef } & ComposerProps) {
+function DraftComposer({ session, ...rest }: { session: SessionRef } & ComposerProps) {
   const labels = useLabels()
   const [draft, setDraft] = useDraft(session)
   const [extras, changeExtras] = useDraftExtras(session)
-  const takenBack = extras?.files ?? []
   const editNote = { text: labels.editingMessage, onCancel: () => changeExtras({ replaces: undefined }) }
-
-  function changeFiles(next: readonly Attachment[]): void {
-    changeExtras({ files: takenBack.filter((file) => next.includes(file)) })
-    onFilesChange?.(next.filter((file) => !takenBack.includes(file)))
-  }
 
   return (
     <Composer
       {...rest}
       value={draft}
       onValueChange={(text) => setDraft(text, { keepExtras: true })}
-      files={[...takenBack, ...files]}
-      onFilesChange={changeFiles}
+      files={extras?.files ?? []}
+      onFilesChange={(files) => changeExtras({ files })}
       note={extras?.replaces === undefined ? undefined : editNote}
     />
   )

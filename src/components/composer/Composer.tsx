@@ -23,7 +23,7 @@ export interface ComposerProps extends Omit<ComponentProps<'div'>, 'defaultValue
     text: string,
     options: { readonly delivery: Delivery; readonly files?: readonly Attachment[] },
   ) => void
-  /** Shows Stop. Pass it while a turn is open. */
+  /** Shows Stop. Pass it while a turn is open, or a message is on its way. */
   readonly onStop?: () => unknown
   readonly stopping?: boolean
   /** Offers the choice between steering now and following up. Pass it while a turn that can be steered runs. */

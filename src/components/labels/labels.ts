@@ -66,6 +66,12 @@ export interface Labels {
   readonly approvalRequest: (tools: string) => string
   /** Said to screen readers when a turn ends in which calls were denied. */
   readonly callsDenied: (tools: string) => string
+  readonly unsaved: string
+  readonly unsavedButKept: string
+  /** The browser's storage is full or blocked. `text` stands for drafts and unsent messages, and `files` for theirs. */
+  readonly cannotKeep: Readonly<Record<'conversation' | 'text' | 'files' | 'all', string>>
+  /** Marks a session in the list. */
+  readonly hasUnsent: string
   readonly phase: Readonly<Record<PendingMessage['phase'], string>>
   readonly steering: string
   readonly possiblyDelivered: string
@@ -213,6 +219,15 @@ export const defaultLabels: Labels = {
   denied: 'Denied',
   approvalRequest: (tools) => (tools ? `Approval needed for ${tools}` : 'Approval needed'),
   callsDenied: (tools) => `Denied: ${tools}`,
+  unsaved: 'Not saved yet.',
+  unsavedButKept: 'Not saved yet. This browser keeps it.',
+  cannotKeep: {
+    conversation: 'This browser cannot keep the conversation.',
+    text: 'This browser cannot keep drafts or unsent messages.',
+    files: 'This browser cannot keep unsent files.',
+    all: 'This browser cannot keep the conversation or what is unsent.',
+  },
+  hasUnsent: 'Message not sent',
   phase: { sending: 'Sending', queued: 'Queued', undelivered: 'Not delivered', failed: 'Could not be sent' },
   steering: 'Steering at the next step',
   possiblyDelivered: 'It may have been delivered.',

@@ -57,14 +57,14 @@ export function PendingChip({
             </span>
           </span>
         </div>
-        {isRetractable(message) && (
+        {(isRetractable(message) || phase === 'sending') && (
           <div>
             {needsAction && onRetry && (
               <Button variant="quiet" onClick={() => onRetry(id)}>
                 {labels.retry}
               </Button>
             )}
-            {onEdit && (
+            {onEdit && phase !== 'sending' && (
               <Button variant="quiet" onClick={() => onEdit(id)}>
                 {labels.edit}
               </Button>

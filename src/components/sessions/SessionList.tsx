@@ -102,7 +102,16 @@ function Entry({
   const [step, setStep] = useState<'confirming' | 'kept'>()
   const { id, status, updatedAt = session.createdAt } = session
   const title = oneLine(session.title ?? '') || labels.untitled
-  const icon = ICONS[status]
+  // The chat that is on screen shows the message itself.
+  const isMarked = session.hasUnsent === true && !selected
+  const icon = isMarked ? 'warning' : ICONS[status]
+
+  function describe(): string {
+    if (isMarked) return labels.hasUnsent
+    return status === 'idle' && updatedAt !== undefined
+      ? labels.format.date(updatedAt)
+      : labels.sessionStatus[status]
+  }
 
   function confirmDelete(): void {
     setStep(undefined)
@@ -125,7 +134,12 @@ function Entry({
     )
   }
   return (
-    <li className="tl-session" data-status={status} data-selected={selected || undefined}>
+    <li
+      className="tl-session"
+      data-status={status}
+      data-unsent={isMarked || undefined}
+      data-selected={selected || undefined}
+    >
       <button
         type="button"
         className="tl-session-open"
@@ -137,9 +151,7 @@ function Entry({
         </span>{' '}
         <span className="tl-session-meta">
           {icon && <Icon name={icon} />}
-          {status === 'idle' && updatedAt !== undefined
-            ? labels.format.date(updatedAt)
-            : labels.sessionStatus[status]}
+          {describe()}
         </span>
       </button>
       {onDelete && (

@@ -1,13 +1,15 @@
 // What the user can ask of a session besides sending a message.
 import { TurnlineError } from '../../net/errors.ts'
+import { isOpen } from '../timeline/timeline.ts'
 import { showRecord } from './show.ts'
 import type { Connector } from './connection.ts'
+import type { OutboxControls } from './outbox.ts'
 import type { Store } from './store.ts'
 import type { Answer, Transport } from './transport.ts'
 
 /** Each rejects with a `TurnlineError` if it cannot be done. */
 export interface Commands {
-  /** Stops the turn. Messages that were waiting for it are left to the user. */
+  /** Stops the turn, and any request with a message in it. Messages that were waiting are left to the user. */
   readonly cancel: () => Promise<void>
   readonly respond: (answer: Answer) => Promise<void>
   readonly suspend: () => Promise<void>
@@ -22,10 +24,10 @@ interface CommandOptions {
   readonly transport: Transport
   readonly store: Store
   readonly connector: Connector
-  readonly haltOutbox: () => void
+  readonly outbox: Pick<OutboxControls, 'halt' | 'stop' | 'hasLeft'>
 }
 
-export function createCommands({ transport, store, connector, haltOutbox }: CommandOptions): Commands {
+export function createCommands({ transport, store, connector, outbox }: CommandOptions): Commands {
   const { connect } = connector
   /** The calls whose answers are on their way. `undefined` stands for an answer to the whole turn. */
   const answering = new Set<string | undefined>()
@@ -49,17 +51,26 @@ export function createCommands({ transport, store, connector, haltOutbox }: Comm
     if (isSending || turns.at(-1)?.outcome === 'running')
       throw new TurnlineError('session_busy', 'Versions cannot be changed while a turn is running.')
     // A queued message was written to follow the version that was shown.
-    haltOutbox()
+    outbox.halt()
+  }
+
+  async function cancel(): Promise<void> {
+    const connection = connect()
+    const { turns, pending } = store.timeline()
+    const isOnlySending = !isOpen(turns.at(-1)?.outcome) && pending.some(({ phase }) => phase === 'sending')
+    if (!isOnlySending && !connection.cancel) unsupported('cancel')
+    outbox.halt()
+    // The backend hears of it before the request is aborted, so that it can tell a stop from a discard.
+    const cancelling = !isOnlySending || outbox.hasLeft() ? connection.cancel?.() : undefined
+    outbox.stop()
+    // A message that has left may have started a turn. If it has not, the backend has nothing to cancel and may say so.
+    if (isOnlySending) cancelling?.catch(() => {})
+    else await cancelling
   }
 
   return {
     respond,
-    async cancel() {
-      const connection = connect()
-      if (!connection.cancel) unsupported('cancel')
-      haltOutbox()
-      await connection.cancel()
-    },
+    cancel,
     suspend: async () => connect().suspend?.() ?? unsupported('suspend'),
     resume: async () => connect().resume?.() ?? unsupported('resume'),
     async showVersion(turnId, index) {

@@ -25,6 +25,7 @@ interface ConnectorOptions {
   readonly lifetime: Lifetime
   readonly database?: Database
   readonly remember: SessionLink['remember']
+  readonly beforeFirstOpen: () => void
   readonly onFirstOpen: () => void
 }
 
@@ -61,7 +62,8 @@ export function createConnector(options: ConnectorOptions): Connector {
   function connect(): Connection {
     if (current?.connection && !current.controller.signal.aborted) return current.connection
     const isFirst = !current
-    if (!isFirst) store.setState({ connection: 'connecting', error: undefined })
+    if (isFirst) options.beforeFirstOpen()
+    else store.setState({ connection: 'connecting', error: undefined })
     const attempt: Attempt = { controller: new AbortController(), hasHistory: false }
     if (lifetime.signal.aborted) attempt.controller.abort()
     current = attempt

@@ -13,6 +13,12 @@ export interface Courier {
   readonly pump: () => void
   /** Leaves every queued message to the user, as `undelivered`. */
   readonly halt: () => void
+  /** Gives up on every request, and leaves its message to the user. */
+  readonly stop: () => void
+  /** Gives up on the request with this message in it, if there is one. The message stays as it is. */
+  readonly abort: (id: string) => void
+  /** Whether a message in a request that is still unanswered may have reached the backend. */
+  readonly hasLeft: () => boolean
   /** Sends nothing until the history has loaded, or has failed to. */
   readonly waitForHistory: () => Promise<void>
   /** Logs a message with another phase. Its `error` and `accepted` are dropped unless `change` has them. */
@@ -27,33 +33,37 @@ export interface CourierOptions {
   readonly signal: AbortSignal
   /** The backend starts one turn for a message, however often it is sent. */
   readonly idempotent: boolean
+  /** A new chat's `send` only opens a session, so its message does not leave. */
+  readonly isNewChat: boolean
+  /** Whether a message is another tab's to send. */
+  readonly isForeign: (id: string) => boolean
+  /** Waits until only this tab can send a message, and gives it with its files. Absent if there is nothing to wait for. */
+  readonly prepare: (message: PendingMessage) => Promise<PendingMessage> | undefined
 }
 
 type PhaseChange = Pick<PendingMessage, 'phase'> & Partial<PendingMessage>
 
 /** A request with a message in it. If the user stops the turn meanwhile, a refused message is not queued again. */
 interface Request {
+  readonly controller: AbortController
   halted: boolean
+  wasSent: boolean
 }
 
 /** What the courier is doing about the message that starts the next turn. Only when `idle` does it take another. */
-type Activity =
-  | { readonly state: 'idle' }
-  | { readonly state: 'waiting-for-history' }
-  | { readonly state: 'sending'; readonly request: Request }
-  | { readonly state: 'backing-off' }
-
-/** How far a message for the running turn has got. The backend's echo of it then takes it out of `pending`. */
-type Handover = { readonly state: 'offered'; readonly request: Request } | { readonly state: 'awaiting-echo' }
+type Activity = 'idle' | 'waiting-for-history' | 'sending' | 'backing-off'
 
 /** About two minutes of `session_busy`, after which the message is left to the user. */
 const MAX_BUSY_REFUSALS = 40
 const BUSY_BACKOFF = { baseDelayMs: 125, maxDelayMs: 6000 }
 
-export function createCourier({ store, connector, signal, idempotent }: CourierOptions): Courier {
-  let activity: Activity = { state: 'idle' }
-  /** By the message's id. */
-  const handovers = new Map<string, Handover>()
+export function createCourier(options: CourierOptions): Courier {
+  const { store, connector, signal, idempotent, isForeign } = options
+  let activity: Activity = 'idle'
+  /** The unanswered requests, by their messages' ids. */
+  const requests = new Map<string, Request>()
+  /** The messages that the running turn has taken. The backend's echo of each takes it out of `pending`. */
+  const awaitingEcho = new Set<string>()
   /**
    * When a turn fails or is stopped, the messages queued behind it go back to the user. But a user who sends after
    * seeing it fail means to go on. This is the last turn that had ended at the time of a send, so it halts nothing.
@@ -68,8 +78,7 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   const skipsQueue = (message: PendingMessage) => idempotent && message.possiblyDelivered === true
 
   function setPhase(message: PendingMessage, change: PhaseChange): PendingMessage {
-    const { id, text, files, replaces, delivery, possiblyDelivered } = message
-    const changed = { id, text, files, replaces, delivery, possiblyDelivered, ...change }
+    const changed = { ...message, error: undefined, accepted: undefined, ...change }
     store.append([localRecord('pending', { message: changed })])
     store.flush()
     return changed
@@ -90,6 +99,8 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   }
 
   function requeue(message: PendingMessage, { halted }: Request): void {
+    // A history that has just loaded may have the message already.
+    if (!find(message.id)) return
     setPhase(message, { delivery: 'follow-up', phase: halted ? 'undelivered' : 'queued' })
   }
 
@@ -102,33 +113,62 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
     // An edit is for another version, so it never enters the running turn.
     if (turn?.outcome === 'running' && connection[method] && message.replaces === undefined) {
       const sending = setPhase(message, { delivery, phase: 'sending' })
-      void handOver(sending, async () => connection[method]?.(sending))
+      void handOver(sending, async (ready) => connection[method]?.(ready))
     } else {
       setPhase(message, { delivery: 'follow-up', phase: 'queued' })
     }
     pump()
   }
 
-  async function handOver(message: PendingMessage, offer: () => Promise<void>): Promise<void> {
-    const request = { halted: false }
-    handovers.set(message.id, { state: 'offered', request })
+  function begin({ id }: PendingMessage): Request {
+    const request = { controller: new AbortController(), halted: false, wasSent: false }
+    requests.set(id, request)
+    return request
+  }
+
+  function end({ id }: PendingMessage, request: Request): void {
+    if (requests.get(id) === request) requests.delete(id)
+  }
+
+  /** Rejects as soon as the request is aborted, whether or not the transport heeds its signal. */
+  function unlessAborted<T>({ controller }: Request, work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      work.then(resolve, reject)
+      controller.signal.throwIfAborted()
+      controller.signal.addEventListener('abort', reject)
+    })
+  }
+
+  /** Only the user or another tab aborts a request, and whoever does so also says what becomes of its message. */
+  const wasAborted = ({ controller }: Request) => controller.signal.aborted
+
+  async function handOver(
+    message: PendingMessage,
+    offer: (ready: PendingMessage) => Promise<void>,
+  ): Promise<void> {
+    const request = begin(message)
     try {
-      await offer()
-      handovers.set(message.id, { state: 'awaiting-echo' })
+      const preparing = options.prepare(message)
+      const ready = preparing ? await unlessAborted(request, preparing) : message
+      if (wasAborted(request)) return
+      request.wasSent = true
+      await unlessAborted(request, offer(ready))
+      awaitingEcho.add(message.id)
     } catch (error) {
-      handovers.delete(message.id)
+      if (wasAborted(request)) return
       // Busy means here that the run ended first, so the message starts the next turn.
       if (isBusy(error)) requeue(message, request)
-      else fail(message, error, true)
+      else fail(message, error, request.wasSent)
+    } finally {
+      end(message, request)
+      pump()
     }
-    pump()
   }
 
   /** Once a run is over, no echo will come for what was handed to it. */
   function giveUpOnEchoes(): void {
-    for (const [id, { state }] of handovers) {
-      if (state !== 'awaiting-echo') continue
-      handovers.delete(id)
+    for (const id of awaitingEcho) {
+      awaitingEcho.delete(id)
       const message = find(id)
       if (message?.phase === 'sending') setPhase(message, { phase: 'undelivered', possiblyDelivered: true })
     }
@@ -140,8 +180,9 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
     if (!timeline.pending.length || signal.aborted) return
     const turn = timeline.turns.at(-1)
     if (turn?.outcome !== 'running') giveUpOnEchoes()
-    const next = store.timeline().pending.find(isQueuedHere)
-    if (!next || activity.state !== 'idle') return
+    const next = store.timeline().pending.find((message) => isQueuedHere(message) || isForeign(message.id))
+    // Another tab's message keeps its place in the queue.
+    if (!next || isForeign(next.id) || activity !== 'idle') return
     if (!skipsQueue(next)) {
       if (isOccupied(timeline)) return
       const endedBadly = turn && !isOpen(turn.outcome) && turn.outcome !== 'succeeded'
@@ -151,23 +192,28 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
   }
 
   async function deliver(message: PendingMessage): Promise<void> {
-    const request = { halted: false }
-    let wasSent = false
-    activity = { state: 'sending', request }
+    const request = begin(message)
+    activity = 'sending'
     setPhase(message, { phase: 'sending' })
     try {
-      await connector.historyLoaded()
+      const preparing = options.prepare(message)
+      const ready = preparing ? await unlessAborted(request, preparing) : message
+      await unlessAborted(request, connector.historyLoaded())
+      if (wasAborted(request) || !find(message.id)) return
       const timeline = store.timeline()
       const occupied = isOccupied(timeline)
       if (request.halted || (occupied && !skipsQueue(message))) return requeue(message, request)
       if (!occupied) acknowledgedTurnId = timeline.turns.at(-1)?.id
-      wasSent = true
-      await connector.connect().send(message)
+      request.wasSent = !options.isNewChat
+      await unlessAborted(request, connector.connect().send(ready, request.controller.signal))
     } catch (error) {
+      end(message, request)
+      if (wasAborted(request)) return
       if (isBusy(error)) await retryLater(message, error, request)
-      else failAndHalt(message, error, wasSent)
+      else failAndHalt(message, error, request.wasSent)
     } finally {
-      activity = { state: 'idle' }
+      end(message, request)
+      activity = 'idle'
       pump()
     }
   }
@@ -178,7 +224,7 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
     const count = refusals?.id === message.id ? refusals.count + 1 : 1
     if (count === MAX_BUSY_REFUSALS) return failAndHalt(message, error, true)
     refusals = { id: message.id, count }
-    activity = { state: 'backing-off' }
+    activity = 'backing-off'
     requeue(message, request)
     await sleep(backoff(count, BUSY_BACKOFF), signal).catch(() => {})
   }
@@ -191,20 +237,35 @@ export function createCourier({ store, connector, signal, idempotent }: CourierO
 
   function halt(): void {
     refusals = undefined
-    if (activity.state === 'sending') activity.request.halted = true
-    for (const handover of handovers.values())
-      if (handover.state === 'offered') handover.request.halted = true
-    for (const message of store.timeline().pending.filter(isQueuedHere))
-      setPhase(message, { phase: 'undelivered' })
+    for (const request of requests.values()) request.halted = true
+    for (const message of store.timeline().pending)
+      if (isQueuedHere(message) && !isForeign(message.id)) setPhase(message, { phase: 'undelivered' })
+  }
+
+  function abort(id: string): void {
+    requests.get(id)?.controller.abort()
+    requests.delete(id)
+  }
+
+  function stop(): void {
+    for (const message of store.timeline().pending) {
+      const { id, phase } = message
+      if (phase !== 'sending' || awaitingEcho.has(id)) continue
+      const possiblyDelivered = requests.get(id)?.wasSent || isForeign(id) || message.possiblyDelivered
+      abort(id)
+      if (find(id)) setPhase(message, { phase: 'undelivered', possiblyDelivered })
+    }
   }
 
   async function waitForHistory(): Promise<void> {
-    activity = { state: 'waiting-for-history' }
+    activity = 'waiting-for-history'
     await connector.historyLoaded().catch(() => {})
-    activity = { state: 'idle' }
+    activity = 'idle'
   }
 
-  return { submit, pump, halt, waitForHistory, setPhase, reject }
+  const hasLeft = () => [...requests.values()].some(({ wasSent }) => wasSent)
+
+  return { submit, pump, halt, stop, abort, hasLeft, waitForHistory, setPhase, reject }
 }
 
 /** As opposed to one in the backend's own queue. */

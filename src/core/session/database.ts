@@ -1,5 +1,5 @@
 // One user's part of the browser's IndexedDB, for what is too large or too frequent for Web Storage.
-import { type IDBPDatabase, openDB } from 'idb'
+import type * as IndexedDb from './indexedDb.ts'
 
 /** A path, such as `['journal', url, sessionId]`. Rows come back in the order of their keys. */
 export type RowKey = readonly (string | number)[]
@@ -24,44 +24,30 @@ export interface Database {
   }) => Promise<void>
 }
 
-const NAME = 'turnline'
-const FORMAT_VERSION = 1
-const ROWS = 'rows'
+export const DATABASE_NAME = 'turnline'
 
-/** `undefined` where there is no IndexedDB, as on a server. Nothing is opened until the first read or write. */
-export function createDatabase(owner: string, isLasting: boolean): Database | undefined {
+/** Kept, since a second `import()` can take a task to resolve, and a page that is closing has none left. */
+let indexedDb: typeof IndexedDb | undefined
+
+async function load(): Promise<typeof IndexedDb> {
+  indexedDb ??= await import('./indexedDb.ts')
+  return indexedDb
+}
+
+/**
+ * `undefined` where there is no IndexedDB, as on a server. Nothing is opened until the first read or write, and
+ * nothing is written once `signal` has aborted.
+ */
+export function createDatabase(
+  owner: string,
+  isLasting: boolean,
+  signal?: AbortSignal,
+): Database | undefined {
   if (!('indexedDB' in globalThis)) return undefined
-  let opening: Promise<IDBPDatabase> | undefined
-
-  function open(): Promise<IDBPDatabase> {
-    opening ??= openDB(NAME, FORMAT_VERSION, {
-      upgrade(database) {
-        database.createObjectStore(ROWS)
-      },
-    })
-    return opening
-  }
-
-  /** A list sorts after every string and number, so the empty list is above all keys that go on from the prefix. */
-  const rangeOf = (prefix: RowKey) => IDBKeyRange.bound([owner, ...prefix], [owner, ...prefix, []])
-
   return {
     owner,
     isLasting,
-    async read(prefix) {
-      const database = await open()
-      return database.getAll(ROWS, rangeOf(prefix))
-    },
-    async write({ remove = [], put = [] }) {
-      const database = await open()
-      const transaction = database.transaction(ROWS, 'readwrite')
-      const requests = [
-        ...remove.map((prefix) => transaction.store.delete(rangeOf(prefix))),
-        ...put.map((row) => transaction.store.put(row, [owner, ...row.key])),
-      ]
-      // Without this, the browser waits to hear from the page again, and a page that is closing would lose the write.
-      transaction.commit()
-      await Promise.all([...requests, transaction.done])
-    },
+    read: async (prefix) => (await load()).read(owner, prefix),
+    write: async (change) => (await load()).write(owner, change, signal),
   }
 }

@@ -1,13 +1,13 @@
 // What the user has typed and not sent.
 import type { OutgoingMessage } from '../timeline/timeline.ts'
-import type { DraftExtras, EntryStore } from './storage.ts'
+import type { DraftExtras, EntryStore } from './entry.ts'
 
 /** A change to the draft reaches subscribers, but is no change of the session's state. */
 export interface Draft {
   readonly getDraft: () => string
   /** Emptying the text also drops the extras, unless `keepExtras`. Pass that where the user can see them. */
   readonly setDraft: (text: string, options?: { readonly keepExtras?: boolean }) => void
-  /** The files and `replaces` of a message that `edit` took back. A `send` of the draft's text has them too. */
+  /** The attached files, and the `replaces` of a message that `edit` took back. A `send` of the draft's text has them too. */
   readonly getDraftExtras: () => DraftExtras | undefined
   /** A field that `change` leaves out stays as it is. */
   readonly changeDraftExtras: (change: DraftExtras) => void

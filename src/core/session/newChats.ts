@@ -33,6 +33,18 @@ interface Slot {
   home?: number
 }
 
+const SLOT_NAME = ' new chat '
+
+/** What stands for a session's id in the names of a slot's items in storage. */
+export function nameOfSlot(slot: number): string {
+  return slot === 0 ? '' : SLOT_NAME + slot
+}
+
+/** The reverse of `nameOfSlot`. `undefined` for a session's id. */
+export function slotOf(name: string): number | undefined {
+  return name === '' || name.startsWith(SLOT_NAME) ? Number(name.slice(SLOT_NAME.length)) : undefined
+}
+
 /** `isOpening` says whether a slot's first message is still on its way. */
 export function createSlots(isOpening: (slot: number) => boolean): Slots {
   const slots = new Map<number, Slot>()

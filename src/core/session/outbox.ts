@@ -2,20 +2,23 @@
 // This is what the user can do with them. The courier does the sending.
 import { TurnlineError } from '../../net/errors.ts'
 import { randomId } from '../../util/id.ts'
-import { buildTimeline } from '../timeline/fold.ts'
 import { localRecord } from '../timeline/local.ts'
 import {
+  type Attachment,
   type Delivery,
   isRetractable,
   type OutgoingMessage,
   type PendingMessage,
 } from '../timeline/timeline.ts'
 import type { Connector } from './connection.ts'
-import { createCourier } from './courier.ts'
+import { type Courier, createCourier } from './courier.ts'
 import type { DraftControls } from './drafts.ts'
+import type { EntryStore } from './entry.ts'
+import { isPacked } from './files.ts'
 import type { Notes } from './notes.ts'
-import type { EntryStore } from './storage.ts'
+import type { Place } from './place.ts'
 import type { Store } from './store.ts'
+import { createStoredMessages, isUnderway, type StoredMessages } from './storedMessages.ts'
 import type { Transport } from './transport.ts'
 
 export interface SendOptions extends Pick<OutgoingMessage, 'files' | 'replaces'> {
@@ -33,7 +36,7 @@ export interface Outbox {
   readonly send: (text: string, options?: SendOptions) => void
   /** Sends an undelivered or failed message again. */
   readonly retry: (id: string) => void
-  /** Drops a pending message, unless it is on its way or in the backend's queue. */
+  /** Drops a pending message, unless it is in the backend's queue. A request with it is aborted. */
   readonly discard: (id: string) => void
   /** Takes a pending message back into the draft, ahead of what is there. Its `files` and `replaces` go with it. */
   readonly edit: (id: string) => void
@@ -41,14 +44,11 @@ export interface Outbox {
   readonly adopt: (messages: readonly PendingMessage[]) => void
 }
 
-export interface OutboxControls extends Outbox {
-  /** Sends the next queued message, if its time has come. */
-  readonly pump: () => void
-  /** Leaves every queued message to the user. */
-  readonly halt: () => void
-  /** Writes the pending messages to storage. */
-  readonly save: () => void
-  /** Brings back the messages that were in storage when the session was made, in such a way that none goes out twice. */
+export interface OutboxControls
+  extends Outbox, Pick<Courier, 'pump' | 'halt' | 'stop' | 'hasLeft'>, Pick<StoredMessages, 'save' | 'pull'> {
+  /** Drops every pending message. */
+  readonly clear: () => void
+  /** Brings back the messages that are in storage, in such a way that none goes out twice. */
   readonly restore: () => Promise<void>
 }
 
@@ -56,17 +56,29 @@ interface OutboxOptions {
   readonly transport: Transport
   readonly store: Store
   readonly connector: Connector
+  readonly place: Place
   readonly saved: EntryStore
+  readonly isNewChat: boolean
   readonly draft: DraftControls
   readonly notes: Notes
   readonly signal: AbortSignal
 }
 
 export function createOutbox(options: OutboxOptions): OutboxControls {
-  const { transport, store, connector, saved, draft, notes, signal } = options
+  const { transport, store, connector, place, saved, isNewChat, draft, notes, signal } = options
   const { idempotent = false } = transport
-  const courier = createCourier({ store, connector, signal, idempotent })
-  const storedRecords = saved.getState().pending
+  const stored = createStoredMessages({
+    place,
+    name: saved.name,
+    dialect: transport.dialect,
+    store,
+    signal,
+    isNewChat,
+    onTaken: (id) => courier.abort(id),
+    onOrphan: restoreMessage,
+  })
+  const { isForeign } = stored
+  const courier = createCourier({ store, connector, signal, idempotent, isNewChat, isForeign, prepare })
 
   const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
 
@@ -87,14 +99,26 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     if (files?.length && !transport.attachments && !transport.takesFiles)
       return 'This backend takes no files.'
     const lost = files?.find(({ url }) => url === undefined)
-    if (lost)
-      return `${lost.name ?? 'A file'} was too large to keep through the reload. Edit the message, and attach it again.`
+    if (lost) return describeLoss(lost)
     if (replaces !== undefined && !connection.replace)
       return 'This backend cannot edit or regenerate a message.'
     return undefined
   }
 
+  function prepare(message: PendingMessage): Promise<PendingMessage> | undefined {
+    const claimed = stored.claimed(message.id)
+    if (!claimed && !message.files?.some(isPacked)) return undefined
+    return Promise.all([place.files.unpack(message.files), claimed]).then(([files]) => {
+      // Another tab may have just discarded the message, which aborts its request.
+      stored.pull()
+      const lost = files?.find(isPacked)
+      if (lost) throw new TurnlineError('unsupported', describeLoss(lost))
+      return { ...message, files }
+    })
+  }
+
   function send(text: string, { delivery = 'follow-up', key, ...given }: SendOptions = {}): void {
+    if (key !== undefined) saved.pull()
     const { keys } = saved.getState()
     if (key !== undefined && keys.includes(key)) return
     const extras = given.replaces === undefined ? draft.takeExtrasFor(text) : undefined
@@ -114,7 +138,8 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
 
   function discard(id: string): void {
     const message = find(id)
-    if (!message || !isRetractable(message)) return
+    if (!message || (message.accepted && isUnderway(message))) return
+    courier.abort(id)
     remove(message)
     if (message.phase === 'failed') clearError()
   }
@@ -122,23 +147,23 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
   function restoreMessage(message: PendingMessage): void {
     const { phase } = message
     const possiblyDelivered = phase === 'sending' || message.possiblyDelivered
-    if (phase === 'failed' || phase === 'undelivered') courier.setPhase(message, message)
-    else if (idempotent) courier.setPhase(message, { phase: 'queued', possiblyDelivered })
-    // On any other backend the user decides, since a copy of this tab could send the same message.
+    if (idempotent) courier.setPhase(message, { phase: 'queued', possiblyDelivered })
+    // On any other backend the user decides, since storage may lag behind what the page that is gone had sent.
     else
       courier.setPhase(message, { phase: phase === 'queued' ? 'undelivered' : 'failed', possiblyDelivered })
+    queueMicrotask(courier.pump)
   }
 
   async function restore(): Promise<void> {
-    const { pending } = buildTimeline(storedRecords, transport.dialect)
-    if (!pending.length) return
-    for (const message of pending) if (!message.accepted) restoreMessage(message)
+    const accepted = stored.restore()
+    if (!accepted.length && !store.timeline().pending.length) return
     await courier.waitForHistory()
-    // A history says for itself what became of the messages that the backend had queued. Without one, they are lost.
-    if (!store.timeline().turns.length) {
-      for (const message of pending) {
-        if (message.accepted) courier.setPhase({ ...message, id: randomId() }, { phase: 'undelivered' })
-      }
+    if (signal.aborted) return
+    for (const message of accepted) {
+      // A history says for itself what became of the messages that the backend had queued. Without one, they are lost.
+      if (!store.timeline().turns.length)
+        courier.setPhase({ ...message, id: randomId() }, { phase: 'undelivered' })
+      if (!find(message.id)) stored.remove(message.id)
     }
     courier.pump()
   }
@@ -149,9 +174,16 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     restore,
     pump: courier.pump,
     halt: courier.halt,
-    save() {
-      const { pending } = store.getState().timeline
-      saved.setState({ pending: pending.map((message) => localRecord('pending', { message })) })
+    stop: courier.stop,
+    hasLeft: courier.hasLeft,
+    save: stored.save,
+    pull: stored.pull,
+    clear() {
+      for (const { id } of store.timeline().pending) {
+        courier.abort(id)
+        store.append([localRecord('discard', { id })])
+      }
+      store.flush()
     },
     edit(id) {
       const message = find(id)
@@ -162,7 +194,7 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     adopt(messages) {
       connector.connect()
       for (const message of messages) {
-        if (message.phase === 'sending' || message.phase === 'queued') submit(message)
+        if (isUnderway(message)) submit(message)
         else courier.setPhase(message, { ...message, accepted: undefined })
       }
     },
@@ -175,4 +207,8 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
       submit({ ...message, id: randomId() })
     },
   }
+}
+
+function describeLoss({ name = 'A file' }: Attachment): string {
+  return `${name} could not be kept in this browser. Edit the message, and attach it again.`
 }

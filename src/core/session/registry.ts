@@ -1,12 +1,17 @@
 // The open sessions of one user on one backend, so that all views of a session share one store and one connection.
+import { createStore, type StoreApi } from 'zustand/vanilla'
 import { createEmitter } from '../../util/emitter.ts'
 import { randomId } from '../../util/id.ts'
 import { createWeakCache } from '../../util/weakCache.ts'
-import { createDatabase } from './database.ts'
-import { createSlots, type NewChat } from './newChats.ts'
+import type { Database } from './database.ts'
+import { parseItem } from './entry.ts'
+import { createSlots, nameOfSlot, type NewChat, slotOf } from './newChats.ts'
+import { holdPage } from './page.ts'
+import { createPlace, entryName, type SessionsOptions } from './place.ts'
 import { createSessionStore, hasMessageToSend, type SessionStore } from './session.ts'
-import { createDraftStorage, type DraftStorage, entryName, openEntry, readEntry } from './storage.ts'
+import { customStorages } from './storage.ts'
 import type { Connection, SessionLink, Transport } from './transport.ts'
+import type { StorageState } from './upkeep.ts'
 
 /** A session's id, or a new chat, whose first message opens a session. `undefined` is the first new chat on screen. */
 export type SessionRef = string | NewChat | undefined
@@ -32,35 +37,77 @@ export interface Sessions {
   /** A new chat has become a session. This and `onTurnChange` return a function that stops listening. */
   onOpened(listener: (sessionId: string, chat: NewChat | undefined) => void): () => void
   onTurnChange(listener: (sessionId: string | undefined) => void): () => void
+  /** The user's part of IndexedDB. Absent on a server, and with `storage: false`. */
+  readonly database?: Database
+  readonly storageState: Pick<StoreApi<StorageState>, 'getState' | 'subscribe'>
+  /**
+   * In a browser, opens the sessions that have something left to send or save, and looks after storage until `close`.
+   * The first `get` calls it. Never call it during a render.
+   */
+  start(): void
   close(): void
   /** Closes every session with no last save, since that would be made as whoever is signed in now. */
   signOut(): void
 }
 
-export interface SessionsOptions {
-  /** The user's id, which keeps their stored drafts apart from another's. */
-  readonly scope?: string
-  /** Where drafts and unsent messages outlast a reload. Default `sessionStorage`; `false` keeps them in memory. */
-  readonly storage?: DraftStorage | false
-}
-
-/** A session's id, or the number of a new chat's slot. */
-type Key = string | number
-
-export function createSessions(transport: Transport, options: SessionsOptions = {}): Sessions {
-  const stores = new Map<Key, SessionStore>()
-  const preloaded = createWeakCache<Key, SessionStore>()
-  const storage = createDraftStorage(options.storage)
-  const database =
-    options.scope && options.storage !== false ? createDatabase(options.scope, true) : undefined
-  const slots = createSlots((slot) => hasMessageToSend(stores.get(slot)?.getState().timeline.pending ?? []))
+/** `pageId` stands in for a missing scope. A provider passes the same one for as long as it is mounted. */
+export function createSessions(
+  transport: Transport,
+  options: SessionsOptions = {},
+  pageId?: string,
+): Sessions {
+  /** By a session's id, or the name of a new chat's slot. */
+  const stores = new Map<string, SessionStore>()
+  const preloaded = createWeakCache<string, SessionStore>()
+  const signedIn = new AbortController()
+  const place = createPlace(transport.dialect.name, options, signedIn.signal, pageId)
+  const storageState = createStore<StorageState>(() => ({ unsent: {} }))
+  const slots = createSlots((slot) =>
+    hasMessageToSend(stores.get(nameOfSlot(slot))?.getState().timeline.pending ?? []),
+  )
+  const unsavedChanged = createEmitter<[]>()
+  const removed = createEmitter<[string]>()
   const opened = createEmitter<[string, NewChat | undefined]>()
   const turnChanged = createEmitter<[string | undefined]>()
   /** A new chat may now stand for another store. */
   const slotsChanged = createEmitter<[]>()
 
-  const findKey = (session: SessionRef): Key => (typeof session === 'string' ? session : slots.find(session))
-  const get = (session: SessionRef) => storeAt(typeof session === 'string' ? session : slots.take(session))
+  /** Present from `start` until `close`. */
+  let running: AbortController | undefined
+
+  const findKey = (session: SessionRef) =>
+    typeof session === 'string' ? session : nameOfSlot(slots.find(session))
+  const get = (session: SessionRef) =>
+    typeof session === 'string' ? storeAt(session) : slotAt(slots.take(session))
+  const slotAt = (slot: number) => storeAt(nameOfSlot(slot))
+
+  function start(): void {
+    if (running || signedIn.signal.aborted || !('window' in globalThis)) return
+    running = new AbortController()
+    const { signal } = running
+    if (options.storage) customStorages.add(options.storage)
+    if (place.pageId) holdPage({ backend: place.backend, id: place.pageId }, signal)
+    const upkeep = {
+      transport,
+      place,
+      signal,
+      state: storageState,
+      stores,
+      storeAt,
+      onUnsavedChange: unsavedChanged.on,
+      onRemoved: removed.on,
+    }
+    // Sessions work without it, as they must if the network fails before it has loaded.
+    import('./upkeep.ts').then(
+      ({ startUpkeep }) => startUpkeep(upkeep),
+      () => {},
+    )
+  }
+
+  function stop(): void {
+    running?.abort()
+    running = undefined
+  }
 
   function peek(session: SessionRef): SessionStore | undefined {
     const key = findKey(session)
@@ -74,30 +121,29 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     return store
   }
 
-  function entryNameOf(key: Key): string {
-    const newChatName = key === 0 ? '' : ` new chat ${key}`
-    return entryName(options.scope ?? '', transport.dialect.name, typeof key === 'string' ? key : newChatName)
-  }
-
-  function storeAt(key: Key): SessionStore {
+  function storeAt(key: string): SessionStore {
+    start()
     const store = stores.get(key) ?? preloaded.get(key) ?? createStoreFor(key)
     preloaded.delete(key)
     stores.set(key, store)
     return store
   }
 
-  function createStoreFor(key: Key): SessionStore {
-    const sessionId = typeof key === 'string' ? key : undefined
-    const source = typeof key === 'string' ? transport : newChatTransport(key)
-    const store: SessionStore = createSessionStore(source, sessionId ?? '', {
-      saved: openEntry(storage, entryNameOf(key)),
-      database,
-      onTurnChange: () => turnChanged.emit(sessionId),
+  function createStoreFor(key: string): SessionStore {
+    const slot = slotOf(key)
+    const isNewChat = slot !== undefined
+    const store: SessionStore = createSessionStore(isNewChat ? newChatTransport(slot) : transport, key, {
+      place,
+      isNewChat,
+      onTurnChange: () => turnChanged.emit(isNewChat ? undefined : key),
       onPendingChange() {
-        if (typeof key === 'number') queueMicrotask(() => moveBackTo(key))
+        if (isNewChat) queueMicrotask(() => moveBackTo(slot))
       },
+      onUnsavedChange: unsavedChanged.emit,
+      onRemoved: () => removed.emit(key),
       onClose() {
         if (stores.get(key) === store) stores.delete(key)
+        unsavedChanged.emit()
       },
     })
     return store
@@ -108,10 +154,11 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     function connect(link: SessionLink): Connection {
       link.setState('live')
       return {
-        async send({ id: key }) {
-          const sessionId = (await transport.open?.({ key, signal: link.signal })) ?? randomId()
-          link.signal.throwIfAborted()
-          const newChat = storeAt(slot)
+        async send({ id: key }, stopped = link.signal) {
+          const signal = AbortSignal.any([link.signal, stopped])
+          const sessionId = (await transport.open?.({ key, signal })) ?? randomId()
+          signal.throwIfAborted()
+          const newChat = slotAt(slot)
           newChat.moveTo(storeAt(sessionId))
           newChat.close()
           opened.emit(sessionId, slots.ownerOf(slot))
@@ -126,7 +173,7 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
   function moveBackTo(slot: number): void {
     const left = slots.moveBackTo(slot)
     if (left === undefined) return
-    storeAt(left).moveTo(storeAt(slot))
+    slotAt(left).moveTo(slotAt(slot))
     slotsChanged.emit()
   }
 
@@ -155,11 +202,12 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     peek,
     preload,
     peekDraft: (session) =>
-      peek(session)?.getDraft() ?? readEntry(storage, entryNameOf(findKey(session))).draft,
+      peek(session)?.getDraft() ??
+      parseItem(place.storage.get(`${entryName(place.owner, place.backend, findKey(session))}:draft`)).draft,
     subscribe: (session, listener) =>
       typeof session === 'string' ? get(session).subscribe(listener) : subscribeToNewChat(session, listener),
     moveToNewChat(session) {
-      if (typeof session === 'string') get(session).moveTo(storeAt(slots.firstFree()), 'undelivered')
+      if (typeof session === 'string') get(session).moveTo(slotAt(slots.firstFree()), 'undelivered')
     },
     startNewChat() {
       slots.startOver()
@@ -167,11 +215,17 @@ export function createSessions(transport: Transport, options: SessionsOptions = 
     },
     onOpened: opened.on,
     onTurnChange: turnChanged.on,
+    database: place.database,
+    storageState,
+    start,
     signOut() {
+      signedIn.abort()
       for (const store of stores.values()) store.signOut()
+      stop()
     },
     close() {
       for (const store of stores.values()) store.close()
+      stop()
     },
   }
 }

@@ -2,13 +2,15 @@
 import { localRecord } from '../timeline/local.ts'
 import { type Commands, createCommands } from './commands.ts'
 import { createConnector } from './connection.ts'
-import type { Database } from './database.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
+import { openEntry } from './entry.ts'
 import { createLifetime, FORGET } from './lifetime.ts'
 import { createNotes } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
-import { createDraftStorage, openEntry, type EntryStore } from './storage.ts'
+import { createPlace, type Place } from './place.ts'
+import { migrate } from './released.ts'
 import { createStore, type SessionState } from './store.ts'
+import { isUnderway } from './storedMessages.ts'
 import type { Transport } from './transport.ts'
 
 /** One session. It does no I/O until it is subscribed to or sent to. */
@@ -27,6 +29,8 @@ export interface SessionStore extends Outbox, Draft, Commands {
   readonly reconnect: () => void
   /** The session is known to be gone, whether or not the backend says so here. */
   readonly markDeleted: () => void
+  /** As `markDeleted`, when the user has deleted it: its draft and unsent messages go too. */
+  readonly markRemoved: () => void
   /** Runs the removal of the session from wherever it is stored. Nothing is saved meanwhile, or once it has worked. */
   readonly remove: (removal: () => Promise<void>) => Promise<void>
   readonly close: () => void
@@ -36,11 +40,14 @@ export interface SessionStore extends Outbox, Draft, Commands {
 
 export interface SessionOptions {
   /** Default: nothing outlasts the session. */
-  readonly saved?: EntryStore
-  readonly database?: Database
+  readonly place?: Place
+  /** The session's id is then only the name of a new chat's slot. */
+  readonly isNewChat?: boolean
   /** A turn has begun, paused or ended, or the backend has said so of the session. */
   readonly onTurnChange?: () => void
   readonly onPendingChange?: () => void
+  readonly onUnsavedChange?: () => void
+  readonly onRemoved?: () => void
   readonly onClose?: () => void
 }
 
@@ -49,7 +56,9 @@ export function createSessionStore(
   sessionId: string,
   options: SessionOptions = {},
 ): SessionStore {
-  const { saved = openEntry(createDraftStorage(false), '') } = options
+  const { place = createPlace('', { storage: false }), isNewChat = false } = options
+  const { database } = place
+  const saved = openEntry(place, sessionId, isNewChat)
   const store = createStore(transport.dialect)
   const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
   const notes = createNotes(saved, store)
@@ -59,21 +68,43 @@ export function createSessionStore(
     sessionId,
     store,
     lifetime,
-    database: options.database,
+    database,
     remember: notes.remember,
+    beforeFirstOpen() {
+      migrate(place, sessionId)
+      saved.pull()
+      notes.load()
+    },
     onFirstOpen() {
       void outbox.restore()
+      globalThis.addEventListener?.('storage', pull)
     },
   })
-  const outbox = createOutbox({ transport, store, connector, saved, draft, notes, signal: lifetime.signal })
+  const outbox = createOutbox({
+    transport,
+    store,
+    connector,
+    place,
+    saved,
+    isNewChat,
+    draft,
+    notes,
+    signal: lifetime.signal,
+  })
 
   // This listener is the first, so a message is in storage before anything else hears of it or sends it.
   store.subscribe(onChange)
   store.beforeFlush(restoreNotes)
   lifetime.signal.addEventListener('abort', () => {
     store.cancelFlush()
+    globalThis.removeEventListener?.('storage', pull)
     options.onClose?.()
   })
+
+  function pull(): void {
+    saved.pull()
+    outbox.pull()
+  }
 
   function restoreNotes(): void {
     if (connector.hasHistory()) notes.restore()
@@ -84,6 +115,7 @@ export function createSessionStore(
     const last = previous.timeline
     // A list that was read as the turn ended may be from before the save.
     if (previous.unsaved && !state.unsaved) options.onTurnChange?.()
+    if (state.unsaved !== previous.unsaved) options.onUnsavedChange?.()
     if (timeline === last || !connector.wasOpened() || lifetime.signal.aborted) return
     if (timeline.pending !== last.pending) {
       outbox.save()
@@ -116,6 +148,12 @@ export function createSessionStore(
     outbox.halt()
   }
 
+  function markRemoved(): void {
+    markDeleted()
+    outbox.clear()
+    saved.clear()
+  }
+
   async function remove(removal: () => Promise<void>): Promise<void> {
     connector.forget()
     try {
@@ -124,8 +162,14 @@ export function createSessionStore(
       if (connector.wasOpened()) connector.connect()
       throw error
     }
-    markDeleted()
-    if (options.database) await transport.kept?.(options.database).remove(sessionId)
+    markRemoved()
+    options.onRemoved?.()
+    // The session is gone from where it counts, even if the browser's storage is blocked.
+    if (database)
+      await transport
+        .kept?.(database)
+        .remove(sessionId)
+        .catch(() => {})
   }
 
   function moveTo(other: SessionStore, phase?: 'undelivered'): void {
@@ -143,7 +187,7 @@ export function createSessionStore(
   }
 
   return {
-    ...createCommands({ transport, store, connector, haltOutbox: outbox.halt }),
+    ...createCommands({ transport, store, connector, outbox }),
     getState: store.getState,
     subscribe,
     send: outbox.send,
@@ -166,6 +210,7 @@ export function createSessionStore(
       connector.connect()
     },
     markDeleted,
+    markRemoved,
     remove,
     close: () => lifetime.close(),
     signOut: () => lifetime.close(FORGET),
@@ -174,7 +219,7 @@ export function createSessionStore(
 
 /** Whether a message is on its way, or will leave by itself. */
 export function hasMessageToSend(pending: SessionState['timeline']['pending']): boolean {
-  return pending.some(({ phase }) => phase === 'sending' || phase === 'queued')
+  return pending.some(isUnderway)
 }
 
 function hasTurnChanged({ timeline }: SessionState, { timeline: last }: SessionState): boolean {

@@ -1,138 +1,101 @@
-// What a session keeps in the browser's storage, through a reload and a switch of session.
-import * as v from 'valibot'
-import { createStore, type StoreApi } from 'zustand/vanilla'
+// Web Storage, or the app's stand-in for it, made safe to use when it is off, blocked or full.
+import { createEmitter } from '../../util/emitter.ts'
 import { parseJson } from '../../util/json.ts'
-import { optionalText } from '../../util/schema.ts'
-import { readFiles } from '../timeline/local.ts'
-import type { OutgoingMessage } from '../timeline/timeline.ts'
 
-/** What a pending message had besides its text, once it has been taken back into the draft. */
-export type DraftExtras = Pick<OutgoingMessage, 'files' | 'replaces'>
-
-export interface SessionEntry {
-  readonly draft: string
-  readonly extras?: DraftExtras
-  /** The pending messages, as local records. */
-  readonly pending: readonly unknown[]
-  /** Local records that the backend's history lacks. */
-  readonly notes: readonly unknown[]
-  /** The keys that the app has sent with. */
-  readonly keys: readonly unknown[]
-}
-
-/** One session's entry. Each change is written to storage at once. */
-export type EntryStore = StoreApi<SessionEntry>
-
-/** The part of `sessionStorage` that the kit uses, for drafts and for all else in a `SessionEntry`. */
+/** The part of `localStorage` that the kit uses, for drafts and unsent messages. */
 export type DraftStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>
 
-const PREFIX = 'turnline:'
-const FORMAT_VERSION = 1
-const EMPTY_ENTRY: SessionEntry = { draft: '', pending: [], notes: [], keys: [] }
+/** What the browser has refused to keep of something that the user wrote: all of it, or only its files. */
+export type Unkept = 'text' | 'files'
 
-// A part that is wrong costs only itself.
-const list = v.fallback(v.array(v.unknown()), [])
-const EntrySchema = v.object({
-  state: v.object({
-    draft: v.fallback(v.string(), ''),
-    extras: v.fallback(
-      v.optional(
-        v.object({ files: v.optional(v.pipe(v.unknown(), v.transform(readFiles))), replaces: optionalText }),
-      ),
-      undefined,
-    ),
-    pending: list,
-    notes: list,
-    keys: list,
-  }),
-})
-
-export function entryName(scope: string, backend: string, sessionId: string): string {
-  return PREFIX + JSON.stringify([scope, backend, sessionId])
+export interface SafeStorage {
+  readonly get: (name: string) => string | undefined
+  /** `undefined` removes the item. An item that storage refuses is kept in memory instead. */
+  readonly set: (name: string, value: string | undefined) => void
+  readonly names: (prefix: string) => string[]
+  /** The items that storage has refused, by name. */
+  readonly refused: ReadonlyMap<string, Unkept>
+  /** This page has set an item. Returns a function that stops listening. */
+  readonly onSet: (listener: (name: string) => void) => () => void
 }
 
-export function readEntry(storage: DraftStorage, name: string): SessionEntry {
-  const entry = v.safeParse(EntrySchema, parseJson(storage.getItem(name) ?? ''))
-  return entry.success ? entry.output.state : EMPTY_ENTRY
-}
-
-export function openEntry(storage: DraftStorage, name: string): EntryStore {
-  const store = createStore<SessionEntry>(() => readEntry(storage, name))
-  store.subscribe((state) => {
-    const { draft, extras, pending, notes, keys } = state
-    const isEmpty = !draft && !extras && !pending.length && !notes.length && !keys.length
-    if (isEmpty) storage.removeItem(name)
-    else storage.setItem(name, JSON.stringify({ state, version: FORMAT_VERSION }))
-  })
-  return store
-}
-
-/** Wraps a storage that may be off, blocked or full. An entry that cannot be written there is kept in memory instead. */
-export function createDraftStorage(lasting: DraftStorage | false | undefined): DraftStorage {
-  const memory = new Map<string, string>()
-
-  /** Gives `undefined` if there is no storage, or if it refuses. */
-  function attempt<T>(step: (storage: DraftStorage) => T): T | undefined {
-    try {
-      // Node has a global `sessionStorage` too, which every request would share. It has no `window`.
-      return lasting === false ? undefined : step(lasting ?? window.sessionStorage)
-    } catch {
-      return undefined
-    }
-  }
-
-  function tryToWrite(name: string, value: string): boolean {
-    const written = attempt((storage) => {
-      storage.setItem(name, value)
-      return true
-    })
-    return written ?? false
-  }
-
-  function removeItem(name: string): void {
-    memory.delete(name)
-    attempt((storage) => storage.removeItem(name))
-  }
-
-  return {
-    getItem: (name) => memory.get(name) ?? attempt((storage) => storage.getItem(name)) ?? null,
-    setItem(name, value) {
-      // If the new value does not fit, the old one must not come back.
-      removeItem(name)
-      const fits = tryToWrite(name, value)
-      if (fits) return
-      memory.set(name, value)
-      // Files are what overflows storage, and the user still has those. The text exists nowhere else.
-      tryToWrite(name, withoutFiles(value))
-    },
-    removeItem,
-  }
-}
-
-/** Each file keeps its name, so that the user can be told which to attach again. */
-function withoutFiles(entry: string): string {
-  const isContent = (field: string, value: unknown) => field === 'url' && String(value).startsWith('data:')
-  return JSON.stringify(JSON.parse(entry), (field, value: unknown) =>
-    isContent(field, value) ? undefined : value,
-  )
-}
+export const PREFIX = 'turnline:'
+/** An app's storage need not be able to list its items, so this one has their names. */
+export const INDEX = 'turnline:index'
 
 /** The event that `clearDrafts` sends. `<TurnlineProvider>` listens for it, and closes its sessions, which have the same text in memory. */
 export const CLEARED = 'turnline:cleared'
 
-/** Removes every draft and unsent message, and closes every session. Call it at sign-out. */
-export function clearDrafts(storage?: Storage): void {
-  dispatchEvent(new Event(CLEARED))
-  for (const place of storage ? [storage] : browserStorages()) {
-    for (const name of Object.keys(place)) if (name.startsWith(PREFIX)) place.removeItem(name)
+/** The storages that apps have given on this page, for `clearDrafts`. */
+export const customStorages: Set<DraftStorage> = /* @__PURE__ */ new Set()
+
+/** Gives `undefined` if the step throws, as any use of a blocked storage does. */
+export function attempt<T>(step: () => T): T | undefined {
+  try {
+    return step()
+  } catch {
+    return undefined
   }
 }
 
-function browserStorages(): Storage[] {
-  try {
-    return [sessionStorage, localStorage]
-  } catch {
-    // Storage is blocked, and so has nothing to remove.
-    return []
+export function namesIn(storage: DraftStorage): string[] {
+  const index = parseJson(storage.getItem(INDEX) ?? '')
+  return [...Object.keys(storage), ...(Array.isArray(index) ? index.map(String) : [])]
+}
+
+/** `find` gives the storage, or throws. With `false`, and once `signal` has aborted, nothing is stored. */
+export function createSafeStorage(find: (() => DraftStorage) | false, signal?: AbortSignal): SafeStorage {
+  const memory = new Map<string, string>()
+  const refused = new Map<string, Unkept>()
+  const changed = createEmitter<[string]>()
+
+  function withStorage<T>(step: (storage: DraftStorage) => T): T | undefined {
+    return find && !signal?.aborted ? attempt(() => step(find())) : undefined
   }
+
+  function tryToWrite(name: string, value: string | undefined): boolean | undefined {
+    return withStorage((storage) => {
+      if (value === undefined) storage.removeItem(name)
+      else storage.setItem(name, value)
+      if (!('key' in storage)) updateIndex(storage, name, value !== undefined)
+      return true
+    })
+  }
+
+  return {
+    refused,
+    onSet: changed.on,
+    get: (name) => memory.get(name) ?? withStorage((storage) => storage.getItem(name)) ?? undefined,
+    names: (prefix) =>
+      [...new Set([...memory.keys(), ...(withStorage(namesIn) ?? [])])].filter((name) =>
+        name.startsWith(prefix),
+      ),
+    set(name, value) {
+      memory.delete(name)
+      refused.delete(name)
+      if (!tryToWrite(name, value) && value !== undefined) {
+        memory.set(name, value)
+        // The old value must not come back.
+        tryToWrite(name, undefined)
+        // Files are what overflows storage, and the user still has those. The text exists nowhere else.
+        if (find) refused.set(name, tryToWrite(name, withoutFiles(value)) ? 'files' : 'text')
+      }
+      changed.emit(name)
+    },
+  }
+}
+
+function updateIndex(storage: DraftStorage, name: string, isStored: boolean): void {
+  const names = namesIn(storage).filter((other) => other.startsWith(PREFIX) && other !== name)
+  if (isStored) names.push(name)
+  if (names.length) storage.setItem(INDEX, JSON.stringify(names))
+  else storage.removeItem(INDEX)
+}
+
+/** Each file keeps its name, so that the user can be told which to attach again. */
+function withoutFiles(json: string): string {
+  const isContent = (field: string, value: unknown) => field === 'url' && String(value).startsWith('data:')
+  return JSON.stringify(parseJson(json), (field, value: unknown) =>
+    isContent(field, value) ? undefined : value,
+  )
 }

@@ -71,6 +71,8 @@ export interface SessionSummary {
   readonly status: SessionStatus
   /** Its last turn failed, timed out or reached a limit. */
   readonly failed?: boolean
+  /** `useSessions` sets it when a message in this browser is undelivered or has failed, and waits for the user. */
+  readonly hasUnsent?: boolean
   readonly title?: string
   readonly model?: string
   readonly createdAt?: number

@@ -1,0 +1,199 @@
+// Keeps a session's pending messages and their items in storage alike, in both directions. Every tab shows each
+// message and can retry or discard it. While it is queued or on its way, it belongs to one tab, until that tab is gone.
+import { isObject } from '../../util/fields.ts'
+import type { Dialect } from '../timeline/dialect.ts'
+import { buildTimeline } from '../timeline/fold.ts'
+import { localRecord } from '../timeline/local.ts'
+import type { PendingMessage } from '../timeline/timeline.ts'
+import { type Claim, createClaim, findLocks, SETTLE_MS } from './claims.ts'
+import { MESSAGE, parseItem, toItem } from './entry.ts'
+import { isPacked } from './files.ts'
+import type { Place } from './place.ts'
+import type { Store } from './store.ts'
+
+export interface StoredMessages {
+  /** Writes the pending messages that have changed, and removes those that are gone. */
+  readonly save: () => void
+  /** Takes in what other tabs have stored. */
+  readonly pull: () => void
+  /** The first `pull`. It gives the messages that were in the backend's own queue, which it does not show. */
+  readonly restore: () => readonly PendingMessage[]
+  readonly remove: (id: string) => void
+  /** Whether the message is another tab's to send. */
+  readonly isForeign: (id: string) => boolean
+  /** Resolves once no other tab can send this message. Absent if none ever could. */
+  readonly claimed: (id: string) => Promise<void> | undefined
+}
+
+interface StoredMessagesOptions {
+  readonly place: Place
+  /** The name of the session's entry. */
+  readonly name: string
+  readonly dialect: Dialect
+  readonly store: Store
+  readonly signal: AbortSignal
+  /** A new chat in another tab is another chat, so this one does not show what that is sending. */
+  readonly isNewChat: boolean
+  /** Another tab has taken a message over, or has stopped or discarded it. */
+  readonly onTaken: (id: string) => void
+  /** The tab that was to send this message is gone. */
+  readonly onOrphan: (message: PendingMessage) => void
+}
+
+/** Whether a message is on its way, or will leave by itself. */
+export function isUnderway({ phase }: PendingMessage): boolean {
+  return phase === 'sending' || phase === 'queued'
+}
+
+/** An entry's messages, oldest first, with their files still packed. */
+export function readMessages({ storage }: Place, name: string, dialect: Dialect): readonly PendingMessage[] {
+  const items = storage.names(name + MESSAGE).map((item) => parseItem(storage.get(item)))
+  const records = items.sort((a, b) => a.at - b.at).map(({ record }) => record)
+  return records.length ? buildTimeline(records, dialect).pending : []
+}
+
+export function createStoredMessages(options: StoredMessagesOptions): StoredMessages {
+  const { place, name, store, signal } = options
+  const { storage, files } = place
+  const locks = place.isLasting ? findLocks() : undefined
+  /** By id, the JSON of each message that is both in the timeline and in storage. */
+  const synced = new Map<string, string>()
+  const claims = new Map<string, Claim>()
+  const foreign = new Set<string>()
+  /** Messages that were delivered or discarded here. A slower tab may still write one again. */
+  const finished = new Set<string>()
+  let lastAt = 0
+
+  const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
+  const read = () => readMessages(place, name, options.dialect)
+
+  signal.addEventListener('abort', () => {
+    for (const id of claims.keys()) release(id)
+  })
+
+  function claim(id: string): Claim | undefined {
+    if (locks && !claims.has(id)) claims.set(id, createClaim(locks, name + MESSAGE + id))
+    return claims.get(id)
+  }
+
+  function release(id: string): void {
+    claims.get(id)?.release()
+    claims.delete(id)
+    foreign.delete(id)
+  }
+
+  function write(message: PendingMessage): void {
+    const item = name + MESSAGE + message.id
+    lastAt = Math.max(Date.now(), lastAt + 1)
+    const at = parseItem(storage.get(item)).at || lastAt
+    storage.set(item, toItem({ record: localRecord('pending', { message }), at }))
+  }
+
+  function remove(id: string): void {
+    storage.set(name + MESSAGE + id, undefined)
+    finished.add(id)
+    synced.delete(id)
+    release(id)
+  }
+
+  function save(): void {
+    for (const message of store.timeline().pending) {
+      const { id } = message
+      const packed = { ...message, files: files.pack(message.files) }
+      const json = JSON.stringify(packed)
+      if (synced.get(id) === json) continue
+      synced.set(id, json)
+      finished.delete(id)
+      // The claim comes first, so that it is ahead of that of any tab which sees the item.
+      if (isUnderway(message) && !message.accepted) claim(id)
+      else release(id)
+      write(packed)
+    }
+    for (const id of synced.keys()) if (!find(id)) remove(id)
+  }
+
+  function takeOver(id: string): void {
+    const message = read().find((stored) => stored.id === id)
+    if (!message || !foreign.delete(id)) return
+    options.onOrphan(find(id) ?? message)
+    void unpack(id)
+  }
+
+  async function waitForOwner(id: string): Promise<void> {
+    foreign.add(id)
+    const waiting = claim(id)
+    await waiting?.granted
+    setTimeout(() => {
+      pull()
+      if (waiting && claims.get(id) === waiting) takeOver(id)
+    }, SETTLE_MS)
+  }
+
+  async function unpack(id: string): Promise<void> {
+    const packed = find(id)?.files
+    if (!packed?.some(isPacked)) return
+    const unpacked = await files.unpack(packed)
+    const message = find(id)
+    if (message && !signal.aborted)
+      store.append([localRecord('pending', { message: { ...message, files: unpacked } })])
+  }
+
+  function wasDelivered(id: string): boolean {
+    return store.records().some((record) => isObject(record) && record.pendingId === id)
+  }
+
+  function hide(id: string): void {
+    synced.delete(id)
+    if (!find(id)) return
+    options.onTaken(id)
+    store.append([localRecord('discard', { id })])
+  }
+
+  function show(message: PendingMessage): void {
+    const { id } = message
+    const json = JSON.stringify(message)
+    if (synced.get(id) === json) return
+    if (finished.has(id) || wasDelivered(id)) return remove(id)
+    if (!isUnderway(message)) release(id)
+    else if (!foreign.has(id)) {
+      // Two tabs have pressed Retry at once. The one with the lock goes on.
+      if (claims.get(id)?.isGranted()) return
+      release(id)
+      void waitForOwner(id)
+    }
+    if (options.isNewChat && foreign.has(id)) return hide(id)
+    options.onTaken(id)
+    synced.set(id, json)
+    store.append([localRecord('pending', { message })])
+    void unpack(id)
+  }
+
+  function pull(): void {
+    if (signal.aborted) return
+    const stored = read()
+    for (const id of [...synced.keys(), ...foreign]) {
+      // The backend's history says what becomes of a message in its queue.
+      if (stored.some((message) => message.id === id) || find(id)?.accepted) continue
+      hide(id)
+      release(id)
+    }
+    for (const message of stored) if (!message.accepted) show(message)
+    store.flush()
+  }
+
+  function restore(): readonly PendingMessage[] {
+    pull()
+    // With no lock to say that its tab is alive, a message is taken for a reloaded page's.
+    if (!locks) for (const id of foreign) takeOver(id)
+    return read().filter(({ accepted }) => accepted)
+  }
+
+  return {
+    save,
+    pull,
+    restore,
+    remove,
+    isForeign: (id) => foreign.has(id),
+    claimed: (id) => claims.get(id)?.granted,
+  }
+}
