@@ -1,6 +1,6 @@
 import { StrictMode, useState, useSyncExternalStore } from 'react'
 import { createRoot } from 'react-dom/client'
-import { Chat, SessionList, TurnlineProvider, useSessions } from 'turnline'
+import { Chat, clearDrafts, SessionList, TurnlineProvider, useSessions } from 'turnline'
 import { aexTransport } from 'turnline/aex'
 import { nahTransport } from 'turnline/nah'
 import 'turnline/styles.css'
@@ -125,6 +125,7 @@ function App() {
                 <option value="paper">Paper</option>
               </select>
             </label>
+            <button onClick={() => clearDrafts()}>Clear this browser</button>
           </div>
         </aside>
         <main>

@@ -117,7 +117,7 @@ describe('no typed word is lost', () => {
     expect([view.chips(), view.box().value]).toEqual([[], 'plan A\n\nalso B'])
     await view.type('{Enter}')
     await button('Discard').click()
-    expect([view.chips(), sessionStorage.length]).toEqual([[], 0])
+    expect([view.chips(), localStorage.length]).toEqual([[], 0])
   })
 
   it('offers no way to take back what the backend has queued', async () => {
@@ -139,13 +139,14 @@ describe('no typed word is lost', () => {
     view.reload()
     await expect.poll(() => [view.box().value, view.chips()]).toEqual(['draft a', ['unsent failed']])
     clearDrafts()
-    await expect.poll(() => [view.box().value, view.chips(), sessionStorage.length]).toEqual(['', [], 0])
+    await expect.poll(() => [view.box().value, view.chips(), localStorage.length]).toEqual(['', [], 0])
   })
 
   it('does not send a restored message again where the backend has no idempotency keys', async () => {
     const send = vi.fn(never)
     const view = chat(undefined, { methods: { send } })
     await view.type('first{Enter}second{Enter}')
+    await expect.poll(() => send).toHaveBeenCalled()
     view.reload()
     await expect.poll(view.chips).toEqual(['first failed', 'second undelivered'])
     expect([send.mock.calls.length, view.text()]).toEqual([
@@ -158,6 +159,7 @@ describe('no typed word is lost', () => {
     const open = vi.fn<() => Promise<string>>().mockImplementationOnce(never).mockResolvedValue('a')
     const view = chat(undefined, { sessionId: undefined, extra: { open, idempotent: true } })
     await view.type('Hello{Enter}')
+    await expect.poll(() => open).toHaveBeenCalled()
     view.reload()
     await expect
       .poll(() => [view.texts('.tl-row .tl-bubble'), view.calls])
@@ -168,7 +170,9 @@ describe('no typed word is lost', () => {
     const send = () => Promise.reject(new TurnlineError('session_busy', 'Busy'))
     const view = chat(undefined, { methods: { send } })
     await view.type('Hello{Enter}')
-    await expect.poll(() => (view.find('.tl-pending button')?.click(), view.box().value)).toBe('Hello')
+    await expect
+      .poll(() => (view.find('.tl-pending[data-phase=queued] button')?.click(), view.box().value))
+      .toBe('Hello')
   })
 
   it('opens the first format of what is stored', async () => {
@@ -178,7 +182,7 @@ describe('no typed word is lost', () => {
       pending: [{ type: 'turnline.pending', v: 1, message }],
       notes: [],
     }
-    sessionStorage.setItem('turnline:["","scripted","a"]', JSON.stringify({ state, version: 1 }))
+    sessionStorage.setItem('turnline:["user","scripted","a"]', JSON.stringify({ state, version: 1 }))
     const view = chat()
     await expect
       .poll(() => [view.box().value, view.chips()])
@@ -215,7 +219,7 @@ describe('no typed word is lost', () => {
       expect(view.text()).toBe('')
       setDraft(scope)
       view.rerender(tree())
-      expect([view.text(), sessionStorage.length]).toEqual([scope, 1])
+      expect([view.text(), localStorage.length]).toEqual([scope, 1])
     }
   })
 })

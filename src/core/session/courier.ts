@@ -150,7 +150,7 @@ export function createCourier(options: CourierOptions): Courier {
     try {
       const preparing = options.prepare(message)
       const ready = preparing ? await unlessAborted(request, preparing) : message
-      if (wasAborted(request)) return
+      if (wasAborted(request) || signal.aborted) return
       request.wasSent = true
       await unlessAborted(request, offer(ready))
       awaitingEcho.add(message.id)
@@ -199,7 +199,7 @@ export function createCourier(options: CourierOptions): Courier {
       const preparing = options.prepare(message)
       const ready = preparing ? await unlessAborted(request, preparing) : message
       await unlessAborted(request, connector.historyLoaded())
-      if (wasAborted(request) || !find(message.id)) return
+      if (wasAborted(request) || signal.aborted || !find(message.id)) return
       const timeline = store.timeline()
       const occupied = isOccupied(timeline)
       if (request.halted || (occupied && !skipsQueue(message))) return requeue(message, request)

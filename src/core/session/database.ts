@@ -29,7 +29,7 @@ export const DATABASE_NAME = 'turnline'
 /** Kept, since a second `import()` can take a task to resolve, and a page that is closing has none left. */
 let indexedDb: typeof IndexedDb | undefined
 
-async function load(): Promise<typeof IndexedDb> {
+export async function loadIndexedDb(): Promise<typeof IndexedDb> {
   indexedDb ??= await import('./indexedDb.ts')
   return indexedDb
 }
@@ -47,7 +47,7 @@ export function createDatabase(
   return {
     owner,
     isLasting,
-    read: async (prefix) => (await load()).read(owner, prefix),
-    write: async (change) => (await load()).write(owner, change, signal),
+    read: async (prefix) => (await loadIndexedDb()).read(owner, prefix),
+    write: async (change) => (await loadIndexedDb()).write(owner, change, signal),
   }
 }

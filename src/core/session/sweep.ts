@@ -1,8 +1,8 @@
 // Removing what nobody can come back for: the rows of pages that are gone, and files that no message has any more.
 import { sleep } from '../../net/retry.ts'
 import { findLocks } from './claims.ts'
+import { createDatabase, loadIndexedDb } from './database.ts'
 import { REFERENCE } from './files.ts'
-import { readKeys, readOwners, write } from './indexedDb.ts'
 import { heldPages, inheritedPages, PAGE } from './page.ts'
 import type { Place } from './place.ts'
 import { attempt, createSafeStorage, PREFIX, type SafeStorage } from './storage.ts'
@@ -26,7 +26,9 @@ function removeItems(storage: SafeStorage, prefix: string): void {
 }
 
 function removeRows(owner: string): void {
-  write(owner, { remove: [[]] }).catch(ignore)
+  createDatabase(owner, false)
+    ?.write({ remove: [[]] })
+    .catch(ignore)
 }
 
 /** Removes all that a place's owner has stored. */
@@ -48,6 +50,7 @@ function sweepTab(): void {
 }
 
 async function findAbsentPages(): Promise<string[]> {
+  const { readOwners } = await loadIndexedDb()
   const ids = await readOwners(PAGE)
   const locks = await findLocks()?.query()
   const isOpen = (id: string) =>
@@ -95,6 +98,7 @@ export function sweepFiles(
 
   async function sweep(): Promise<void> {
     if (!database) return
+    const { readKeys } = await loadIndexedDb()
     const keys = await readKeys(database.owner, ['file', backend]).catch(() => [])
     if (signal.aborted) return
     const items = storage.names(itemsOf(owner)).map((name) => storage.get(name))
