@@ -8,6 +8,7 @@ for (const [part, ...args] of [
   ['entries'],
   ['saves'],
   ['interaction'],
+  ['drafts'],
   ['inspector'],
   ['streaming', ...process.argv.slice(2)],
 ]) {

@@ -54,6 +54,7 @@ describe('the composer', () => {
     const box = view.box()
     await view.type('Hello{Enter}still ')
     expect(view.chips()).toEqual(['Hello sending'])
+    await expect.poll(() => open).toBeDefined()
     open('a')
     await expect.poll(() => view.calls).toEqual(['a send Hello'])
     const tokens = setInterval(() => view.clock.step(), 5)

@@ -249,7 +249,7 @@ it('stores a 4.5 MB file once, and retries with it after a reload', async () => 
   const demo = await openDemo()
   const page = await demo.tab(`${demo.url}/?backend=ai-sdk`)
   const sizes: number[] = []
-  await page.route('**/ai-sdk', (route) => {
+  await page.route(`${demo.url}/ai-sdk`, (route) => {
     sizes.push(route.request().postData()?.length ?? 0)
     return route.fulfill({ status: 400 })
   })
@@ -293,7 +293,7 @@ const BROKEN_STORAGE = {
   blocked: `const refuse = () => { throw new DOMException('Denied', 'SecurityError') }
     for (const name of ['localStorage', 'sessionStorage']) Object.defineProperty(window, name, { get: refuse })
     IDBFactory.prototype.open = refuse
-    LockManager.prototype.request = async () => refuse()`,
+    if (navigator.locks) navigator.locks.request = async () => refuse()`,
 }
 
 it.each(['full', 'blocked'] as const)('works with storage %s, and says what it cannot keep', async (how) => {
@@ -306,7 +306,7 @@ it.each(['full', 'blocked'] as const)('works with storage %s, and says what it c
   await submit(page, 'One')
   await expect.poll(conversation(page)).toContain('Half')
   await submit(page, 'Two')
-  await page.getByText('This browser cannot keep drafts or unsent messages.').waitFor()
+  await page.getByText('This browser cannot keep unsent text.').waitFor()
   expect(await asksBeforeLeaving(page)()).toBe(true)
   gate.open()
   await expect.poll(conversation(page)).toMatch(/Two\s+Noted/)

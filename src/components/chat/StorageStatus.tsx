@@ -12,15 +12,19 @@ export function StorageStatus({ session }: { readonly session: SessionRef }): Re
   const { unsaved, storageError } = useSessionEvents(session, {
     select: ({ unsaved, storageError }) => ({ unsaved, storageError }),
   })
-  const lostWithConversation = unkept ? 'all' : 'conversation'
-  const lost = storageError ? lostWithConversation : unkept
-  const sentences = [
-    unsaved?.isOverdue && (unsaved.isKept ? labels.unsavedButKept : labels.unsaved),
-    lost && labels.cannotKeep[lost],
-  ].filter(Boolean)
+
+  /** Only the gravest fact, since a second line would cover the last message on a phone. */
+  function describe(): string | undefined {
+    if (unsaved?.isOverdue && !unsaved.isKept) return storageError ? labels.unsavedAndUnkept : labels.unsaved
+    if (storageError) return labels.cannotKeep[unkept ? 'all' : 'conversation']
+    if (unkept) return labels.cannotKeep[unkept]
+    return unsaved?.isOverdue ? labels.unsavedButKept : undefined
+  }
+
+  const text = describe()
   return (
     <div className="tl-storage" aria-live="polite">
-      {sentences.length > 0 && <span>{sentences.join(' ')}</span>}
+      {text && <span>{text}</span>}
     </div>
   )
 }

@@ -68,6 +68,7 @@ export interface Labels {
   readonly callsDenied: (tools: string) => string
   readonly unsaved: string
   readonly unsavedButKept: string
+  readonly unsavedAndUnkept: string
   /** The browser's storage is full or blocked. `text` stands for drafts and unsent messages, and `files` for theirs. */
   readonly cannotKeep: Readonly<Record<'conversation' | 'text' | 'files' | 'all', string>>
   /** Marks a session in the list. */
@@ -221,11 +222,12 @@ export const defaultLabels: Labels = {
   callsDenied: (tools) => `Denied: ${tools}`,
   unsaved: 'Not saved yet.',
   unsavedButKept: 'Not saved yet. This browser keeps it.',
+  unsavedAndUnkept: 'Not saved yet. This browser cannot keep it.',
   cannotKeep: {
     conversation: 'This browser cannot keep the conversation.',
-    text: 'This browser cannot keep drafts or unsent messages.',
+    text: 'This browser cannot keep unsent text.',
     files: 'This browser cannot keep unsent files.',
-    all: 'This browser cannot keep the conversation or what is unsent.',
+    all: 'This browser cannot keep anything here.',
   },
   hasUnsent: 'Message not sent',
   phase: { sending: 'Sending', queued: 'Queued', undelivered: 'Not delivered', failed: 'Could not be sent' },

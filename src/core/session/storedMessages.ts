@@ -173,7 +173,9 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     const stored = read()
     for (const id of [...synced.keys(), ...foreign]) {
       // The backend's history says what becomes of a message in its queue.
-      if (stored.some((message) => message.id === id) || find(id)?.accepted) continue
+      const shown = find(id)
+      if (shown?.accepted && isUnderway(shown)) continue
+      if (stored.some((message) => message.id === id)) continue
       hide(id)
       release(id)
     }

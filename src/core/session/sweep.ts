@@ -120,7 +120,9 @@ export function sweepFiles(
 
   function schedule(): void {
     clearTimeout(timer)
-    timer = setTimeout(() => sweep().catch(ignore), FILE_GRACE_MS)
+    timer = setTimeout(() => {
+      sweep().catch(ignore)
+    }, FILE_GRACE_MS)
   }
 
   const stop = storage.onSet((name) => {

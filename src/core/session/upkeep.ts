@@ -49,11 +49,16 @@ export function startUpkeep(options: UpkeepOptions): void {
   let messages = new Map<string, readonly PendingMessage[]>()
   let isScheduled = false
 
-  /** A session stays open by itself while it has something to send or to save. */
+  /** Once it has loaded, a session stays open by itself while it has something to send or to save. */
   function open(session: string): void {
     if (signal.aborted) return
-    const unsubscribe = storeAt(session).subscribe(() => {})
-    unsubscribe()
+    const store = storeAt(session)
+    const hasLoaded = () => store.getState().connection !== 'connecting'
+    let unsubscribe = () => {}
+    unsubscribe = store.subscribe(() => {
+      if (hasLoaded()) unsubscribe()
+    })
+    if (hasLoaded()) unsubscribe()
   }
 
   async function openOnceOrphaned(session: string, id: string): Promise<void> {
