@@ -2,7 +2,7 @@
 import type { Page } from 'playwright'
 import { createGate, say } from 'turnline/testing/server'
 import { describe, expect, it } from 'vitest'
-import { conversation, prepareDemo, submit } from '../support/demo.ts'
+import { conversation, prepareDemo, savedLog, submit } from '../support/demo.ts'
 
 const openDemo = prepareDemo()
 
@@ -246,8 +246,10 @@ it.each(['ann', ''])('moves an entry of the first format, with the scope "%s"', 
 })
 
 it('stores a 4.5 MB file once, and retries with it after a reload', async () => {
-  const demo = await openDemo()
+  const demo = await openDemo({ agent: () => [say('Noted')] })
   const page = await demo.tab(`${demo.url}/?backend=ai-sdk`)
+  await submit(page, 'Hello')
+  await expect.poll(() => savedLog(page)).toContain('finish')
   const sizes: number[] = []
   await page.route(`${demo.url}/ai-sdk`, (route) => {
     sizes.push(route.request().postData()?.length ?? 0)
