@@ -55,6 +55,8 @@ type Activity = 'idle' | 'waiting-for-history' | 'sending' | 'backing-off'
 
 /** About two minutes of `session_busy`, after which the message is left to the user. */
 const MAX_BUSY_REFUSALS = 40
+/** A turn can show before the answer to the request that started it. So at a stop, a request gets this much longer. */
+const ANSWER_GRACE_MS = 2000
 const BUSY_BACKOFF = { baseDelayMs: 125, maxDelayMs: 6000 }
 
 export function createCourier(options: CourierOptions): Courier {
@@ -247,13 +249,24 @@ export function createCourier(options: CourierOptions): Courier {
     requests.delete(id)
   }
 
+  function giveUp(id: string): void {
+    const message = find(id)
+    if (signal.aborted || message?.phase !== 'sending' || awaitingEcho.has(id)) return
+    const possiblyDelivered = requests.get(id)?.wasSent || isForeign(id) || message.possiblyDelivered
+    abort(id)
+    if (find(id)) setPhase(message, { phase: 'undelivered', possiblyDelivered })
+  }
+
   function stop(): void {
-    for (const message of store.timeline().pending) {
-      const { id, phase } = message
-      if (phase !== 'sending' || awaitingEcho.has(id)) continue
-      const possiblyDelivered = requests.get(id)?.wasSent || isForeign(id) || message.possiblyDelivered
-      abort(id)
-      if (find(id)) setPhase(message, { phase: 'undelivered', possiblyDelivered })
+    const { turns, pending } = store.timeline()
+    if (!isOpen(turns.at(-1)?.outcome)) {
+      for (const { id } of pending) giveUp(id)
+      return
+    }
+    for (const [id, request] of requests) {
+      setTimeout(() => {
+        if (requests.get(id) === request) giveUp(id)
+      }, ANSWER_GRACE_MS)
     }
   }
 
