@@ -96,11 +96,10 @@ describe.each(['park', 'park-renamed', 'run-terminal'] as const)('the %s generat
     view.send('second')
     await view.cancel()
     await expect.poll(view.outcomes).toEqual(['cancelled'])
-    expect([view.lines(), view.chips(), server.prompts(id)]).toEqual([
-      ['user: first', 'text: Good'],
-      ['second undelivered'],
-      ['first'],
-    ])
+    // Stop does not wait for the answer to the first request, which settles that message afterwards.
+    await expect
+      .poll(() => [view.lines(), view.chips(), server.prompts(id)])
+      .toEqual([['user: first', 'text: Good'], ['second undelivered'], ['first']])
   })
 
   it('shows a hold again after a reload, and goes on in the same turn once approved', async () => {
