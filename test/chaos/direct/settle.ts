@@ -15,6 +15,8 @@ import type { Tab } from './tab.ts'
 
 const LOOK_MS = 100
 const LOOKS_PER_FOCUS = 5
+/** One good look may fall between two steps of something that is still going on. */
+const GOOD_LOOKS = 3
 
 async function lookAt(tabs: readonly Tab[]): Promise<Views> {
   const views = await Promise.all(tabs.map((tab) => tab.look()))
@@ -57,10 +59,12 @@ export async function settle(world: World, mode: StoreMode, fresh: Tab, patience
     check: (views: Views) => string[],
     looks: number,
   ): Promise<string[]> {
+    let goodLooks = 0
     for (let look = 0; ; look++) {
       const views = await lookAt(tabs)
       const problems = check(views)
-      if (!problems.length || look === looks) return problems
+      goodLooks = problems.length ? 0 : goodLooks + 1
+      if (goodLooks === GOOD_LOOKS || (problems.length && look >= looks)) return problems
       tend(world, tabs, views, look)
       await sleep(LOOK_MS)
     }
