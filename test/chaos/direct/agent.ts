@@ -58,8 +58,8 @@ export function createAgent(seed: number, ledger: Ledger, onExecute: () => void)
       if (name === 'deploy') ledger.needsApproval.add(id)
     }
     // Now and then the text outlasts the pause between two saves.
-    const pauseMs = chance(0.1) ? 150 : int(2, 20)
-    return { calls, words: speak(['Answer ', `${roundCount} `, `to ${prompt}.`], pauseMs) }
+    const pauseMs = chance(0.1) ? 350 : int(2, 20)
+    return { calls, words: speak([`Answer ${roundCount} `, `to ${prompt}.`], pauseMs) }
   }
 
   return {

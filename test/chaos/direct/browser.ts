@@ -29,6 +29,8 @@ export interface Browser {
   readonly close: () => Promise<void>
 }
 
+const START_MS = 60_000
+
 async function bundle(path: string): Promise<string> {
   const entry = fileURLToPath(new URL(path, import.meta.url))
   const built = await build({
@@ -51,6 +53,7 @@ export async function openBrowser(): Promise<Browser> {
   const sockets = new WebSocketServer({ server })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const browser = await chromium.launch(launchOptions)
+  const devTools = await browser.newBrowserCDPSession()
   const handlers = new Map<string, PageHandler>()
   const failures = new EventTarget()
   const gone = { status: 410 }
@@ -61,11 +64,13 @@ export async function openBrowser(): Promise<Browser> {
   }
 
   async function openDevice(): Promise<Remote<DeviceApi>> {
-    const page = await browser.newPage()
-    page.on('crash', () => failures.dispatchEvent(new Event('crash')))
-    const connected = once(sockets, 'connection')
-    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}`)
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+    const connected = once(sockets, 'connection', { signal: AbortSignal.timeout(START_MS) })
+    // Playwright leaves alone a context that it did not make. To track each iframe and request would slow the run.
+    const { browserContextId } = await devTools.send('Target.createBrowserContext')
+    await devTools.send('Target.createTarget', { url, browserContextId })
     const [socket] = (await connected) as [WebSocket]
+    socket.on('close', () => failures.dispatchEvent(new Event('crash')))
     return connect<DriverApi, DeviceApi>(socket, driver)
   }
 

@@ -54,7 +54,11 @@ export async function serveRoute(
     if (isLost) response.end()
     const forward = new WritableStream<Uint8Array>({
       write(chunk) {
-        if (!isLost) response.write(chunk)
+        if (isLost) return
+        // Chunks that are ready together leave in one packet.
+        response.cork()
+        response.write(chunk)
+        setImmediate(() => response.uncork())
       },
     })
     await reply.body?.pipeTo(forward)

@@ -21,7 +21,7 @@ export interface DirectOptions {
   readonly patience?: number
 }
 
-const STEP_COUNT = 30
+const STEP_COUNT = 22
 
 function pickStep({ steps }: Plan, random: Random): StepName {
   const weights = Object.entries(steps) as [StepName, number][]

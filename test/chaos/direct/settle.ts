@@ -15,6 +15,8 @@ import type { Tab } from './tab.ts'
 
 const LOOK_MS = 100
 const LOOKS_PER_FOCUS = 5
+/** Queued messages still have their turns to go through, and each new run earns this much more patience. */
+const LOOKS_PER_RUN = 10
 /** One good look may fall between two steps of something that is still going on. */
 const GOOD_LOOKS = 3
 
@@ -59,12 +61,15 @@ export async function settle(world: World, mode: StoreMode, fresh: Tab, patience
     check: (views: Views) => string[],
     looks: number,
   ): Promise<string[]> {
+    const { requests } = world.ledger
+    const requestsBefore = new Set(requests).size
     let goodLooks = 0
     for (let look = 0; ; look++) {
       const views = await lookAt(tabs)
       const problems = check(views)
       goodLooks = problems.length ? 0 : goodLooks + 1
-      if (goodLooks === GOOD_LOOKS || (problems.length && look >= looks)) return problems
+      const lastLook = looks + (new Set(requests).size - requestsBefore) * LOOKS_PER_RUN
+      if (goodLooks === GOOD_LOOKS || (problems.length && look >= lastLook)) return problems
       tend(world, tabs, views, look)
       await sleep(LOOK_MS)
     }

@@ -2,6 +2,8 @@
 import { CLOCK_SPEED, LOST_STATUS } from '../contract.ts'
 import type { PageWindow } from './frame.ts'
 
+const FRAME_MS = 50
+
 const { host } = window as PageWindow
 let { isOnline } = host.setup
 
@@ -23,6 +25,9 @@ function speedUpClock(): void {
       start(handler, ms / CLOCK_SPEED, ...args)
     Object.assign(window, { [name]: fast })
   }
+  // Nothing is painted, so a timer stands in for a frame.
+  window.requestAnimationFrame = (callback) => window.setTimeout(() => callback(performance.now()), FRAME_MS)
+  window.cancelAnimationFrame = (handle) => window.clearTimeout(handle)
 }
 
 function controlNetwork(): void {
