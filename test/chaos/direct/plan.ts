@@ -12,7 +12,7 @@ export interface Plan {
   readonly hasIndexedDb: boolean
 }
 
-const USER_STEPS = { goOn: 14, send: 1, stop: 1, replacePrompt: 2, switchVersion: 2, retry: 3, focus: 2 }
+const USER_STEPS = { goOn: 14, send: 1, stop: 1, replacePrompt: 3, switchVersion: 4, retry: 3, focus: 2 }
 const SHAKY = {
   saveFails: 0.08,
   saveIsLate: 0.08,
@@ -29,7 +29,7 @@ export const STORM: Plan = {
     answerEverywhere: 4,
     reload: 1,
     kill: 1,
-    doom: 2,
+    doom: 3,
     goOffline: 1,
     loseResponse: 0.5,
   },

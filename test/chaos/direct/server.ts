@@ -47,8 +47,8 @@ export async function serveRoute(
     const body = await json(request).catch(() => undefined)
     if (body === undefined) return
     const reply = await ROUTES[backend](body, agent, closed.signal)
-    const isLost = onRequest(pageId) === 'lose'
     if (!closed.signal.aborted) streams.set(response, pageId)
+    const isLost = onRequest(pageId) === 'lose'
     response.writeHead(isLost ? LOST_STATUS : 200, { ...Object.fromEntries(reply.headers), ...HEADERS })
     response.flushHeaders()
     if (isLost) response.end()

@@ -65,9 +65,7 @@ export async function runDirectSession(
   const doomed = new Map<string, () => void>()
 
   function onMoment(pageId: string): void {
-    const end = doomed.get(pageId)
-    doomed.delete(pageId)
-    end?.()
+    doomed.get(pageId)?.()
   }
 
   function onExecute(): void {

@@ -10,7 +10,7 @@ export interface World extends Surroundings {
   readonly random: Random
   /** What goes on beside the steps, such as a spell offline. The faults are over once all have ended. */
   readonly spells: Promise<void>[]
-  /** The pages that are to die at their next bad moment, with what ends each. */
+  /** The pages that are to die at a bad moment, each with the function that counts those down. */
   readonly doomed: Map<string, () => void>
   losesNextResponse: boolean
 }
@@ -154,7 +154,11 @@ export const STEPS = {
   /** Chance alone would seldom hit the moment of a save, a request, an execution or a call's end. */
   doom(world, tab) {
     const how = world.random.pick(['kill', 'kill', 'reload'] as const)
-    world.doomed.set(tab.pageId() ?? '', () => endPage(world, tab, how))
+    let momentsLeft = world.random.int(1, 6)
+    world.doomed.set(tab.pageId() ?? '', () => {
+      momentsLeft--
+      if (momentsLeft === 0) endPage(world, tab, how)
+    })
   },
   goOffline: (world, tab) => void world.spells.push(spendOffline(world, tab)),
   loseResponse(world) {
