@@ -22,7 +22,7 @@ it.concurrent('finds a call that two devices ran when the store ignores the revi
   const plan: Plan = {
     ...CALM,
     tabs: ['laptop', 'phone'],
-    steps: { send: 1, answerEverywhere: 3 },
+    steps: { goOn: 1, answerEverywhere: 2 },
     storeFaults: [{ loadIsLate: 0.3 }],
   }
   const results = await runDirectChaos({
