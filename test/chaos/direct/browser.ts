@@ -78,7 +78,9 @@ export async function openBrowser(): Promise<Browser> {
     devices: { laptop: await openDevice(), phone: await openDevice(), tablet: await openDevice() },
     handlers,
     epoch: Date.now(),
-    crashed: once(failures, 'crash').then(() => Promise.reject(new Error('A device crashed.'))),
+    crashed: once(failures, 'crash').then(() =>
+      Promise.reject(new Error('A device was closed, or crashed.')),
+    ),
     async close() {
       await browser.close()
       sockets.close()
