@@ -109,7 +109,11 @@ export async function startAgent(wire: Wire) {
     requests: [] as { messages: Message[]; [field: string]: unknown }[],
     stored: undefined as Partial<Conversation> | undefined,
     saveFails: false,
-    keep: 'records' as 'records' | 'messages',
+    keep: 'records' as 'records' | 'messages' | 'messages and revision',
+    /** The store refuses a save whose revision is not the next. */
+    checksRevision: false,
+    /** The host's limit on a request or a save. */
+    maxBytes: Infinity,
     /** Sent in the place of a scripted behaviour. */
     events: undefined as object[] | undefined,
     lastRequest: () => agent.requests.at(-1)?.messages.map(wire.lineOf),
@@ -120,6 +124,7 @@ export async function startAgent(wire: Wire) {
   const server = createServer((request, response) => {
     void json(request).then((parsed) => {
       const body = parsed as { messages: Message[] }
+      if (JSON.stringify(body).length > agent.maxBytes) return response.writeHead(413).end()
       const number = agent.requests.push(body)
       const id = `run ${number}`
       const { next } = agent
@@ -138,12 +143,22 @@ export async function startAgent(wire: Wire) {
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
   async function open() {
+    const device = { isCutOff: false }
     const transport = wire.transport({
       url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      load: () => (agent.keep === 'messages' ? agent.stored?.messages : agent.stored),
+      load() {
+        const { messages, revision } = agent.stored ?? {}
+        if (agent.keep === 'messages and revision') return messages && { messages, revision }
+        return agent.keep === 'messages' ? messages : agent.stored
+      },
       save(conversation) {
-        if (agent.saveFails) throw new Error('The database is down.')
-        agent.stored = JSON.parse(JSON.stringify(conversation))
+        if (agent.saveFails || device.isCutOff) throw new Error('The database is down.')
+        const body = JSON.stringify(conversation)
+        const isStale = agent.checksRevision && conversation.revision !== (agent.stored?.revision ?? 0) + 1
+        if (isStale) return new Response(null, { status: 409 })
+        if (body.length > agent.maxBytes) return new Response(null, { status: 413 })
+        agent.stored = JSON.parse(body)
+        return undefined
       },
     })
     const store = createSessionStore(transport, 's')
@@ -174,6 +189,7 @@ export async function startAgent(wire: Wire) {
     await until(() => store.getState().connection !== 'connecting')
     return {
       ...store,
+      device,
       timeline,
       settle,
       lines: () => lines(timeline()),

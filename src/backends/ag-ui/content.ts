@@ -2,6 +2,7 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Attachment } from '../../core/timeline/timeline.ts'
 import { asFields, asList, asText, isObject } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
+import { REMOVED_FILE } from '../runs/files.ts'
 
 /** A message's or a result's content, which is text or a list of parts. */
 export function readContent(content: unknown): { text: string; files?: Attachment[] } {
@@ -32,6 +33,27 @@ export function toContent(text: string, files: readonly Attachment[] | undefined
     }
   })
   return text ? [{ type: 'text', text }, ...parts] : parts
+}
+
+/** A snapshot holds the user's messages, and so does the input that a run may begin by repeating. */
+export function eventWithoutFiles(event: RecordObject): RecordObject | undefined {
+  const input = event.type === 'RUN_STARTED' ? withoutFilesInMessages(asFields(event.input)) : undefined
+  if (input) return { ...event, input }
+  return event.type === 'MESSAGES_SNAPSHOT' ? withoutFilesInMessages(event) : undefined
+}
+
+function withoutFilesInMessages(holder: RecordObject): RecordObject | undefined {
+  const given = asList(holder.messages)
+  const messages = given.map(messageWithoutFiles)
+  return messages.some((message, index) => message !== given[index]) ? { ...holder, messages } : undefined
+}
+
+function messageWithoutFiles(message: unknown): unknown {
+  if (!isObject(message) || message.role !== 'user') return message
+  const parts = asList(message.content)
+  const left = parts.filter((part) => asFields(asFields(part).source).type !== 'data')
+  if (left.length === parts.length) return message
+  return { ...message, content: left.length ? left : REMOVED_FILE }
 }
 
 /** Arguments that are not JSON are shown as they came. */

@@ -4,6 +4,7 @@ import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/savedRun.ts'
 import { runTransport } from '../runs/transport.ts'
 import { compact } from './compact/compact.ts'
+import { eventWithoutFiles } from './content.ts'
 import { agUi } from './dialect.ts'
 import { endsRun } from './ending.ts'
 import type { AgUiMessage } from './messageList.ts'
@@ -26,6 +27,7 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     ends: endsRun,
     messagesOf,
     compact,
+    withoutFiles: eventWithoutFiles,
     afterErase: markErasedRun,
     recordsOf({ messages, state, from }, runStart) {
       const shared = state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]

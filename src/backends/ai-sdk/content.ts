@@ -3,7 +3,8 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Emit } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
 import type { Notice } from '../../core/timeline/timeline.ts'
-import { asText, needText, toText } from '../../util/fields.ts'
+import { asFields, asList, asText, needText, toText } from '../../util/fields.ts'
+import { isInline, REMOVED_FILE } from '../runs/files.ts'
 
 export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
 
@@ -18,6 +19,14 @@ export function isMessage(record: RecordObject): boolean {
 /** A saved message is a record of its own, so nothing of that record comes before it. */
 export function messagesBefore(record: RecordObject, messageId: string): unknown[] | undefined {
   return isMessage(record) && record.id === messageId ? [] : undefined
+}
+
+export function messageWithoutFiles(record: RecordObject): RecordObject | undefined {
+  if (!isMessage(record) || record.role !== 'user') return undefined
+  const parts = asList(record.parts)
+  const left = parts.filter((part) => asFields(part).type !== 'file' || !isInline(asFields(part).url))
+  if (left.length === parts.length) return undefined
+  return { ...record, parts: left.length ? left : [{ type: 'text', text: REMOVED_FILE }] }
 }
 
 /** An aside is a source, a file or a `data-*` part. Each becomes a notice. */

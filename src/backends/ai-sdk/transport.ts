@@ -8,7 +8,7 @@ import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/savedRun.ts'
 import { runTransport } from '../runs/transport.ts'
 import { compact, endsRun } from './compact.ts'
-import { isToolPart, toolNameOf } from './content.ts'
+import { isToolPart, messageWithoutFiles, toolNameOf } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
 import { closeOldCalls, type MessageLike, messagesOf, type UIMessage } from './messages.ts'
 import type { ReadUsage } from './usage.ts'
@@ -38,6 +38,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact,
+    withoutFiles: messageWithoutFiles,
     recordsOf(saved, runStart) {
       const messages = saved.messages.map(withMessageId).slice(saved.from)
       const last = asFields(messages.at(-1))

@@ -27,6 +27,8 @@ export interface RunProtocol<Message> {
   readText?(data: string): RecordObject | undefined
   /** Fewer records that fold to the same timeline, for `save`. */
   compact?(records: readonly unknown[]): unknown[]
+  /** For a record that holds whole messages: the same without the user's `data:` files, or nothing if it has none. */
+  withoutFiles?(record: RecordObject): RecordObject | undefined
   /** Records that keep what the next request must still know of an erased version. They must hold none of its content. */
   afterErase?(log: readonly unknown[], erased: readonly unknown[]): unknown[]
   /** Where a run in progress can be read again from its start. */

@@ -42,6 +42,8 @@ export interface LocalFacts {
   erased: { turnId: string | null; cutAt?: string }
   /** The records with these keys were stored as an answer, which then did not reach the agent. */
   withdrawn: { keys: readonly string[] }
+  /** The user has taken the content of the files out of these turns. `null` stands for a history from before any. */
+  unfiled: { turnIds: readonly (string | null)[] }
   /** Ends the saved records while a page is running this turn. */
   alive: { turnId: string; page: string; at: number }
   /** Starts a new version of a turn, whose prompt follows. `messageId` is that of the turn's prompt. */
@@ -187,6 +189,7 @@ export function readLocal(record: RecordObject, emit: Emit): void {
     case 'rewind':
     case 'erased':
     case 'withdrawn':
+    case 'unfiled':
     case 'alive':
       // These shape the log and its paths, and mean nothing to the reducer.
       return

@@ -2,7 +2,7 @@
 import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
 import { withDeadline } from '../../../net/retry.ts'
 import { equal } from '../../../util/data.ts'
-import { asCount, asFields } from '../../../util/fields.ts'
+import { asCount, asFields, messageOf } from '../../../util/fields.ts'
 import type { Conversation } from '../options.ts'
 import type { Engine } from '../protocol.ts'
 import { readStored, type Stored } from './loading.ts'
@@ -118,9 +118,10 @@ function throwIfRefusal(result: unknown): void {
   throw new TurnlineError(`http_${status}`, `The server answered with status ${status}.`, { status })
 }
 
-/** An app's own error may have a `status` too. */
+/** An app's own error may have a `status`, or only name it. */
 export function statusOf(error: unknown): number | undefined {
-  return asCount(asFields(error).status)
+  const named = /\bstatus (\d{3})\b/.exec(messageOf(error) ?? '')?.[1]
+  return asCount(asFields(error).status) ?? asCount(Number(named))
 }
 
 export function deleted(): TurnlineError {

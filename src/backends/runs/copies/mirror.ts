@@ -1,11 +1,13 @@
 // Keeping the log and the app's store alike: what the store has is merged into the log, and what it lacks is saved.
 import { asFields } from '../../../util/fields.ts'
+import { holdsFiles, withoutFiles } from '../files.ts'
 import { type Merged, mergeLogs, type Shown } from '../merge/merge.ts'
 import { addMessages, hasVersionSetAside } from '../merge/messages.ts'
 import { isMark } from '../merge/turns.ts'
+import type { Conversation } from '../options.ts'
 import type { Engine } from '../protocol.ts'
 import { isWorthSaving, pathToSave } from '../versions.ts'
-import type { AppStore } from './appStore.ts'
+import { type AppStore, statusOf } from './appStore.ts'
 import { hasPrompt, logOf, type Stored } from './loading.ts'
 import type { Presence } from './presence.ts'
 
@@ -46,6 +48,8 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
   let hasGap = false
   /** The log as it was merged with the store's copy, while the log itself cannot change. */
   let held: Records | undefined
+  /** Once a save has been refused for its size, each file goes only into the list that the store is read from. */
+  let filesIn: 'both' | 'records' | 'messages' = 'both'
   let costMs = 0
 
   const isBehind = () => changes > savedChanges || hasGap
@@ -87,24 +91,42 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
   }
 
   async function push(ahead: Records, onLate: (noteLanding: () => void) => void): Promise<void> {
-    const startedAt = Date.now()
     const saving = changes
-    const log = wholeLog(ahead)
-    const compacted = protocol.compact?.(log) ?? log
-    const path = pathToSave(engine, compacted)
-    const messages = protocol.messagesOf(path.records)
-    const records = [...compacted, ...signsOfLife(ahead)]
-    costMs = Date.now() - startedAt
     function noteLanding(): void {
       savedChanges = saving
       hasGap = options.load !== undefined
       store.forgetCopy()
     }
-    const conversation = { sessionId: link.sessionId, messages, state: path.state, records }
-    await store.write(conversation, () => onLate(noteLanding))
+    try {
+      await store.write(conversationOf(ahead), () => onLate(noteLanding))
+    } catch (error) {
+      if (statusOf(error) !== 413 || filesIn !== 'both' || !holdsFiles(protocol, link.records())) throw error
+      filesIn = store.keepsOnlyMessages() ? 'messages' : 'records'
+      return push(ahead, onLate)
+    }
     savedChanges = saving
-    hasGap = false
+    // Only a `load` can tell whether the files have gone into the right list.
+    hasGap = filesIn === 'records' && store.standing() === 'new' && options.load !== undefined
     presence.read(undefined)
+  }
+
+  function conversationOf(ahead: Records): Omit<Conversation, 'revision'> {
+    const startedAt = Date.now()
+    const log = wholeLog(ahead)
+    const compacted = protocol.compact?.(log) ?? log
+    const path = pathToSave(engine, compacted)
+    const strip = (records: Records) => records.map((record) => withoutFiles(protocol, record))
+    const messages = protocol.messagesOf(filesIn === 'records' ? strip(path.records) : path.records)
+    const records = [...(filesIn === 'messages' ? strip(compacted) : compacted), ...signsOfLife(ahead)]
+    costMs = Date.now() - startedAt
+    return { sessionId: link.sessionId, messages, state: path.state, records }
+  }
+
+  /** The first save was made before anyone knew that the store keeps no records, so the files must be saved again. */
+  function moveFilesIfNeeded(): void {
+    if (filesIn !== 'records' || !store.keepsOnlyMessages()) return
+    filesIn = 'messages'
+    changes++
   }
 
   function signsOfLife(ahead: Records): Records {
@@ -115,7 +137,10 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
   }
 
   return {
-    pull: (shown = 'latest') => store.read((stored, isLater) => takeNews(stored, isLater, shown)),
+    async pull(shown = 'latest') {
+      await store.read((stored, isLater) => takeNews(stored, isLater, shown))
+      moveFilesIfNeeded()
+    },
     push,
     isBehind,
     markChanged() {

@@ -11,6 +11,8 @@ export interface SaveQueue {
   readonly isBusy: () => boolean
   /** Whether the last save has failed, or the present one is slow. */
   readonly isOverdue: () => boolean
+  /** Whether the last save was refused for its size. */
+  readonly isTooLarge: () => boolean
   /** Resolves when the saves that have been asked for so far are over, whether or not they worked. */
   readonly idle: () => Promise<unknown>
 }
@@ -31,7 +33,9 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
   let queue = Promise.resolve(true)
   let waiting = 0
   let isSlow = false
-  /** Present while the last save has failed. It keeps the session open for the next try. */
+  /** Present while the last save has failed. */
+  let lastError: { readonly status?: number } | undefined
+  /** Present while the timeline says that saving has failed. It keeps the session open for the next try. */
   let releaseFailed: (() => void) | undefined
   /** Cancels the retry that is waiting. */
   let retrying: AbortController | undefined
@@ -78,11 +82,13 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
 
   function onFailure(error: unknown, failures: number): void {
     if (isDeleted(error) || link.signal.aborted) return
-    const isWorthTelling = !isConflict(error) || failures > 0
+    // One failure that the next try mends is not worth the user's notice.
+    const isWorthTelling = lastError !== undefined || !mayPass(error)
+    lastError = { status: statusOf(error) }
     if (isWorthTelling && !releaseFailed) {
       releaseFailed = link.hold()
-      const message = `The conversation could not be saved. ${messageOf(error) ?? ''}`
-      link.append([localRecord('error', { message })])
+      const cause = lastError.status === 413 ? 'It is larger than the server takes.' : messageOf(error)
+      link.append([localRecord('error', { message: `The conversation could not be saved. ${cause ?? ''}` })])
     }
     if (!mayPass(error) || failures === MAX_RETRIES) return
     retrying = new AbortController()
@@ -94,6 +100,7 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
   }
 
   function clearFailure(): void {
+    lastError = undefined
     if (!releaseFailed) return
     releaseFailed()
     releaseFailed = undefined
@@ -104,6 +111,7 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
     run: (attempt = save) => enqueue(attempt, 0),
     isBusy: () => waiting > 0,
     isOverdue: () => isSlow || releaseFailed !== undefined,
+    isTooLarge: () => lastError?.status === 413,
     idle: () => queue,
   }
 }

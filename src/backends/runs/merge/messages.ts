@@ -19,6 +19,7 @@ import {
 import { equal } from '../../../util/data.ts'
 import { asFields } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
+import { REMOVED_FILE } from '../files.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { lastRunId } from '../resume.ts'
 import { isSavedRun, savedRunStart, withMessageId } from '../savedRun.ts'
@@ -125,7 +126,7 @@ function isReply({ kind }: Item): boolean {
 
 /** A store may reword a reply, so one that it has under the same id is the same reply. */
 function isAnotherVersion(protocol: Protocol, log: Records, ours: ShownTurn, theirs: StoredTurn): boolean {
-  if (ours.prompt.text.trim() !== theirs.prompt.text.trim()) return true
+  if (wordsOf(ours.prompt) !== wordsOf(theirs.prompt)) return true
   const [ourText, theirText] = [textOf(ours), textOf(theirs)]
   if (ourText.startsWith(theirText) && theirText) return false
   if (theirText.startsWith(ourText) && (ourText || !ours.turn.versions)) return false
@@ -133,6 +134,10 @@ function isAnotherVersion(protocol: Protocol, log: Records, ours: ShownTurn, the
   const replyId = asFields(theirs.messages.at(-1)).id
   const ourMessages = protocol.messagesOf(shownRecords(log, protocol.dialect))
   return !ourMessages.some((message) => asFields(message).id === replyId)
+}
+
+function wordsOf({ text }: UserItem): string {
+  return text.trim() || REMOVED_FILE
 }
 
 function textOf({ items }: ShownTurn): string {

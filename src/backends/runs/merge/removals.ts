@@ -1,9 +1,11 @@
 // A merge keeps all that either copy has. So whatever is taken out of a log leaves a mark, and no merge brings it back.
 import type { RecordObject } from '../../../core/log/record.ts'
-import { nodeOf, placeOf, readTree, type Tree, type TurnRef } from '../../../core/log/tree.ts'
+import { nodeOf, placeOf, readTree, recordsByNode, type Tree, type TurnRef } from '../../../core/log/tree.ts'
 import { erase, type Erasure } from '../../../core/log/versions.ts'
 import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
-import { asFields, asText } from '../../../util/fields.ts'
+import { asFields, asList, asText } from '../../../util/fields.ts'
+import { randomId } from '../../../util/id.ts'
+import { holdsFiles, withoutFiles } from '../files.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { isMark, readTurns, recordsOfKind, withTurnsReplaced } from './turns.ts'
 
@@ -37,12 +39,29 @@ export function isErased(log: Records, id: string | undefined): boolean {
   return recordsOfKind(log, 'erased').some(({ turnId, cutAt }) => (cutAt ?? turnId) === id)
 }
 
+/** The log without the content of any file that the user has attached so far, and with a mark that says so. */
+export function dropFiles(protocol: Protocol, log: Records): Records {
+  const { records } = readTurns(log, protocol.dialect)
+  const turnIds = [...records].filter(([, own]) => holdsFiles(protocol, own)).map(([id]) => id)
+  if (!turnIds.length) return log
+  const mark = localRecord('unfiled', { turnIds, key: randomId() })
+  return [...withoutFilesIn(protocol, log, mark), mark]
+}
+
+function withoutFilesIn(protocol: Protocol, log: Records, { turnIds }: RecordObject): Records {
+  const ids = new Set(asList(turnIds))
+  return [...recordsByNode(readTree(log, protocol.dialect))].map(({ record, node }) =>
+    ids.has(node.id) ? withoutFiles(protocol, record) : record,
+  )
+}
+
 /** The log with the lasting marks of another copy, and without what the marks of either have removed. */
 export function withMarksOf(protocol: Protocol, log: Records, other: Records): Records {
   const keys = new Set(log.filter(isLastingMark).map(({ key }) => key))
   const missing = other.filter(isLastingMark).filter(({ key }) => !keys.has(key))
   let marked = missing.length ? [...log, ...missing] : log
   for (const mark of recordsOfKind(missing, 'erased')) marked = withoutErased(protocol, marked, mark)
+  for (const mark of recordsOfKind(missing, 'unfiled')) marked = withoutFilesIn(protocol, marked, mark)
   return withoutWithdrawn(protocol, marked)
 }
 

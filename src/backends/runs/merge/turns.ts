@@ -13,10 +13,11 @@ export interface Turns {
   readonly records: ReadonlyMap<TurnId, readonly unknown[]>
 }
 
+const MARKS = new Set<unknown>(['show', 'erased', 'withdrawn', 'unfiled', 'spent'])
+
 /** A mark speaks of the whole session. It lies among one turn's records only because that turn was shown at the time. */
 export function isMark(record: unknown): record is RecordObject {
-  const kind = localKindOf(asFields(record))
-  return kind === 'show' || kind === 'erased' || kind === 'withdrawn' || kind === 'spent'
+  return MARKS.has(localKindOf(asFields(record)))
 }
 
 export function readTurns(log: readonly unknown[], format: RecordFormat): Turns {
