@@ -7,6 +7,7 @@ for (const [part, ...args] of [
   ['fold'],
   ['entries'],
   ['saves'],
+  ['journal'],
   ['interaction'],
   ['drafts'],
   ['inspector'],
