@@ -26,7 +26,7 @@ const suggestions = [
 ]
 
 const showcase = ['Is the release ready?', 'Which time zone am I in?', ...suggestions.slice(0, 3)]
-const runs = runTransports()
+const runs = runTransports({ inBrowser: new URLSearchParams(location.search).get('store') === 'browser' })
 
 /** `real` names what answers, where that is not the script. */
 const backends = [

@@ -29,9 +29,11 @@ function summarize({ sessionId: id, records }: Conversation, dialect: Dialect): 
   }
 }
 
-/** With `readOnly`, nothing is saved. */
-export function runTransports({ readOnly = false } = {}) {
+/** With `readOnly`, nothing is saved. With `inBrowser`, the server stores nothing, and the browser keeps the chats. */
+export function runTransports({ readOnly = false, inBrowser = false } = {}) {
   function stored(dialect: Dialect, create: (options: RunOptions) => Transport): Transport {
+    const settings = { url: `/${dialect.name}`, tools: browserTools }
+    if (inBrowser) return create(settings)
     const shelf = `/saved/${dialect.name}`
     const urlOf = (id: string) => `${shelf}/${encodeURIComponent(id)}`
     const savedHere = new Set<string>()
@@ -43,8 +45,7 @@ export function runTransports({ readOnly = false } = {}) {
     }
     return {
       ...create({
-        url: `/${dialect.name}`,
-        tools: browserTools,
+        ...settings,
         load: async (id, signal) => (await request({}, urlOf(id), { signal })).json(),
         save: readOnly ? undefined : save,
       }),

@@ -45,6 +45,8 @@ export interface TurnControls {
   readonly showVersion: (turnId: string, index: number) => Promise<boolean>
   /** Erases a turn that is shown, and the turns that followed it, from what is stored. It needs `can.deleteVersion`. */
   readonly deleteVersion: (turnId: string) => Promise<boolean>
+  /** Erases the files in the messages so far, for a server that refuses the conversation's size. */
+  readonly dropFiles: () => Promise<boolean>
   /** Tries again after the connection has failed. */
   readonly reconnect: () => void
 }
@@ -119,6 +121,7 @@ export function useTurn(given: SessionRef, { onSessionOpen }: TurnOptions = {}):
       resume: () => command('resume', (target) => target.resume()),
       showVersion: (turnId, index) => command('showVersion', (target) => target.showVersion(turnId, index)),
       deleteVersion: (turnId) => command('deleteVersion', (target) => target.deleteVersion(turnId)),
+      dropFiles: () => command('dropFiles', (target) => target.dropFiles()),
       reconnect: () => store().reconnect(),
     }
   }, [sessions, session, mutateAsync, reset])

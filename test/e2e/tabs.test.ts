@@ -121,7 +121,10 @@ describe.each(['ai-sdk', 'ag-ui'])('on %s', (backend) => {
     await expect.poll(conversation(first)).toMatch(/Done|denied/)
     await expect.poll(conversation(second)).toBe(await conversation(first)())
     const banners = await Promise.all([first, second].map((tab) => tab.locator('.tl-banner').innerText()))
-    expect([requests.length, banners.join('')]).toEqual([2, 'This approval is no longer waiting.'])
+    expect([requests.length, banners.join('')]).toEqual([
+      2,
+      expect.stringMatching(/^This approval is no longer[^.]*\. Your answer was not used\.$/),
+    ])
   })
 
   it('does not offer an approval again after a reload, though its result was not saved', async () => {

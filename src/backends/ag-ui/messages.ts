@@ -3,7 +3,6 @@ import { shownRecords } from '../../core/log/versions.ts'
 import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { equal } from '../../util/data.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
-import { sendablePartsOf } from '../runs/files.ts'
 import { toContent } from './content.ts'
 import { createShorthand, expand } from './expand.ts'
 import {
@@ -90,8 +89,7 @@ export function messagesOf(
       open.clear()
     }
     if (kind === 'prompt') {
-      const { text, files } = sendablePartsOf(asText(record.text) ?? '', readFiles(record.files))
-      const content = toContent(text, files)
+      const content = toContent(asText(record.text) ?? '', readFiles(record.files))
       promptId = push({ id: asText(messageId) ?? `prompt-${messages.length}`, role: 'user', content }).id
       calls.clear()
     }

@@ -4,7 +4,6 @@ import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { asFields, asList, asText, isObject, toText } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
-import { sendablePartsOf } from '../runs/files.ts'
 import { isSavedRun } from '../runs/savedRun.ts'
 import { parsePartial } from '../runs/toolInput.ts'
 import { CANCELLED, INTERRUPTED, isMessage, isToolPart, messagesBefore } from './content.ts'
@@ -70,7 +69,7 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
 
   function readLocal(record: RecordObject): void {
     const call = calls.get(record.toolCallId)
-    const { output, approved, reason } = record
+    const { text, output, approved, reason } = record
     switch (localKindOf(record)) {
       case 'run':
         runId = isSavedRun(record.runId) ? undefined : asText(record.runId)
@@ -80,16 +79,12 @@ export function messagesOf(records: readonly unknown[]): UIMessage[] {
         return messages.at(-1)?.parts.forEach((part) => interrupt(part, CANCELLED))
       case 'prompt': {
         if (isObject(record.message)) return readSaved(record.message)
-        const { text, files: sendable = [] } = sendablePartsOf(
-          asText(record.text) ?? '',
-          readFiles(record.files),
-        )
-        const files = sendable.map(({ name, ...file }) => ({
+        const files = (readFiles(record.files) ?? []).map(({ name, ...file }) => ({
           type: 'file',
           filename: name,
           ...file,
         }))
-        const parts = text ? [...files, { type: 'text', text }] : files
+        const parts = asText(text) ? [...files, { type: 'text', text }] : files
         push({ id: asText(record.messageId) ?? `prompt-${messages.length}`, role: 'user', parts })
         return
       }

@@ -9,7 +9,6 @@ import { TurnlineError } from '../../net/errors.ts'
 import { messageOf } from '../../util/fields.ts'
 import { optionalText, parseFields } from '../../util/schema.ts'
 import { createPlainCompact } from './plainCompact.ts'
-import { sendablePartsOf } from './files.ts'
 import type { RunProtocol } from './protocol.ts'
 
 export type PlainMessage =
@@ -83,8 +82,7 @@ export function plainProtocol<State>(given: Dialect<State>): RunProtocol<PlainMe
 function toMessage(item: Item): PlainMessage[] {
   // A sub-agent's work reaches the model as the result of the call that started it.
   if (item.parentId !== undefined) return []
-  if (item.kind === 'user')
-    return [{ role: 'user', id: item.messageId, ...sendablePartsOf(item.text, item.files) }]
+  if (item.kind === 'user') return [{ role: 'user', id: item.messageId, text: item.text, files: item.files }]
   if (item.kind === 'text') return [{ role: 'assistant', text: item.text }]
   if (item.kind !== 'tool') return []
   const { toolCallId, name, input, status, approval, output } = item

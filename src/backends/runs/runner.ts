@@ -3,10 +3,11 @@ import { shownRecords } from '../../core/log/versions.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
-import { TurnlineError } from '../../net/errors.ts'
+import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import type { Copies } from './copies/copies.ts'
+import { offerToDropFiles } from './files.ts'
 import { follow, outcomeOf, type Source } from './follow.ts'
 import type { Engine, Run } from './protocol.ts'
 import { openResumed, unlessOfAnotherVersion } from './resume.ts'
@@ -65,9 +66,20 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
   async function post(run: Run, signal: AbortSignal): Promise<Source> {
     const { body: extra = {}, prepare = (body) => body, url } = options
     const fields = typeof extra === 'function' ? await extra(run.sessionId) : extra
-    const batches = await openStream(engine, url, signal, await prepare(protocol.bodyOf(run, fields)))
+    const body = await prepare(protocol.bodyOf(run, fields))
+    const batches = await openStream(engine, url, signal, body).catch(explainSize)
     if (!batches) throw new TurnlineError('invalid_response', 'The server answered with no content.')
     return { kind: 'live', batches }
+  }
+
+  /** Each host words a 413 in its own way, and none says what to do about it. */
+  function explainSize(error: unknown): never {
+    if (toTurnlineError(error).status !== 413) throw error
+    offerToDropFiles(engine)
+    throw new TurnlineError('too_large', 'The request is larger than the server takes.', {
+      status: 413,
+      cause: error,
+    })
   }
 
   async function start(opening: readonly unknown[], given: StartOptions = {}): Promise<Started> {

@@ -11,12 +11,13 @@ import { keptSessions } from './copies/kept.ts'
 import { hasPrompt } from './copies/loading.ts'
 import { createWriterLock } from './copies/writerLock.ts'
 import { outcomeOf } from './follow.ts'
+import { dropFiles } from './merge/removals.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
 import { createRunner } from './runner.ts'
 import { logInPlace } from './serverTurns.ts'
 import { createBrowserTools } from './tools.ts'
-import { cancelHiddenPause, eraseVersion, promptFor, shownPrompt } from './versions.ts'
+import { cancelHiddenPause, eraseVersion, promptFor, replaceLog, shownPrompt } from './versions.ts'
 import { openAndWatch } from './watcher.ts'
 import { createWriter, type Started } from './writer.ts'
 
@@ -122,6 +123,12 @@ function connect(given: Engine, isNew: boolean): Connection {
     throw new TurnlineError('not_saved', 'The version was not deleted: the conversation could not be saved.')
   }
 
+  async function dropEarlierFiles(): Promise<Started> {
+    replaceLog(link, dropFiles(protocol, link.records()))
+    link.report({ hasTooManyFiles: undefined })
+    return {}
+  }
+
   /** The switch shows at once, and is stored afterwards. */
   async function showVersion(turnId: string, index: number): Promise<void> {
     runner.dropStream()
@@ -146,5 +153,7 @@ function connect(given: Engine, isNew: boolean): Connection {
     cancel,
     showVersion: (turnId, index) => writer.enqueue(() => showVersion(turnId, index)),
     deleteVersion: (turnId) => writer.write(() => deleteVersion(turnId)),
+    dropFiles: () => writer.write(dropEarlierFiles),
+    idle: copies.idle,
   }
 }

@@ -14,6 +14,8 @@ export interface BannerProps extends ComponentProps<'div'> {
   readonly error?: Failure & { readonly status?: number }
   readonly onReconnect?: () => void
   readonly onResume?: () => unknown
+  /** Says that earlier files make the conversation too large, and offers to remove them. */
+  readonly onDropFiles?: () => unknown
   readonly onNewChat?: () => void
   readonly labels?: LabelOverrides
 }
@@ -25,6 +27,7 @@ export function Banner({
   error,
   onReconnect,
   onResume,
+  onDropFiles,
   onNewChat,
   labels: overrides,
   className,
@@ -38,10 +41,12 @@ export function Banner({
   )
   const failed = connection === 'failed'
   const closed = status === 'expired' || status === 'deleted'
+  const offersDrop = onDropFiles && !closed && !failed
   const missing = failed && (error?.status === 404 || error?.status === 410)
 
   function describe(): readonly [IconName, string | undefined] | undefined {
     if (closed) return ['info', labels.sessionEnded[status]]
+    if (offersDrop) return ['warning', labels.filesTooLarge]
     if (error) return ['warning', missing ? labels.missingSession : describeFailure(error, labels)]
     if (!online) return ['warning', labels.offline]
     if (connection === 'reconnecting') return ['running', labels.reconnecting]
@@ -68,6 +73,7 @@ export function Banner({
           {status === 'suspended' && !failed && onResume && (
             <Button onClick={() => onResume()}>{labels.resume}</Button>
           )}
+          {offersDrop && <Button onClick={() => onDropFiles()}>{labels.dropFiles}</Button>}
           {(closed || failed) && onNewChat && <Button onClick={onNewChat}>{labels.newChat}</Button>}
         </div>
       )}

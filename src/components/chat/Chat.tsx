@@ -77,18 +77,27 @@ export function Chat(props: ChatProps): ReactElement {
   const session = useNewChat(id)
 
   const labels = useLabels(overrides)
-  const { connection, error, status, empty, turns, usage, cost } = useSessionEvents(session, {
-    initialRecords: id === sessionId ? initialRecords : undefined,
-    select: ({ connection, error, timeline: { status, turns, pending, usage, cost } }) => ({
-      connection,
-      error,
-      status,
-      turns,
-      usage,
-      cost,
-      empty: !turns.length && !pending.length,
-    }),
-  })
+  const { connection, error, hasTooManyFiles, status, empty, turns, usage, cost } = useSessionEvents(
+    session,
+    {
+      initialRecords: id === sessionId ? initialRecords : undefined,
+      select: ({
+        connection,
+        error,
+        hasTooManyFiles,
+        timeline: { status, turns, pending, usage, cost },
+      }) => ({
+        connection,
+        error,
+        hasTooManyFiles,
+        status,
+        turns,
+        usage,
+        cost,
+        empty: !turns.length && !pending.length,
+      }),
+    },
+  )
   const { sessions } = useTurnline()
   const intake = useIntake(id, sessions)
   const edits = useSessionEdits(id, sessions)
@@ -174,6 +183,7 @@ export function Chat(props: ChatProps): ReactElement {
             error={error ?? turn.commandError}
             onReconnect={withComposerFocus(turn.reconnect)}
             onResume={turn.can.resume ? withComposerFocus(turn.resume) : undefined}
+            onDropFiles={hasTooManyFiles ? withComposerFocus(turn.dropFiles) : undefined}
             onNewChat={startNewChat}
           />
           <IntakeContext value={intake}>

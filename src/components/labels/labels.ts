@@ -66,6 +66,8 @@ export interface Labels {
   readonly approvalRequest: (tools: string) => string
   /** Said to screen readers when a turn ends in which calls were denied. */
   readonly callsDenied: (tools: string) => string
+  readonly filesTooLarge: string
+  readonly dropFiles: string
   readonly unsaved: string
   readonly unsavedButKept: string
   readonly unsavedAndUnkept: string
@@ -220,6 +222,8 @@ export const defaultLabels: Labels = {
   denied: 'Denied',
   approvalRequest: (tools) => (tools ? `Approval needed for ${tools}` : 'Approval needed'),
   callsDenied: (tools) => `Denied: ${tools}`,
+  filesTooLarge: 'Earlier files make this conversation too large. Removing them cannot be undone.',
+  dropFiles: 'Remove earlier files',
   unsaved: 'Not saved yet.',
   unsavedButKept: 'Not saved yet. This browser keeps it.',
   unsavedAndUnkept: 'Not saved yet. This browser cannot keep it.',

@@ -18,13 +18,15 @@ export interface Commands {
   readonly showVersion: (turnId: string, index: number) => Promise<void>
   /** Erases a turn that is shown, and the turns that followed it, from the log and from what is stored. */
   readonly deleteVersion: (turnId: string) => Promise<void>
+  /** Erases the files in the messages so far, and retries the messages that were refused for their size. */
+  readonly dropFiles: () => Promise<void>
 }
 
 interface CommandOptions {
   readonly transport: Transport
   readonly store: Store
   readonly connector: Connector
-  readonly outbox: Pick<OutboxControls, 'halt' | 'stop' | 'hasLeft'>
+  readonly outbox: Pick<OutboxControls, 'halt' | 'stop' | 'hasLeft' | 'retry'>
 }
 
 export function createCommands({ transport, store, connector, outbox }: CommandOptions): Commands {
@@ -79,6 +81,10 @@ export function createCommands({ transport, store, connector, outbox }: CommandO
       if (connection.showVersion) await connection.showVersion(turnId, index)
       else store.append([showRecord(store, transport.dialect, turnId, index)])
       store.flush()
+    },
+    async dropFiles() {
+      await (connect().dropFiles?.() ?? unsupported('drop files'))
+      for (const { id, error } of store.flush().pending) if (error?.code === 'too_large') outbox.retry(id)
     },
     async deleteVersion(turnId) {
       const connection = connect()

@@ -12,8 +12,8 @@ export interface Connector {
   /** Resolves once the session's history is in the log, and rejects if it cannot be had. */
   readonly historyLoaded: () => Promise<void>
   readonly hasHistory: () => boolean
-  /** Drops the connection, with no last save. */
-  readonly forget: () => void
+  /** Drops the connection, with no last save. Resolves once any save that had begun is over. */
+  readonly forget: () => Promise<unknown>
   /** Whether `connect` has ever been called. */
   readonly wasOpened: () => boolean
 }
@@ -47,6 +47,7 @@ const CAPABILITIES: readonly Capability[] = [
   'replace',
   'showVersion',
   'deleteVersion',
+  'dropFiles',
 ]
 
 export function createConnector(options: ConnectorOptions): Connector {
@@ -101,8 +102,7 @@ export function createConnector(options: ConnectorOptions): Connector {
       timeline: store.timeline,
       database: options.database,
       beforeShow: whileOpen((listener) => signal.addEventListener('abort', store.beforeFlush(listener))),
-      setUnsaved: whileOpen((unsaved) => store.setState({ unsaved })),
-      setStorageError: whileOpen((storageError) => store.setState({ storageError })),
+      report: whileOpen(store.setState),
       append: whileOpen(store.append),
       reset: whileOpen(store.reset),
       remember: whileOpen(options.remember),
@@ -143,7 +143,10 @@ export function createConnector(options: ConnectorOptions): Connector {
   return {
     connect,
     historyLoaded,
-    forget: () => current?.controller.abort(FORGET),
+    async forget() {
+      current?.controller.abort(FORGET)
+      return current?.connection?.idle?.()
+    },
     hasHistory: () => current?.hasHistory === true,
     wasOpened: () => current !== undefined,
   }

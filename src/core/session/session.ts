@@ -143,7 +143,7 @@ export function createSessionStore(
   }
 
   function markDeleted(): void {
-    connector.forget()
+    void connector.forget()
     store.append([localRecord('session', { status: 'deleted' })])
     outbox.halt()
   }
@@ -155,7 +155,8 @@ export function createSessionStore(
   }
 
   async function remove(removal: () => Promise<void>): Promise<void> {
-    connector.forget()
+    // A save that landed after the removal would bring the session back.
+    await connector.forget()
     try {
       await removal()
     } catch (error) {

@@ -7,20 +7,17 @@ import { createFold } from '../timeline/fold.ts'
 import type { Timeline } from '../timeline/timeline.ts'
 import { EMPTY_TIMELINE } from '../timeline/view.ts'
 import { onNextFrame } from './frame.ts'
-import type { Capability, Unsaved } from './transport.ts'
+import type { Capability, StorageReport } from './transport.ts'
 
 export type ConnectionState = 'connecting' | 'live' | 'reconnecting' | 'failed'
 
-export interface SessionState {
+export interface SessionState extends StorageReport {
   readonly timeline: Timeline
   readonly connection: ConnectionState
   /** Why the connection failed. */
   readonly error?: TurnlineError
   /** Why the last message failed. */
   readonly sendError?: TurnlineError
-  readonly unsaved?: Unsaved
-  /** Why the browser cannot keep the conversation: its storage is full or blocked. */
-  readonly storageError?: TurnlineError
   /** What the backend can do. Empty until the connection opens. */
   readonly can: Readonly<Partial<Record<Capability, boolean>>>
 }

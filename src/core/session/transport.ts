@@ -38,6 +38,15 @@ export interface KeptSessions {
   readonly remove: (sessionId: string) => Promise<void>
 }
 
+/** What a transport says of how the conversation is stored. */
+export interface StorageReport {
+  readonly unsaved?: Unsaved
+  /** Why the browser cannot keep the conversation: its storage is full or blocked. */
+  readonly storageError?: TurnlineError
+  /** A request or a save was refused for its size, and `dropFiles` would make it smaller. */
+  readonly hasTooManyFiles?: boolean
+}
+
 /** Part of the conversation is not in the app's store yet. */
 export interface Unsaved {
   /** A save has failed, or is taking long. Until then there is nothing to tell the user. */
@@ -106,9 +115,8 @@ export interface SessionLink {
   readonly database?: Database
   /** Calls back whenever new records are about to be shown, until the connection closes. */
   beforeShow(listener: () => void): void
-  setUnsaved(unsaved: Unsaved | undefined): void
-  /** Says why the browser cannot keep the conversation, or with `undefined`, that it can again. */
-  setStorageError(error: TurnlineError | undefined): void
+  /** Changes the fields that are given. */
+  report(change: StorageReport): void
 }
 
 /** What a paused turn waits for: an approval, or the data that a tool or a question asked for. */
@@ -133,6 +141,10 @@ export interface Connection {
   showVersion?(turnId: string, index: number): Promise<void>
   /** Resolves once the version is gone from wherever the session is stored. */
   deleteVersion?(turnId: string): Promise<void>
+  /** Erases the files in the messages so far. */
+  dropFiles?(): Promise<void>
+  /** Resolves once no save is under way. */
+  idle?(): Promise<unknown>
 }
 
-export type Capability = Exclude<keyof Connection, 'send'>
+export type Capability = Exclude<keyof Connection, 'send' | 'idle'>

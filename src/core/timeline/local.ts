@@ -42,7 +42,7 @@ export interface LocalFacts {
   erased: { turnId: string | null; cutAt?: string }
   /** The records with these keys were stored as an answer, which then did not reach the agent. */
   withdrawn: { keys: readonly string[] }
-  /** The user has taken the content of the files out of these turns. `null` stands for a history from before any. */
+  /** The user has taken the files out of these turns. `null` stands for a history from before any. */
   unfiled: { turnIds: readonly (string | null)[] }
   /** Ends the saved records while a page is running this turn. */
   alive: { turnId: string; page: string; at: number }

@@ -9,6 +9,7 @@ import { localRecord } from '../../../core/timeline/local.ts'
 import { equal } from '../../../util/data.ts'
 import { createEmitter } from '../../../util/emitter.ts'
 import { asFields } from '../../../util/fields.ts'
+import { offerToDropFiles } from '../files.ts'
 import { outcomeOf } from '../follow.ts'
 import type { Shown } from '../merge/merge.ts'
 import { hasVersionSetAside } from '../merge/messages.ts'
@@ -108,8 +109,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   })
 
   // An earlier connection may have left these set.
-  link.setUnsaved(undefined)
-  link.setStorageError(undefined)
+  link.report({ unsaved: undefined, storageError: undefined, hasTooManyFiles: undefined })
   signal.addEventListener('abort', () => {
     tabs?.close()
     releaseOnlyCopy?.()
@@ -135,7 +135,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
 
   function closeAsDeleted(): void {
     openUntil = 0
-    link.setUnsaved(undefined)
+    link.report({ unsaved: undefined })
     link.fail(deleted())
     if (database) eraseJournal(database, options.url, sessionId).catch(() => {})
   }
@@ -185,8 +185,9 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     // With no `save`, the app expects nothing to last, unless it counts on the browser to keep the conversation.
     const isAwaited = options.save ? mirror.isBehind() : !options.load && database?.isLasting && !isKept
     const next = isAwaited ? { isOverdue: saves.isOverdue(), isKept } : undefined
-    if (!equal(next, unsaved)) link.setUnsaved(next)
+    if (!equal(next, unsaved)) link.report({ unsaved: next })
     unsaved = next
+    if (saves.isTooLarge()) offerToDropFiles(engine)
 
     const canBeOpenedAgain = options.load !== undefined || !journal.isFailing()
     releaseOnlyCopy?.()

@@ -128,7 +128,7 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
   function setFailure(error: TurnlineError | undefined): void {
     if (isFailing === (error !== undefined)) return
     isFailing = error !== undefined
-    link.setStorageError(error)
+    link.report({ storageError: error })
     parts.onFailingChange()
   }
 

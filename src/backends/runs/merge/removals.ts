@@ -39,7 +39,7 @@ export function isErased(log: Records, id: string | undefined): boolean {
   return recordsOfKind(log, 'erased').some(({ turnId, cutAt }) => (cutAt ?? turnId) === id)
 }
 
-/** The log without the content of any file that the user has attached so far, and with a mark that says so. */
+/** The log without any file that the user has attached so far, and with a mark that says so. */
 export function dropFiles(protocol: Protocol, log: Records): Records {
   const { records } = readTurns(log, protocol.dialect)
   const turnIds = [...records].filter(([, own]) => holdsFiles(protocol, own)).map(([id]) => id)
