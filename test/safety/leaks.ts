@@ -180,8 +180,8 @@ export function leaks(): void {
     // The sessions just left are open for another second.
     await expect.poll(() => page.evaluate(() => window.timers.size), { interval: 100 }).toBe(0)
     const attached = await read()
-    // Five sessions' files in base64, and one more in React's last render.
-    expect.soft(attached.heap - start.heap).toBeLessThan(6 * MB + SLACK)
+    // The open session's file in base64, and one more in React's last render.
+    expect.soft(attached.heap - start.heap).toBeLessThan(2 * MB + SLACK)
     await site.show({ backend: 'aiSdk', id: 'chat-7', parts: ['chat'] })
     await until(site, 'chat-7.pdf')
     await site.show({ backend: 'aiSdk', id: 'chat-7', scope: 'another user', parts: ['chat'] })

@@ -4,7 +4,7 @@ import { findLocks } from './claims.ts'
 import { createDatabase, loadIndexedDb } from './database.ts'
 import { REFERENCE } from './files.ts'
 import { heldPages, inheritedPages, PAGE } from './page.ts'
-import type { Place } from './place.ts'
+import { entryName, type Place } from './place.ts'
 import { attempt, createSafeStorage, PREFIX, type SafeStorage } from './storage.ts'
 
 /** A page has no lock while it reloads, so it counts as gone only if it still has none this much later. */
@@ -88,49 +88,58 @@ export function sweepPages({ pageId, database }: Place, signal: AbortSignal): vo
   })
 }
 
-/** Removes each file soon after the last draft or message that had it is gone. */
-export function sweepFiles(
-  { owner, backend, storage, files, database }: Place,
-  signal: AbortSignal,
-  onSwept: () => void,
-): void {
+interface FileSweepOptions {
+  readonly place: Place
+  readonly signal: AbortSignal
+  /** The sessions that are open, by their names in storage. */
+  readonly openSessions: () => Iterable<string>
+  readonly onSwept: () => void
+}
+
+/**
+ * Drops from memory the stored files that no open session has, and from the database those that no draft or message
+ * has. Returns a function that schedules this: call it whenever either may have changed.
+ */
+export function createFileSweep({ place, signal, openSessions, onSwept }: FileSweepOptions): () => void {
+  const { owner, backend, storage, files, database } = place
+  /** The stored files that this page has had. Unlike another tab's, they cannot be ahead of their messages. */
+  const own = new Set<string>()
   let timer: ReturnType<typeof setTimeout> | undefined
 
-  async function sweep(): Promise<void> {
-    if (!database) return
-    const { readKeys } = await loadIndexedDb()
-    const keys = await readKeys(database.owner, ['file', backend]).catch(() => [])
-    if (signal.aborted) return
-    const items = storage.names(itemsOf(owner)).map((name) => storage.get(name))
-    const isUsed = (reference: string) => items.some((item) => item?.includes(reference))
-    const isOld = (reference: string) =>
-      Number.parseInt(reference.slice(REFERENCE.length)) < Date.now() - NEW_FILE_MS
-    const candidates = keys.map((key) => String(key.at(-1))).filter(isOld)
-    for (const [url, { reference }] of files.known) {
-      if (isUsed(reference)) continue
-      files.known.delete(url)
-      candidates.push(reference)
+  const itemsUnder = (prefix: string) => storage.names(prefix).map((name) => storage.get(name) ?? '')
+  const isIn = (items: readonly string[], reference: string) => items.some((item) => item.includes(reference))
+  const isOld = (reference: string) =>
+    Number.parseInt(reference.slice(REFERENCE.length)) < Date.now() - NEW_FILE_MS
+
+  function sweepMemory(): void {
+    const all = itemsUnder(itemsOf(owner))
+    const open = [...openSessions()].flatMap((session) => itemsUnder(entryName(owner, backend, session)))
+    for (const [url, { reference, status }] of files.known) {
+      own.add(reference)
+      if (!isIn(status === 'kept' ? open : all, reference)) files.known.delete(url)
     }
     onSwept()
-    const remove = candidates
-      .filter((reference) => !isUsed(reference))
-      .map((reference) => ['file', backend, reference])
+  }
+
+  async function sweepDatabase(): Promise<void> {
+    if (!database) return
+    const { readKeys } = await loadIndexedDb()
+    const keys = await readKeys(database.owner, ['file', backend])
+    if (signal.aborted) return
+    const all = itemsUnder(itemsOf(owner))
+    const remove = keys.filter((key) => {
+      const reference = String(key.at(-1))
+      return (own.has(reference) || isOld(reference)) && !isIn(all, reference)
+    })
     if (remove.length) await database.write({ remove })
   }
 
-  function schedule(): void {
+  signal.addEventListener('abort', () => clearTimeout(timer))
+  return () => {
     clearTimeout(timer)
     timer = setTimeout(() => {
-      sweep().catch(ignore)
+      sweepMemory()
+      sweepDatabase().catch(ignore)
     }, FILE_GRACE_MS)
   }
-
-  const stop = storage.onSet((name) => {
-    if (!name.endsWith(':draft')) schedule()
-  })
-  signal.addEventListener('abort', () => {
-    stop()
-    clearTimeout(timer)
-  })
-  schedule()
 }

@@ -12,7 +12,7 @@ import { migrate } from './released.ts'
 import type { SessionStore } from './session.ts'
 import { CLEARED, PREFIX, type Unkept } from './storage.ts'
 import { isUnderway, readMessages } from './storedMessages.ts'
-import { erase, sweepFiles, sweepPages } from './sweep.ts'
+import { createFileSweep, erase, sweepPages } from './sweep.ts'
 import type { Transport } from './transport.ts'
 
 /** What the user should know of their drafts and unsent messages. */
@@ -48,6 +48,12 @@ export function startUpkeep(options: UpkeepOptions): void {
   const watched = new Set<string>()
   let messages = new Map<string, readonly PendingMessage[]>()
   let isScheduled = false
+  const scheduleSweep = createFileSweep({
+    place,
+    signal,
+    openSessions: () => stores.keys(),
+    onSwept: reportUnkept,
+  })
 
   /** Once it has loaded, a session stays open by itself while it has something to send or to save. */
   function open(session: string): void {
@@ -116,6 +122,7 @@ export function startUpkeep(options: UpkeepOptions): void {
     }
     if (!shallow(unsent, state.getState().unsent)) state.setState({ unsent })
     reportUnkept()
+    scheduleSweep()
     // A page with this listener cannot enter the back/forward cache of every browser, so it is there only while needed.
     if (wouldLoseSomething()) addEventListener('beforeunload', askBeforeLeaving, { signal })
     else removeEventListener('beforeunload', askBeforeLeaving)
@@ -130,6 +137,7 @@ export function startUpkeep(options: UpkeepOptions): void {
     storage.onSet((name) => {
       if (name.includes(MESSAGE)) scheduleReview()
       else reportUnkept()
+      if (name.endsWith(':extras')) scheduleSweep()
     }),
     files.onWritten(scheduleReview),
     options.onUnsavedChange(scheduleReview),
@@ -154,7 +162,6 @@ export function startUpkeep(options: UpkeepOptions): void {
   for (const session of sessionsIn(place.tabStorage.names(PREFIX), scope, backend)) migrate(place, session)
   review()
   if (!locks) for (const [session, pending] of messages) if (pending.some(isWaitingToLeave)) open(session)
-  sweepFiles(place, signal, reportUnkept)
   if (!database) return
   transport
     .kept?.(database)
