@@ -25,6 +25,7 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
   const protocol: RunProtocol<AgUiMessage> = {
     dialect: agUi,
     ends: endsRun,
+    endsCall: ({ type }) => type === 'TOOL_CALL_RESULT' || type === 'MESSAGES_SNAPSHOT',
     messagesOf,
     compact,
     withoutFiles: eventWithoutFiles,

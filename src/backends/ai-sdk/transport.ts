@@ -35,6 +35,8 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     // An abort that names a time limit reads as a timeout, and not as a Stop.
     aborts: (record) =>
       record.type === 'abort' && buildTimeline([record], aiSdk).turns[0]?.outcome === 'cancelled',
+    endsCall: ({ type, preliminary }) =>
+      typeof type === 'string' && type.startsWith('tool-output-') && !preliminary,
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
     messagesOf: (records) => messagesOf(records) as unknown as Message[],
     compact,

@@ -4,6 +4,7 @@ import type { Answer } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen, isUndecided, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
 import { isUnclear, toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { isOffline } from '../../net/online.ts'
 import { randomId } from '../../util/id.ts'
 import type { Copies } from './copies/copies.ts'
 import { outcomeOf } from './follow.ts'
@@ -77,10 +78,6 @@ export function respond({ link }: Engine, parts: Parts, answer: Answer): Promise
     if (wantsData) tools.pauseForApp()
     return {}
   })
-}
-
-function isOffline(): boolean {
-  return globalThis.navigator?.onLine === false
 }
 
 /** It throws if the answer is of the wrong kind, so that no data is ever taken for a yes. */

@@ -19,7 +19,6 @@ export function createAutosave(link: SessionLink, copies: Copies): Autosave {
   /** How many saves in a row were due with nothing new to show. */
   let quietRounds = 0
 
-  // A call is in the journal before anyone has seen it finish.
   link.beforeShow(() => {
     if (timer === undefined) return
     quietRounds = 0

@@ -19,6 +19,8 @@ interface FollowOptions {
   /** Whether the run, which has succeeded, left calls for the browser. */
   readonly hasBrowserCalls: () => boolean
   readonly onLate: (source: Source) => void
+  /** Resolves once these records would outlast the page. */
+  readonly secure: (records: readonly unknown[]) => Promise<void>
 }
 
 /** `browser-calls` means that the turn goes on in the browser. Otherwise the stream has simply stopped. */
@@ -31,10 +33,11 @@ const MAX_IDLE_RESUMES = 5
 export async function follow<Message>(
   engine: Engine<Message>,
   first: Source,
-  { signal, hasBrowserCalls, onLate }: FollowOptions,
+  { signal, hasBrowserCalls, onLate, secure }: FollowOptions,
 ): Promise<Progress> {
   const { link, protocol, options } = engine
   const endsRun = (record: unknown) => isObject(record) && protocol.ends?.(record) === true
+  const endsCall = (record: unknown) => isObject(record) && protocol.endsCall?.(record) === true
   const toRecord = (data: unknown) => (isObject(data) ? data : (protocol.readText?.(String(data)) ?? data))
   let progress: Progress = first.kind === 'late' ? 'ended' : 'streaming'
   /** How many of the run's records the log has. */
@@ -55,9 +58,14 @@ export async function follow<Message>(
     }
   }
 
-  function log(records: unknown[], isLive: boolean): void {
+  /** `replayStart` removes the first copy of a run, and so enters the log together with the second. */
+  async function log(records: unknown[], isLive: boolean, replayStart?: unknown): Promise<void> {
     logged += records.length
     accept(engine, records, isLive)
+    const all = replayStart ? [replayStart, ...records] : records
+    if (records.some(endsCall)) await secure(all)
+    if (signal.aborted) return
+    link.append(all)
     // Asking for the outcome folds the log, so a batch of plain tokens does not.
     const mayEnd = !protocol.ends || records.some(endsRun)
     if (mayEnd || progress !== 'streaming') updateProgress()
@@ -72,26 +80,25 @@ export async function follow<Message>(
   }
 
   /** A resumed stream starts over. It replaces the first copy only once it has caught up, so the text does not shrink. */
-  function createCatchUp(): (records: unknown[]) => void {
+  function createCatchUp(): (records: unknown[]) => Promise<void> {
     let behind: unknown[] | undefined = []
     const wasCutOff = isCutOff(link)
-    return (batch) => {
+    return async (batch) => {
       const records = wasCutOff ? beforeAbort(batch) : batch
       if (!records.length) return
       if (!behind) return log(records, false)
       for (const record of records) behind.push(record)
       if (behind.length < logged && !records.some(endsRun)) return
-      link.append([startOfResumedRun(engine, behind[0])])
       logged = 0
-      log(behind, false)
+      await log(behind, false, startOfResumedRun(engine, behind[0]))
       behind = undefined
     }
   }
 
   function read({ kind, batches }: Source): Promise<void> {
     const take = kind === 'resumed' ? createCatchUp() : (records: unknown[]) => log(records, true)
-    function onBatch(batch: unknown[]): boolean {
-      if (!signal.aborted) take(batch.map(toRecord))
+    async function onBatch(batch: unknown[]): Promise<boolean> {
+      if (!signal.aborted) await take(batch.map(toRecord))
       return signal.aborted || isAbandoned || progress !== 'streaming'
     }
     return drain(batches, onBatch, (rest) => onLate({ kind: 'late', batches: rest }))
@@ -120,7 +127,6 @@ function accept<Message>({ link, options }: Engine<Message>, records: unknown[],
     if (isLive) record.timestamp ??= now
     if (options.onRecord) queueMicrotask(() => options.onRecord?.(record, link.sessionId))
   }
-  link.append(records)
 }
 
 export function outcomeOf(link: SessionLink): Outcome | undefined {

@@ -23,6 +23,8 @@ export interface RunProtocol<Message> {
   ends?(record: RecordObject): boolean
   /** Whether a record says that the server gave the run up, as it may when the request that began the run drops. */
   aborts?(record: RecordObject): boolean
+  /** Whether a record gives a call its result. It is then shown only once the browser has stored it. */
+  endsCall?(record: RecordObject): boolean
   /** A record for stream data that is not JSON, if it means something. */
   readText?(data: string): RecordObject | undefined
   /** Fewer records that fold to the same timeline, for `save`. */

@@ -95,6 +95,10 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
     try {
       const source = await post(run, signal)
       signal.throwIfAborted()
+      given.signal?.removeEventListener('abort', callOff)
+      // Once the prompt is in the log, the outbox no longer keeps it.
+      await copies.journalAhead(unconfirmed)
+      signal.throwIfAborted()
       link.append(unconfirmed)
       tools.claimNewCalls()
       void copies.save()
@@ -115,7 +119,12 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
       const readLate = async () => (signal.aborted ? {} : { background: () => readTurn(late, signal) })
       writer.write(readLate, { isLocal: true, signal }).catch(() => {})
     }
-    const progress = await follow(engine, source, { signal, hasBrowserCalls: tools.areDue, onLate })
+    const progress = await follow(engine, source, {
+      signal,
+      hasBrowserCalls: tools.areDue,
+      onLate,
+      secure: copies.journalAhead,
+    })
     if (progress !== 'browser-calls') return writer.breakOff()
     void copies.save()
     await answerCalls()

@@ -31,7 +31,7 @@ export async function openStream<Message>(
  */
 export async function drain(
   batches: Batches,
-  take: (batch: unknown[]) => boolean,
+  take: (batch: unknown[]) => Promise<boolean>,
   onLate: (rest: Batches) => void,
 ): Promise<void> {
   let timer: ReturnType<typeof setTimeout> | undefined
@@ -45,7 +45,7 @@ export async function drain(
       next.then((first) => first && onLate(prepend(first, batches))).catch(() => {})
       return
     }
-    const isOver = take(batch)
+    const isOver = await take(batch)
     if (isOver) {
       grace ??= new Promise((resolve) => {
         timer = setTimeout(resolve, GRACE_MS, 'late')

@@ -45,6 +45,8 @@ export interface Copies {
   /** Saves though nothing has changed, so that other devices know that the turn is still running. */
   readonly showLife: () => void
   readonly flushJournal: () => void
+  /** Resolves once the journal has records that are about to be appended, or has failed to take them. */
+  readonly journalAhead: (records: Records) => Promise<void>
   /**
    * Stores records that are not in the log yet, and resolves to whether that worked with nobody getting in first. Each
    * needs a `key`. They are withdrawn again, unless they are appended before this page stops writing.
@@ -232,9 +234,12 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     const isSaved = options.load && options.save ? await saves.run(claim) : true
     if (!isSaved || !isFirst || signal.aborted) return false
     ahead = records
-    journal.add(records)
-    await journal.flush()
+    await journalAhead(records)
     return true
+  }
+
+  async function journalAhead(records: Records): Promise<void> {
+    if (writing && !signal.aborted) await journal.addAhead(records)
   }
 
   function withdraw(): void {
@@ -287,6 +292,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
       void saves.run()
     },
     flushJournal,
+    journalAhead,
     storeAhead,
     isSaving: saves.isBusy,
     idle: saves.idle,

@@ -3,6 +3,7 @@ import { isLocal } from '../../../core/log/record.ts'
 import type { Database } from '../../../core/session/database.ts'
 import { isOpen, isPrompt, type Timeline } from '../../../core/timeline/timeline.ts'
 import { TurnlineError } from '../../../net/errors.ts'
+import { withDeadline } from '../../../net/retry.ts'
 import { isObject } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
 import type { Engine } from '../protocol.ts'
@@ -15,6 +16,8 @@ type Records = readonly unknown[]
 export interface Journal {
   /** Call it just before these records enter the log. */
   readonly add: (records: Records) => void
+  /** Stores records that are about to enter the log, so that nobody sees them before they are safe. `add` then skips them. */
+  readonly addAhead: (records: Records) => Promise<unknown>
   /** Begins a new segment with the log as it stands. It takes the place of this page's older ones. */
   readonly restart: () => void
   /** Writes what is waiting. Resolves once all is stored, or has failed to be. */
@@ -42,6 +45,7 @@ interface JournalOptions {
 
 export const NO_JOURNAL: Journal = {
   add() {},
+  addAhead: async () => {},
   restart() {},
   flush: async () => {},
   endSegment() {},
@@ -54,6 +58,8 @@ export const NO_JOURNAL: Journal = {
 
 /** Text is written in batches, since a write for each frame would cost a good part of the frame. */
 const BATCH_MS = 150
+/** A browser's database can hang, and records wait for it before they are shown. */
+const DEADLINE_MS = 5000
 const MAX_TITLE_LENGTH = 200
 
 export function createJournal({ link, protocol, options }: Engine, parts: JournalOptions): Journal {
@@ -66,15 +72,25 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
   let timer: ReturnType<typeof setTimeout> | undefined
   let written: Promise<unknown> = Promise.resolve()
   let isFailing = false
+  let addedAhead = new Set<unknown>()
 
   function restart(): void {
     const log = link.records().filter(isWorthSaving)
     current = { id: randomId(), rowCount: 0 }
     waiting = [protocol.compact?.(log) ?? log, []]
+    addedAhead = new Set()
     queueMicrotask(flushSoon)
   }
 
-  function add(records: Records): void {
+  function addAhead(records: Records): Promise<unknown> {
+    add(records)
+    for (const record of records) addedAhead.add(record)
+    return flush()
+  }
+
+  function add(given: Records): void {
+    const records = addedAhead.size ? given.filter((record) => !addedAhead.delete(record)) : given
+    if (!records.length) return
     if (!current) restart()
     if (current) current.hasRecords = true
     if (!waiting.length) waiting.push([])
@@ -116,7 +132,10 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
     ownSegments.add(summary.segment)
     try {
       // After a failure, the rest of the segment would follow a gap.
-      if (firstIndex === 0 || !isFailing) await database.write({ remove: prefixesOf(replaced), put })
+      if (firstIndex === 0 || !isFailing)
+        await withDeadline(DEADLINE_MS, undefined, () =>
+          database.write({ remove: prefixesOf(replaced), put }),
+        )
       for (const segment of replaced) ownSegments.delete(segment)
       if (firstIndex === 0) setFailure(undefined)
     } catch (cause) {
@@ -138,6 +157,7 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
 
   return {
     add,
+    addAhead,
     restart,
     flush,
     endSegment() {
