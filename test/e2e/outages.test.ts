@@ -18,8 +18,19 @@ async function start(demo: Demo, backend: string): Promise<Page> {
   return page
 }
 
+/** The rows of the kit's IndexedDB that hold a preview. */
+function storedPreviews(page: Page): Promise<number> {
+  return page.evaluate(async () => {
+    const resultOf = <T>(request: IDBRequest<T>) =>
+      new Promise<T>((resolve) => request.addEventListener('success', () => resolve(request.result)))
+    const database = await resultOf(indexedDB.open('turnline'))
+    const keys = await resultOf(database.transaction('rows').objectStore('rows').getAllKeys())
+    return keys.filter((key) => JSON.stringify(key).includes('preview')).length
+  })
+}
+
 describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex (%s)', (generation) => {
-  it('keeps what was read through a switch, and marks what was missed', async () => {
+  it('keeps what was read through a switch and a reload, and marks what was missed', async () => {
     const gates = [createGate(), createGate(), createGate(), createGate()] as const
     const [whileAway, whileClosed, afterwards, end] = gates
     const answer = say(
@@ -50,19 +61,26 @@ describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex 
     whileClosed.open()
     await afterwards.reached
     await page.goto(url)
+    await expect.poll(conversation(page)).toMatch(/^Go\s+Run this now:\s*$/)
     await expect.poll(() => demo.local.openSockets()).toBe(1)
     // The socket's request for its replay follows its handshake.
     await page.waitForTimeout(200)
     afterwards.open()
-    const marked = new RegExp(`^Go\\s+${GAP}\\s+… # build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`)
+    const marked = new RegExp(
+      `^Go\\s+Run this now:\\s+${GAP}\\s+… # build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`,
+    )
     await expect.poll(conversation(page)).toMatch(marked)
     expect(await page.locator('.tl-text :is(pre, h1)').count()).toBe(0)
 
+    await page.reload()
+    await expect.poll(conversation(page)).toMatch(marked)
+    expect(await storedPreviews(page)).toBe(1)
     end.open()
     await expect
       .poll(() => page.locator('.tl-text pre').allInnerTexts())
       .toEqual([expect.stringMatching(/^# build\s+make\s*$/)])
     expect(await conversation(page)()).not.toContain(GAP)
+    await expect.poll(() => storedPreviews(page)).toBe(0)
   })
 })
 

@@ -92,6 +92,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   async function follow(): Promise<void> {
     observe(link.records())
     const firstPrompts = prompts.fetch()
+    const savedPreview = await previews.load()
     let loaded = false
     const onState = (state: 'live' | 'reconnecting') => {
       listening = true
@@ -114,6 +115,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       const endingBefore = ending
       observe(batch)
       previews.append(batch)
+      if (!loaded) previews.restore(savedPreview)
       if (loaded && batch.every(isDelta)) continue
       if (rows) prompts.log(rows)
       prompts.sync()

@@ -1,14 +1,20 @@
 // aex never replays a delta, so until a message is stored, this tab has the only copy of what the user has read of it.
 import { LOCAL_PREFIX, type RecordObject } from '../../core/log/record.ts'
+import { FORGET } from '../../core/session/lifetime.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { asCount, asFields, isObject } from '../../util/fields.ts'
 import { isDelta } from './client/order.ts'
 import { GAP } from './dialect/previews.ts'
+import { readEnding } from './ending.ts'
 
-/** Keeps the message that is streaming through a switch of chat, and marks where it lacks deltas. */
+/** Keeps the message that is streaming through a switch of chat and a reload, and marks where it lacks deltas. */
 export interface PreviewKeeper {
   /** Appends envelopes to the log, with a mark ahead of a delta that may follow lost ones. */
   append(envelopes: readonly unknown[]): void
+  /** Puts back what the last page had of the message, unless that has been stored since. Call it after the history. */
+  restore(row: unknown): void
+  /** The row for `restore`. Never rejects. */
+  load(): Promise<unknown>
   /** A socket has opened, and has missed whatever deltas came before. */
   readonly onSocketOpen: () => void
   /** A message is about to leave, so the turn that it starts is no replay. */
@@ -17,14 +23,21 @@ export interface PreviewKeeper {
 
 /** Nothing marks the end of a socket's replay. An event that comes later than this after it opened is taken to be live. */
 const REPLAY_MS = 1000
+const SAVE_INTERVAL_MS = 1000
 
 export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
+  const { database, signal } = link
+  const key = ['preview', link.sessionId]
   let lastDelta: RecordObject = {}
   /** The number of the last envelope. A delta with the next number has missed nothing. */
   let position = -1
+  /** The sequence of the last stored message or ending, which outdates every preview before it. */
+  let storedUpTo = -1
   /** The socket is new, and may have opened in the middle of a message. */
   let isInDoubt = false
   let replayEnds = 0
+  let hasRow = false
+  let timer: ReturnType<typeof setTimeout> | undefined
   let release: (() => void) | undefined
 
   /** A local record that adds to the message of the last delta. */
@@ -33,11 +46,17 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
     return { type: `${LOCAL_PREFIX}preview`, v: 1, runId: lastDelta.runId, data, gaps }
   }
 
+  function streamingItem() {
+    const item = link.timeline().items.at(-1)
+    return item?.kind === 'text' && item.streaming ? item : undefined
+  }
+
   function withMark(envelope: unknown): unknown {
     if (!isObject(envelope)) return envelope
     const previous = position
     position = asCount(envelope.liveSequence ?? envelope.sequence) ?? -1
     if (!isDelta(envelope)) {
+      if (envelope.type === 'TEXT_MESSAGE_CONTENT' || readEnding(envelope)) storedUpTo = position
       // A log line or a notice can come in the middle of a message. Any other event comes between messages.
       const isBetweenMessages = envelope.type !== 'LOG' && envelope.type !== 'CUSTOM'
       if (isBetweenMessages && Date.now() > replayEnds) isInDoubt = false
@@ -49,6 +68,19 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
     return mayFollowGap ? [previewRecord(GAP, [0]), envelope] : envelope
   }
 
+  function save(): void {
+    clearTimeout(timer)
+    timer = undefined
+    const item = signal.reason === FORGET ? undefined : streamingItem()
+    if (!item && !hasRow) return
+    hasRow = item !== undefined
+    const put = item && [
+      { key, value: { record: previewRecord(item.text, item.gaps), position, storedUpTo } },
+    ]
+    // Without the row, a reload marks the text as missing until the message is stored.
+    database?.write({ remove: [key], put }).catch(() => {})
+  }
+
   link.beforeShow(() => {
     if (link.timeline().turns.at(-1)?.outcome === 'running') {
       release ??= link.hold()
@@ -56,11 +88,25 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
       release?.()
       release = undefined
     }
+    if (database) timer ??= setTimeout(save, SAVE_INTERVAL_MS)
   })
-  link.signal.addEventListener('abort', () => release?.())
+  signal.addEventListener('abort', () => {
+    release?.()
+    save()
+  })
+  if (database) addEventListener('pagehide', save, { signal })
 
   return {
     append: (envelopes) => link.append(envelopes.flatMap(withMark)),
+    load: async () => (await database?.read(key).catch(() => {}))?.[0]?.value,
+    restore(row) {
+      hasRow = row !== undefined
+      const saved = asFields(row)
+      if (saved.storedUpTo !== storedUpTo || streamingItem()) return
+      lastDelta = asFields(saved.record)
+      position = Number(saved.position)
+      link.append([lastDelta])
+    },
     onSocketOpen() {
       isInDoubt = true
       replayEnds = Date.now() + REPLAY_MS
