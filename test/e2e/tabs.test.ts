@@ -231,3 +231,14 @@ describe('with no `load`', () => {
     await second.getByText('What can I help with?').waitFor()
   })
 })
+
+it('retries a first message after a reload, though the store has never heard of the chat', async () => {
+  const { demo, first } = await begun('backend=ag-ui', [say('Done')], (context) =>
+    context.route(/\d\/ag-ui$/, refuse),
+  )
+  await button(first, 'Retry').waitFor()
+  await demo.context.unrouteAll()
+  await first.reload()
+  await button(first, 'Retry').click()
+  await expect.poll(() => savedLog(first)).toContain('Done')
+})

@@ -46,8 +46,11 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
     try {
       return readStored(await withDeadline(DEADLINE_MS, link.signal, call))
     } catch (error) {
-      if (standing === 'new') return undefined
       const status = statusOf(error)
+      const { turns, pending } = link.timeline()
+      // A page that was reloaded before its first message got through no longer knows that the session is new.
+      if (status === 404 && !wasFound && !turns.length && pending.length) standing = 'new'
+      if (standing === 'new') return undefined
       throw wasFound && (status === 404 || status === 410) ? deleted() : error
     }
   }
