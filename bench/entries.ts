@@ -5,13 +5,22 @@ import { Timeline } from 'turnline'
 import { aexTransport } from 'turnline/aex'
 import { agUiTransport } from 'turnline/ag-ui'
 import { aiSdkTransport } from 'turnline/ai-sdk'
-import { createSessionStore, loadRecords, type SessionStore, type Transport } from 'turnline/core'
+import {
+  createSessionStore,
+  loadRecords,
+  type RunOptions,
+  type SessionStore,
+  type Transport,
+} from 'turnline/core'
 import { toJsonLines, toMarkdown } from 'turnline/inspector'
 import { createAexHandler } from 'turnline/server'
 import { play, say, scenario, startLocalServer, tools, user } from 'turnline/testing/server'
 import { createWriter } from './answers.ts'
 import { median, printTable, round } from './report.ts'
 import { aexLog, agUiLog, aiSdkLog } from './sessions.ts'
+
+type Saved = { readonly messages?: readonly unknown[]; readonly records?: readonly unknown[] }
+type Reply = () => Promise<Response>
 
 const write = createWriter(23)
 const SIZES = [500, 5000]
@@ -39,16 +48,39 @@ function sse(log: unknown[], last: string) {
   return async () => new Response(body, { headers: { 'content-type': 'text/event-stream' } })
 }
 
-async function timeRuns(name: string, transport: Transport) {
+/** The store keeps objects, so the time that an app's own JSON and network would take is left out. */
+async function timeRuns(
+  name: string,
+  stored: Saved,
+  create: (options: RunOptions) => Transport,
+  reply: Reply,
+) {
+  let onRequest = () => {}
+  const transport = create({
+    url: '/',
+    load: () => stored,
+    save: (conversation) => (stored = conversation),
+    fetch() {
+      onRequest()
+      return reply()
+    },
+  })
   let store: SessionStore
   const open = () =>
     until((store = createSessionStore(transport, 'a')), () => store.getState().connection === 'live')
-  await time(`${name}: open a saved session`, open, () => store?.close())
-  await time(`${name}: send, read a turn and save`, async () => {
+  let saved: Promise<void> | undefined
+  function send() {
     const { length } = store.getState().timeline.turns
+    const isDone = () => store.getState().timeline.turns[length]?.outcome === 'succeeded'
+    saved = until(store, () => isDone() && !store.getState().unsaved)
     store.send('And now?')
-    await until(store, () => store.getState().timeline.turns[length]?.outcome === 'succeeded')
-  })
+    return saved
+  }
+  await time(`${name}: open a saved session`, open, () => store?.close())
+  await time(`${name}: send, read a turn and save`, send)
+  const untilRequest = () => new Promise<void>((resolve) => ((onRequest = resolve), void send()))
+  await time(`${name}: of that, until the request leaves`, untilRequest, () => saved)
+  await saved
   store!.close()
 }
 
@@ -72,10 +104,7 @@ for (const size of SIZES) {
       ],
     },
   ])
-  await timeRuns(
-    'AI SDK',
-    aiSdkTransport({ load: () => uiMessages, save() {}, fetch: sse(aiSdkLog(1000), 'finish') }),
-  )
+  await timeRuns('AI SDK', { messages: uiMessages }, aiSdkTransport, sse(aiSdkLog(1000), 'finish'))
 
   const agUiMessages = turns.flatMap(({ id, ask, answer, output }) => [
     { id: `u${id}`, role: 'user', content: ask },
@@ -87,20 +116,14 @@ for (const size of SIZES) {
     { id: `r${id}`, role: 'tool', toolCallId: id, content: output },
     { id: `a${id}`, role: 'assistant', content: answer },
   ])
-  await timeRuns(
-    'AG-UI',
-    agUiTransport({
-      url: '/',
-      load: () => agUiMessages,
-      save() {},
-      fetch: sse(agUiLog(1000), 'RUN_FINISHED'),
-    }),
-  )
+  await timeRuns('AG-UI', { messages: agUiMessages }, agUiTransport, sse(agUiLog(1000), 'RUN_FINISHED'))
 
   const streamed = { records: aiSdkLog(size * 40) }
   await timeRuns(
     'AI SDK, from 40 raw records a turn',
-    aiSdkTransport({ load: () => streamed, save() {}, fetch: sse(aiSdkLog(1000), 'finish') }),
+    streamed,
+    aiSdkTransport,
+    sse(aiSdkLog(1000), 'finish'),
   )
 
   const server = await startLocalServer()

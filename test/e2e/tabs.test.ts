@@ -201,7 +201,7 @@ it('saves what a closed tab could not, from a page that never opens the chat', a
 
 describe('with no `load`', () => {
   it('keeps and lists the conversation in the browser, for its user alone, until it is deleted', async () => {
-    const { demo, first, another } = await begun('backend=ai-sdk&store=browser&scope=ann', [
+    const { demo, first, another } = await begun('backend=ag-ui&store=browser&scope=ann', [
       tools(read),
       say('Done'),
     ])

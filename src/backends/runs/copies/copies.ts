@@ -4,12 +4,10 @@
 //
 // The journal has each record at once, and is dropped when the store has caught up.
 import { FORGET } from '../../../core/session/lifetime.ts'
-import type { SessionLink, Unsaved } from '../../../core/session/transport.ts'
+import type { SessionLink } from '../../../core/session/transport.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
-import { equal } from '../../../util/data.ts'
 import { createEmitter } from '../../../util/emitter.ts'
 import { asFields } from '../../../util/fields.ts'
-import { offerToDropFiles } from '../files.ts'
 import { outcomeOf } from '../follow.ts'
 import type { Shown } from '../merge/merge.ts'
 import { hasVersionSetAside } from '../merge/messages.ts'
@@ -22,6 +20,7 @@ import { eraseJournal } from './kept.ts'
 import { createMirror } from './mirror.ts'
 import { createPresence } from './presence.ts'
 import { createSaveQueue } from './saveQueue.ts'
+import { createStatus } from './status.ts'
 import { joinTabs, type TabMessage } from './tabs.ts'
 
 type Records = readonly unknown[]
@@ -75,13 +74,9 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const replaced = createEmitter<[]>()
   const askedToStop = createEmitter<[]>()
   let writing = false
-  let hasChanged = false
   let ahead: Records = []
-  let unsaved: Unsaved | undefined
   /** Until when anything may be stored. */
   let openUntil = Infinity
-  /** Ends the hold that keeps the session open while this page has the only copy of the log. */
-  let releaseOnlyCopy: (() => void) | undefined
 
   const isWriting = () => writing
   const mayStore = () => Date.now() < openUntil
@@ -110,17 +105,16 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     },
   })
 
-  // An earlier connection may have left these set.
-  link.report({ unsaved: undefined, storageError: undefined, hasTooManyFiles: undefined })
+  const updateStatus = createStatus(engine, { mirror, journal, saves })
+
   signal.addEventListener('abort', () => {
     tabs?.close()
-    releaseOnlyCopy?.()
     // The session was deleted, or the next request would carry another user's credentials.
     openUntil = Math.min(openUntil, signal.reason === FORGET ? 0 : Date.now() + LAST_SAVE_MS)
     flushJournal()
     journal.endSegment()
     // The last save takes the sign of life away, so that other devices need not wait for the run.
-    if (writing && hasChanged && outcomeOf(link) === 'running') mirror.markChanged()
+    if (writing && mirror.hasEverChanged() && outcomeOf(link) === 'running') mirror.markChanged()
   })
 
   function takeMerged(log: Records): void {
@@ -182,23 +176,11 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     const isInStore = options.load !== undefined && !mirror.isBehind()
     const hasOnlyCopy = () => store.keepsOnlyMessages() && hasVersionSetAside(link.records())
     if (isInStore && !writing && !journal.isEmpty() && mayStore() && !hasOnlyCopy()) journal.drop()
-
-    const isKept = database?.isLasting === true && !journal.isFailing()
-    // With no `save`, the app expects nothing to last, unless it counts on the browser to keep the conversation.
-    const isAwaited = options.save ? mirror.isBehind() : !options.load && database?.isLasting && !isKept
-    const next = isAwaited ? { isOverdue: saves.isOverdue(), isKept } : undefined
-    if (!equal(next, unsaved)) link.report({ unsaved: next })
-    unsaved = next
-    if (saves.isTooLarge()) offerToDropFiles(engine)
-
-    const canBeOpenedAgain = options.load !== undefined || !journal.isFailing()
-    releaseOnlyCopy?.()
-    releaseOnlyCopy = canBeOpenedAgain || !hasChanged || signal.aborted ? undefined : link.hold()
+    updateStatus()
   }
 
   function markChanged(): void {
     const wasBehind = mirror.isBehind()
-    hasChanged = true
     mirror.markChanged()
     if (!wasBehind) tidyUp()
   }

@@ -22,6 +22,7 @@ export interface Mirror {
   readonly isBehind: () => boolean
   /** This page has changed the log. */
   readonly markChanged: () => void
+  readonly hasEverChanged: () => boolean
   /** The log has taken records from the browser's journal, which the store may or may not have. */
   readonly distrust: () => void
   /** Whether the store has brought something that the log could not take at the time. */
@@ -146,6 +147,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     markChanged() {
       changes++
     },
+    hasEverChanged: () => changes > 0,
     distrust() {
       hasGap = true
       store.forgetCopy()
