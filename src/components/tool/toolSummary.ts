@@ -1,5 +1,5 @@
 import { isObject } from '../../util/fields.ts'
-import { stripEscapes } from '../viewers/ansi.tsx'
+import { stripEscapes } from '../viewers/ansi.ts'
 
 /** The arguments that say most about a call, best first. */
 const MAIN_ARGUMENTS = [

@@ -6,7 +6,7 @@ import { useLabels } from '../labels/useLabels.ts'
 import { Button } from '../shared/Button.tsx'
 import { useDisclosure } from '../shared/useDisclosure.ts'
 import { useWindow } from '../shared/useWindow.tsx'
-import { renderAnsi, safeCut, spellOutControls } from './ansi.tsx'
+import { dropOverwritten, safeCut, spellOutControls, stripEscapes } from './ansi.ts'
 
 export interface TerminalProps extends ComponentProps<'div'> {
   readonly text: string
@@ -22,13 +22,13 @@ const FIRST_LINES = /^(?:[^\n]*\n){0,11}[^\n]*/
 /** A longer text is cut into chunks, of which only those near the view are rendered. */
 const MAX_UNWINDOWED_LENGTH = 40_000
 const CHUNK_LENGTH = 1000
-const loadAnser = () => import('anser').then((module) => module.default)
+const loadColours = () => import('./ansiColours.tsx')
 
 /** A program's output with its ANSI colours, in a `<div>`. Long output is clamped until the reader asks for all. */
 export function Terminal({ text, literal, stateKey, className, ...rest }: TerminalProps): ReactElement {
   const labels = useLabels()
   const id = useId()
-  const anser = useLoaded(loadAnser)
+  const colours = useLoaded(loadColours)
   const [showsAll, toggle] = useDisclosure(stateKey ?? id)
   const length = useMemo(() => text.trimEnd().length, [text])
   const clampedLength = safeCut(text, FIRST_LINES.exec(text.slice(0, MAX_CLAMPED_LENGTH))?.[0].length ?? 0)
@@ -36,8 +36,13 @@ export function Terminal({ text, literal, stateKey, className, ...rest }: Termin
     () => (showsAll && length > MAX_UNWINDOWED_LENGTH ? chunkStarts(text, length) : undefined),
     [showsAll, text, length],
   )
-  const paint = (from: number, to: number) =>
-    literal ? spellOutControls(text.slice(from, to)) : renderAnsi(text, from, to, anser)
+
+  function paint(from: number, to: number): ReactNode {
+    if (literal) return spellOutControls(text.slice(from, to))
+    if (colours) return colours.renderColours(text, from, to)
+    return stripEscapes(dropOverwritten(text.slice(from, to)))
+  }
+
   return (
     <div {...rest} className={clsx('tl-root tl-terminal', className)}>
       {starts ? (
