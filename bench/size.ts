@@ -1,50 +1,83 @@
-// Gzipped JavaScript that an app gets from `dist/`, without lazy chunks. It fails over budget.
+// Gzipped JavaScript that a Vite app's page loads from `dist/` before it can start. It fails over budget.
+import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { build, type Rolldown } from 'vite'
 import { fromDist } from './dist.ts'
 import { printTable } from './report.ts'
 
-const transport = `export { aexTransport } from 'turnline/aex'`
-const apps = [
+/** By entry, the names that an app imports from it. */
+type Imports = Readonly<Record<string, string>>
+
+interface App {
+  readonly name: string
+  readonly budget?: number
+  readonly imports: Imports
+  /** Matches the modules that it must not bring in. */
+  readonly without: RegExp
+}
+
+const apps: readonly App[] = [
   {
     name: '`<Chat>` with the aex transport',
     budget: 110,
     without: /inspector|replay|readLog/,
-    code: `export { Chat, TurnlineProvider } from 'turnline'\n${transport}`,
+    imports: { turnline: 'Chat, TurnlineProvider', 'turnline/aex': 'aexTransport' },
   },
   {
     name: 'The hooks with the aex transport',
     budget: 32,
-    code: `export { TurnlineProvider, useSessionEvents, useTurn } from 'turnline'\n${transport}`,
+    imports: { turnline: 'TurnlineProvider, useSessionEvents, useTurn', 'turnline/aex': 'aexTransport' },
     without: /components|markdown|micromark/,
   },
   {
     name: '`<Markdown>` alone',
-    code: `export { Markdown } from 'turnline'`,
+    imports: { turnline: 'Markdown' },
     without: /dist\/(core|react|components)|zustand|tanstack/,
   },
 ]
 
-async function bundle(code: string, external: RegExp) {
+const PAGE = join(import.meta.dirname, 'size.html')
+
+/** A page that uses each import, so that none is dropped. */
+function pageWith(imports: Imports): string {
+  const lines = Object.entries(imports).flatMap(([entry, names]) => [
+    `import { ${names} } from '${entry}'`,
+    `console.log(${names})`,
+  ])
+  return `<script type="module">${lines.join('\n')}</script>`
+}
+
+/** The entry, and every chunk that it reaches through static imports. */
+function eagerChunks(chunks: readonly Rolldown.OutputChunk[]): Rolldown.OutputChunk[] {
+  const eager = new Set(chunks.filter((chunk) => chunk.isEntry))
+  // A set's loop also visits what is added during it.
+  for (const { imports } of eager) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) eager.add(chunk)
+  }
+  return [...eager]
+}
+
+async function bundle(imports: Imports, external: RegExp) {
   const built = await build({
     configFile: false,
     logLevel: 'error',
     resolve: { alias: fromDist },
     plugins: [
       {
-        name: 'app',
-        resolveId: (id) => (id === 'app' ? id : null),
-        load: (id) => (id === 'app' ? code : null),
+        name: 'page',
+        resolveId: (id) => (id === PAGE ? id : null),
+        load: (id) => (id === PAGE ? pageWith(imports) : null),
       },
     ],
     build: {
       write: false,
-      modulePreload: false,
-      rolldownOptions: { input: 'app', external, preserveEntrySignatures: 'strict' },
+      // Vite adds this polyfill to every page, with or without the kit.
+      modulePreload: { polyfill: false },
+      rolldownOptions: { input: PAGE, external },
     },
   })
   const chunks = (built as Rolldown.RolldownOutput).output.filter((file) => file.type === 'chunk')
-  const eager = chunks.filter((chunk) => !chunk.isDynamicEntry)
+  const eager = eagerChunks(chunks)
   const modules = eager
     .flatMap((chunk) => Object.entries(chunk.modules))
     .filter(([, { renderedLength }]) => renderedLength)
@@ -55,10 +88,10 @@ async function bundle(code: string, external: RegExp) {
 }
 
 const rows = []
-for (const { name, budget = Infinity, code, without } of apps) {
-  const { kB, modules } = await bundle(code, /^(react|react-dom|@tanstack\/react-query)(\/|$)/)
-  const withQuery = await bundle(code, /^react(-dom)?(\/|$)/)
-  const strays = modules.filter((id) => without?.test(id))
+for (const { name, budget = Infinity, imports, without } of apps) {
+  const { kB, modules } = await bundle(imports, /^(react|react-dom|@tanstack\/react-query)(\/|$)/)
+  const withQuery = await bundle(imports, /^react(-dom)?(\/|$)/)
+  const strays = modules.filter((id) => without.test(id))
   if (kB > budget) console.error(`${name} is over its budget of ${budget} kB.`)
   if (strays.length) console.error(`${name} brings in ${strays.join(', ')}.`)
   if (kB > budget || strays.length) process.exitCode = 1
