@@ -2,7 +2,7 @@
 import { asFields } from '../../../util/fields.ts'
 import { holdsFiles, withoutFiles } from '../files.ts'
 import { type Merged, mergeLogs, type Shown } from '../merge/merge.ts'
-import { addMessages, hasVersionSetAside } from '../merge/messages.ts'
+import { addMessages, hasVersionSetAside, type MergedMessages } from '../merge/messages.ts'
 import { isMark } from '../merge/turns.ts'
 import type { Conversation } from '../options.ts'
 import type { Engine } from '../protocol.ts'
@@ -62,16 +62,20 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
 
   function takeNews(stored: Stored, isLater: boolean, shown: Shown): void {
     presence.read(stored.records)
-    const { log, isNewToUs, isNewToThem } = merge(stored, isLater, isWriting() ? 'ours' : shown)
-    // Messages that lack something may have had it deleted. Only records say what was, so only they are mended.
-    if (stored.records || !isNewToThem) hasGap = isNewToThem || presence.hasLocalSign()
+    const { log, isNewToUs, isNewToThem, mayBeDeletion } = merge(
+      stored,
+      isLater,
+      isWriting() ? 'ours' : shown,
+    )
+    // What may have been deleted on purpose is not saved again for its own sake.
+    if (!mayBeDeletion) hasGap = isNewToThem || presence.hasLocalSign()
     if (!options.save && !isNewToThem) savedChanges = changes
     if (!isNewToUs) return
     if (isWriting()) held = log
     else replaceLog(log)
   }
 
-  function merge(stored: Stored, isLater: boolean, shown: Shown): Merged {
+  function merge(stored: Stored, isLater: boolean, shown: Shown): Merged & Partial<MergedMessages> {
     const own = wholeLog()
     const takeAll = () => ({ log: logOf(protocol, stored), isNewToUs: true, isNewToThem: false })
     if (!link.timeline().turns.length && !own.some(isMark)) return takeAll()
@@ -79,7 +83,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     if (stored.records) return mergeLogs(protocol, own, logOf(protocol, { ...stored, messages }), shown)
     const merged = addMessages(protocol, own, { messages, state: stored.state })
     // A later revision that only lacks something has had it deleted, or shows another version.
-    const hasLess = isLater && merged.isNewToThem && !isBehind() && !isWriting() && !hasVersionSetAside(own)
+    const hasLess = isLater && merged.mayBeDeletion && !isBehind() && !isWriting() && !hasVersionSetAside(own)
     return hasLess ? takeAll() : merged
   }
 

@@ -1,72 +1,54 @@
-// Merging stored `messages` into a log. Messages are one path, with no versions, and a server may have renamed them.
-// So they are lined up with the log's turns by the last id that both have, and from there by what each prompt says.
+// Merging stored `messages` into a log. Messages are one path, with no versions and no marks of what was removed.
 import { lineageOf } from '../../../core/log/lineage.ts'
 import type { RecordObject } from '../../../core/log/record.ts'
-import { nodeOf, type Place, placeOf, readTree } from '../../../core/log/tree.ts'
-import { erase, leavesAmong, shownRecords } from '../../../core/log/versions.ts'
+import { placeOf, readTree } from '../../../core/log/tree.ts'
+import { leavesAmong } from '../../../core/log/versions.ts'
 import { buildTimeline } from '../../../core/timeline/fold.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
-import {
-  isOpen,
-  isPrompt,
-  type Item,
-  loggedIdOf,
-  refToTurn,
-  type Timeline,
-  type Turn,
-  type UserItem,
-} from '../../../core/timeline/timeline.ts'
+import { refToTurn } from '../../../core/timeline/timeline.ts'
 import { equal } from '../../../util/data.ts'
 import { asFields } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
-import { REMOVED_FILE } from '../files.ts'
 import type { RunProtocol } from '../protocol.ts'
-import { lastRunId } from '../resume.ts'
-import { isSavedRun, savedRunStart, withMessageId } from '../savedRun.ts'
+import { savedRunStart } from '../savedRun.ts'
+import {
+  groupByPrompt,
+  type LineUp,
+  lineUp,
+  promptIdOf,
+  type SavedMessages,
+  type ShownTurn,
+  type StoredTurn,
+} from './lineUp.ts'
 import type { Merged } from './merge.ts'
-import { compareItems } from './progress.ts'
+import { countSteps, isFromMessages } from './progress.ts'
 import { isErased } from './removals.ts'
-import { recordsOfKind } from './turns.ts'
+import { readTurns, recordsOfKind, type TurnId, withTurnsReplaced } from './turns.ts'
 
 type Protocol = RunProtocol<unknown>
 type Records = readonly unknown[]
 
-export interface SavedMessages {
-  readonly messages: readonly unknown[]
-  readonly state?: unknown
-}
-
-interface ShownTurn {
-  readonly turn: Turn
-  readonly prompt: UserItem
-  readonly items: readonly Item[]
-}
-
-/** A prompt and the messages up to the next. */
-interface StoredTurn extends ShownTurn, SavedMessages {}
-
-/** How the stored messages stand to one path of the log. */
-interface Comparison {
-  /** The log, showing that path. */
-  readonly log: Records
-  readonly timeline: Timeline
-  /** The stored turns that the path lacks. */
-  readonly missing: readonly StoredTurn[]
-  /** The turn in whose place they go: the store has more of it, or has `another` version. Without one, they follow the path. */
-  readonly instead?: { readonly turnId: string; readonly reason: 'more' | 'another' }
-  /** The path has something that the store lacks. */
-  readonly isAhead: boolean
+export interface MergedMessages extends Merged {
+  /** All that the messages lack is whole turns. Those may never have been saved, or may have been deleted since. */
+  readonly mayBeDeletion: boolean
 }
 
 /** The log is "ours" in the result, and the messages are "theirs". */
-export function addMessages(protocol: Protocol, log: Records, saved: SavedMessages): Merged {
-  const shown = compare(protocol, log, saved)
-  const hidden = shown.instead?.reason === 'another' ? matchInOtherVersion(protocol, log, saved) : undefined
-  const match = hidden ?? shown
-  const [first] = match.missing
-  if (!first || isErased(log, first.prompt.messageId))
-    return { log, isNewToUs: false, isNewToThem: shown.isAhead || first !== undefined }
-  return { log: withMissingTurns(protocol, match), isNewToUs: true, isNewToThem: false }
+export function addMessages(protocol: Protocol, log: Records, saved: SavedMessages): MergedMessages {
+  const shown = lineUp(protocol, log, saved)
+  const match = (hasDiverged(shown) ? matchInOtherVersion(protocol, log, saved) : undefined) ?? shown
+  const isStale = isErased(log, match.missing[0]?.prompt.messageId)
+  const mended = withTurnsMended(protocol, match)
+  const merged = isStale ? mended : withMissingTurns(protocol, { ...match, log: mended })
+  const isNewToUs = merged !== match.log
+  const lacksTurns = isStale || (!isNewToUs && shown.firstUnstored !== undefined)
+  return {
+    log: isNewToUs ? merged : log,
+    isNewToUs,
+    isNewToThem:
+      lacksTurns || match.isFurther || (!match.missing.length && match.firstUnstored !== undefined),
+    mayBeDeletion: lacksTurns && !match.isFurther,
+  }
 }
 
 /** Whether a version in this log was set aside for stored messages that went another way. Messages can never hold it. */
@@ -74,128 +56,77 @@ export function hasVersionSetAside(log: Records): boolean {
   return recordsOfKind(log, 'prompt').some(({ setsAside }) => setsAside)
 }
 
-function matchInOtherVersion(protocol: Protocol, log: Records, saved: SavedMessages): Comparison | undefined {
-  const [, ...hiddenLeaves] = leavesAmong(readTree(log, protocol.dialect).nodes.values())
-  for (const { id } of hiddenLeaves) {
-    const comparison = compare(protocol, [...log, localRecord('show', { leafId: id })], saved)
-    if (comparison.instead?.reason !== 'another') return comparison
-  }
-  return undefined
+function hasDiverged({ firstUnstored, missing }: LineUp): boolean {
+  return firstUnstored !== undefined && missing.length > 0
 }
 
-function compare(protocol: Protocol, log: Records, saved: SavedMessages): Comparison {
-  const timeline = buildTimeline(log, protocol.dialect)
-  const allOwn = turnsOf(timeline)
-  const indexById = new Map<unknown, number>()
-  for (const [index, { prompt }] of allOwn.entries()) {
-    indexById.set(loggedIdOf(prompt), index)
-    indexById.set(prompt.messageId, index)
+/** Of the paths that are not shown, the one that has the most of the stored turns, if that is more than the shown one has. */
+function matchInOtherVersion(protocol: Protocol, log: Records, saved: SavedMessages): LineUp | undefined {
+  const leaves = leavesAmong(readTree(log, protocol.dialect).nodes.values())
+  const lineUps = leaves.map(({ id }) =>
+    lineUp(protocol, [...log, localRecord('show', { leafId: id })], saved),
+  )
+  const [best] = lineUps.toSorted((a, b) => a.missing.length - b.missing.length)
+  return best === lineUps[0] ? undefined : best
+}
+
+/** Gives each turn that got further in the store the store's reply. */
+function withTurnsMended(protocol: Protocol, { log, behind }: LineUp): Records {
+  if (!behind.length) return log
+  const { tree, records } = readTurns(log, protocol.dialect)
+  const replacements = new Map<TurnId, Records>()
+  for (const { ours, theirs } of behind) {
+    const own = records.get(ours.turn.id)
+    if (own && mayHaveGoneOn(own, ours, theirs))
+      replacements.set(ours.turn.id, [own[0], ...replyOf(protocol, theirs, ours.turn.id)])
   }
-  const groups = groupByPrompt(saved)
-  const indexOf = (group?: SavedMessages) => indexById.get(asFields(group?.messages[0]).id)
-  const lastShared = Math.max(
+  const loaded = behind.filter(({ ours }) => !records.has(ours.turn.id)).map(({ theirs }) => theirs)
+  const history = historyWith(protocol, records.get(null) ?? [], loaded)
+  if (history) replacements.set(null, history)
+  return replacements.size ? withTurnsReplaced(tree, replacements) : log
+}
+
+/** A turn that was seen to end stays as it was seen, though a store may add to its text. It takes only calls that it missed. */
+function mayHaveGoneOn(own: Records, { turn, items }: ShownTurn, theirs: StoredTurn): boolean {
+  const wasSeenToEnd = !isFromMessages(own) && (turn.outcome === 'succeeded' || turn.outcome === 'cancelled')
+  return !wasSeenToEnd || countSteps(theirs.items) > countSteps(items)
+}
+
+/** A history that was loaded as messages, with other messages for some of its turns. `undefined` if it has none of them. */
+function historyWith(
+  protocol: Protocol,
+  history: Records,
+  turns: readonly StoredTurn[],
+): Records | undefined {
+  if (!turns.length) return undefined
+  const given = protocol.messagesOf(history)
+  const groups = groupByPrompt({ messages: given })
+  const byId = new Map(turns.map((turn) => [promptIdOf(turn), turn]))
+  if (!groups.some((group) => byId.has(promptIdOf(group)))) return undefined
+  const opening = given.slice(
     0,
-    groups.findLastIndex((group) => indexOf(group) !== undefined),
+    given.findIndex((message) => asFields(message).role === 'user'),
   )
-  const own = allOwn.slice(indexOf(groups[lastShared]) ?? 0)
-  const stored = groups.slice(lastShared).flatMap((group) => readStoredTurn(protocol, group))
-
-  for (const [index, ours] of own.entries()) {
-    const theirs = stored[index]
-    if (!theirs) return { log, timeline, missing: [], isAhead: true }
-    const instead = (reason: 'more' | 'another'): Comparison => ({
-      log,
-      timeline,
-      missing: stored.slice(index),
-      instead: { turnId: ours.turn.id, reason },
-      isAhead: reason === 'another',
-    })
-    if (isAnotherVersion(protocol, log, ours, theirs)) return instead('another')
-    if (ours !== own.at(-1)) continue
-    const lead = compareItems(ours.items.filter(isReply), theirs.items.filter(isReply))
-    if (lead < 0 && mayHaveGoneOn(protocol, log, ours.turn)) return instead('more')
-    if (lead > 0 && theirs === stored.at(-1)) return { log, timeline, missing: [], isAhead: true }
-  }
-  return { log, timeline, missing: stored.slice(own.length), isAhead: false }
+  const messages = [...opening, ...groups.flatMap((group) => (byId.get(promptIdOf(group)) ?? group).messages)]
+  const state = turns.at(-1)?.state ?? buildTimeline(history, protocol.dialect).state
+  return protocol.recordsOf({ messages, state }, savedRunStart())
 }
 
-/** Many stores keep no reasoning or notices, so those say nothing of how far a reply got. */
-function isReply({ kind }: Item): boolean {
-  return kind === 'text' || kind === 'tool'
-}
-
-/** A store may reword a reply, so one that it has under the same id is the same reply. */
-function isAnotherVersion(protocol: Protocol, log: Records, ours: ShownTurn, theirs: StoredTurn): boolean {
-  if (wordsOf(ours.prompt) !== wordsOf(theirs.prompt)) return true
-  const [ourText, theirText] = [textOf(ours), textOf(theirs)]
-  if (ourText.startsWith(theirText) && theirText) return false
-  if (theirText.startsWith(ourText) && (ourText || !ours.turn.versions)) return false
-  if (!theirs.items.some(isReply)) return false
-  const replyId = asFields(theirs.messages.at(-1)).id
-  const ourMessages = protocol.messagesOf(shownRecords(log, protocol.dialect))
-  return !ourMessages.some((message) => asFields(message).id === replyId)
-}
-
-function wordsOf({ text }: UserItem): string {
-  return text.trim() || REMOVED_FILE
-}
-
-function textOf({ items }: ShownTurn): string {
-  return items.map((item) => (item.kind === 'text' ? item.text.trim() : '')).join('')
-}
-
-/** Whether the last turn can have gone on without this log. One that was itself read from messages may only seem to be over. */
-function mayHaveGoneOn({ dialect }: Protocol, log: Records, { outcome, error }: Turn): boolean {
-  return (
-    isOpen(outcome) || error?.code === 'stream_ended' || isSavedRun(lastRunId(shownRecords(log, dialect)))
-  )
-}
-
-function turnsOf({ turns, items }: Timeline): ShownTurn[] {
-  const itemsByTurn = new Map<string, Item[]>(turns.map(({ id }) => [id, []]))
-  for (const item of items) itemsByTurn.get(item.turnId)?.push(item)
-  return turns.flatMap((turn) => {
-    const own = itemsByTurn.get(turn.id) ?? []
-    const prompt = own.find(isPrompt)
-    return prompt?.kind === 'user' ? { turn, prompt, items: own } : []
-  })
-}
-
-/** The shared state goes with the last turn. */
-function groupByPrompt({ messages, state }: SavedMessages): SavedMessages[] {
-  const groups: unknown[][] = []
-  for (const message of messages.map(withMessageId)) {
-    if (asFields(message).role === 'user') groups.push([])
-    groups.at(-1)?.push(message)
-  }
-  return groups.map((group) => ({ messages: group, state: group === groups.at(-1) ? state : undefined }))
-}
-
-function readStoredTurn(protocol: Protocol, group: SavedMessages): StoredTurn[] {
-  const timeline = buildTimeline(protocol.recordsOf(group, savedRunStart()), protocol.dialect)
-  return turnsOf(timeline).map((turn) => ({ ...turn, ...group }))
-}
-
-function withMissingTurns(protocol: Protocol, { log, timeline, missing, instead }: Comparison): Records {
+function withMissingTurns(protocol: Protocol, { log, timeline, missing, firstUnstored }: LineUp): Records {
+  if (!missing.length) return log
   const tree = readTree(log, protocol.dialect)
-  const turn = instead && refToTurn(timeline, instead.turnId)
-  const place: Place = (turn && placeOf(tree, turn)) ?? { parent: tree.leaf }
-  const replaced = instead?.reason === 'more' ? turn : undefined
-  const ownPrompt = replaced && nodeOf(tree, replaced)?.prompt
-  const added = [...((replaced && erase(tree, replaced)?.kept) ?? log)]
-  // A turn that lay inside its parent's records has been cut off them, so nothing is left there to replace.
-  let lineage = lineageOf(replaced && !ownPrompt ? { parent: place.parent } : place)
-
+  const place = firstUnstored && placeOf(tree, refToTurn(timeline, firstUnstored.turn.id))
+  const added = [...log]
+  let lineage = lineageOf(place ?? { parent: tree.leaf })
   for (const stored of missing) {
-    const isFirst = stored === missing[0]
     const { messageId = '' } = stored.prompt
     // The tab that sent a message gives its turn the same id, so the two copies can be merged later.
-    const isTaken = tree.nodes.has(messageId) && (ownPrompt !== undefined || !replaced)
-    const setsAside = (isFirst && instead?.reason === 'another') || undefined
-    const fields = { turnId: isTaken ? randomId() : messageId, ...lineage, setsAside }
-    const prompt = (isFirst && ownPrompt) || promptOf(protocol, stored, fields)
-    const turnId = String(prompt.turnId)
-    added.push(prompt, ...protocol.recordsOf({ ...stored, from: 1 }, savedRunStart(turnId)))
+    const turnId = tree.nodes.has(messageId) ? randomId() : messageId
+    const setsAside = (place !== undefined && stored === missing[0]) || undefined
+    added.push(
+      promptOf(protocol, stored, { turnId, ...lineage, setsAside }),
+      ...replyOf(protocol, stored, turnId),
+    )
     lineage = { parentTurnId: turnId }
   }
   return added
@@ -210,4 +141,8 @@ function promptOf(
   const record = localRecord('prompt', { text, files, messageId, pendingId: messageId, ...fields })
   // Metadata, or a part that the kit does not know, must reach the next request and the next save.
   return equal(protocol.messagesOf([record]), [message]) ? record : { ...record, message }
+}
+
+function replyOf(protocol: Protocol, { messages, state }: StoredTurn, turnId: string): unknown[] {
+  return protocol.recordsOf({ messages, state, from: 1 }, savedRunStart(turnId))
 }

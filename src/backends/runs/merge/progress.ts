@@ -78,15 +78,17 @@ function ownItemsOf({ dialect }: Protocol, records: Records): readonly Item[] {
 
 /** The steps that the calls have taken, the length of the text, and the same for all else. */
 function workOf(items: readonly Item[]): number[] {
-  let steps = 0
   let text = 0
   let rest = 0
   for (const item of items) {
-    if (item.kind === 'tool') steps += stepsOf(item)
-    else if (item.kind === 'text') text += item.text.trim().length
+    if (item.kind === 'text') text += item.text.trim().length
     else rest += item.kind === 'reasoning' ? item.text.length : 1
   }
-  return [steps, text, rest]
+  return [countSteps(items), text, rest]
+}
+
+export function countSteps(items: readonly Item[]): number {
+  return items.reduce((sum, item) => sum + (item.kind === 'tool' ? stepsOf(item) : 0), 0)
 }
 
 /** A call is made, then answered by the user, and then finished. */
