@@ -242,3 +242,16 @@ it('retries a first message after a reload, though the store has never heard of 
   await button(first, 'Retry').click()
   await expect.poll(() => savedLog(first)).toContain('Done')
 })
+
+it('leaves a run to the device that has it, though the route could replay it', async () => {
+  const gate = createGate()
+  const { demo, first } = await begun('backend=ai-sdk', [tools(read), say('Half', gate, ' whole')])
+  await expect.poll(() => savedLog(first)).toContain('tool-output-available')
+  const phone = await demo.visitor()
+  await phone.context.addCookies(await demo.context.cookies())
+  const page = await phone.tab(first.url())
+  await button(page, 'Stop').click()
+  await expect.poll(() => page.locator('.tl-banner').innerText()).toContain('running on another device')
+  gate.open()
+  await expect.poll(conversation(page)).toMatch(/Half whole\s*$/)
+})

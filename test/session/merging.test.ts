@@ -30,7 +30,8 @@ const promptsOf = (lines: string[] = []) =>
 
 describe.each([...WIRES, renamingWire])('on $name', (wire) => {
   it('makes versions of turns that two devices added to the same one', async () => {
-    const { agent, open } = await setUp(wire)
+    // A retry would catch the laptop up before it sends.
+    const { agent, open } = await setUp(wire, { retry: { baseDelayMs: 1e9, maxDelayMs: 1e9 } })
     const laptop = await open()
     await ask(laptop, 'One')
     const phone = await open()
@@ -134,7 +135,7 @@ async function play(wire: Wire, plan: { device: number; action: string; turn: nu
 }
 
 describe.each(WIRES)('with only messages stored, on $name', (wire) => {
-  it('keeps its own turn as a version when another device has edited it', async () => {
+  it('takes another device’s edit, and keeps nothing of what it replaced', async () => {
     const { agent, open } = await setUp(wire, { keep: 'messages and revision' })
     const laptop = await open()
     for (const text of ['One', 'Two']) await ask(laptop, text)
@@ -146,7 +147,7 @@ describe.each(WIRES)('with only messages stored, on $name', (wire) => {
       ['One', 'Edited', 'Three'],
       ['One', 'Edited', 'Three'],
     ])
-    expect(laptop.versions()).toEqual([undefined, '2/2', undefined])
+    expect(JSON.stringify(laptop.records())).not.toContain('Two')
   })
 
   it('takes another device’s regenerated answer', async () => {

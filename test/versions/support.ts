@@ -114,6 +114,7 @@ export async function startAgent(wire: Wire) {
     checksRevision: false,
     /** The host's limit on a request or a save. */
     maxBytes: Infinity,
+    retry: undefined as RunOptions['retry'],
     /** Sent in the place of a scripted behaviour. */
     events: undefined as object[] | undefined,
     lastRequest: () => agent.requests.at(-1)?.messages.map(wire.lineOf),
@@ -146,6 +147,7 @@ export async function startAgent(wire: Wire) {
     const device = { isCutOff: false }
     const transport = wire.transport({
       url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      retry: agent.retry,
       load() {
         const { messages, revision } = agent.stored ?? {}
         if (agent.keep === 'messages and revision') return messages && { messages, revision }

@@ -1,4 +1,5 @@
 // The run engine: a transport for a backend that takes the whole conversation in a POST, and streams one run back.
+import { readTree } from '../../core/log/tree.ts'
 import { showRecord } from '../../core/session/show.ts'
 import type { Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
@@ -8,10 +9,11 @@ import { randomId } from '../../util/id.ts'
 import { respond } from './answers.ts'
 import { createCopies } from './copies/copies.ts'
 import { keptSessions } from './copies/kept.ts'
-import { hasPrompt } from './copies/loading.ts'
 import { createWriterLock } from './copies/writerLock.ts'
 import { outcomeOf } from './follow.ts'
+import { nextMoveTime } from './merge/moves.ts'
 import { dropFiles } from './merge/removals.ts'
+import { hasPrompt } from './merge/turns.ts'
 import type { RunOptions } from './options.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
 import { createRunner } from './runner.ts'
@@ -132,7 +134,10 @@ function connect(given: Engine, isNew: boolean): Connection {
   /** The switch shows at once, and is stored afterwards. */
   async function showVersion(turnId: string, index: number): Promise<void> {
     runner.dropStream()
-    copies.showAtOnce({ ...showRecord(link, protocol.dialect, turnId, index), at: Date.now() })
+    copies.showAtOnce({
+      ...showRecord(link, protocol.dialect, turnId, index),
+      at: nextMoveTime(readTree(link.records(), protocol.dialect)),
+    })
     writer.write(storeSwitch, { isLocal: true }).catch(() => {})
   }
 

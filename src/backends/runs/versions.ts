@@ -19,6 +19,8 @@ import { TurnlineError } from '../../net/errors.ts'
 import { equal } from '../../util/data.ts'
 import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
+import { replyIdsOf } from './merge/lineUp.ts'
+import { nextMoveTime } from './merge/moves.ts'
 import { eraseTurn, isErased, markOfErasure } from './merge/removals.ts'
 import type { Engine, Run } from './protocol.ts'
 import { startOfLastRun } from './resume.ts'
@@ -32,9 +34,12 @@ export function promptFor(
   const { link, protocol } = engine
   // A page that knows the turn only from stored messages gives it the same id. An app's own `key` may come twice, though.
   const turnId = isErased(link.records(), id) ? randomId() : id
-  // All versions of a prompt have one `messageId`, which is how a server knows an edit.
-  const fields = { text, files, messageId: replaces ?? id, turnId, pendingId: id, at: Date.now() }
   const tree = readTree(link.records(), protocol.dialect)
+  const at = Date.now()
+  const moveTime = nextMoveTime(tree)
+  const times = { at, movedAt: moveTime > at + 1 ? moveTime : undefined }
+  // All versions of a prompt have one `messageId`, which is how a server knows an edit.
+  const fields = { text, files, messageId: replaces ?? id, turnId, pendingId: id, ...times }
   if (replaces === undefined)
     return { prompt: localRecord('prompt', { ...fields, ...lineageOf({ parent: tree.leaf }) }) }
 
@@ -131,14 +136,15 @@ export function eraseVersion(engine: Engine, turnId: string): () => void {
 
   const { usage, cost } = buildTimeline(erasure.erased, dialect)
   const hasSpent = usage.models !== undefined || cost.usd !== undefined
-  const mark = markOfErasure(readTree(before, dialect), turn)
+  const tree = readTree(before, dialect)
+  const mark = markOfErasure(tree, turn, replyIdsOf(protocol.messagesOf(erasure.erased)))
   const spent = localRecord('spent', {
     models: usage.models ?? [],
     estimated: usage.estimated,
     costUsd: cost.usd,
     key: `spent ${String(mark.key)}`,
   })
-  const show = localRecord('show', { leafId: erasure.leafId, at: Date.now() })
+  const show = localRecord('show', { leafId: erasure.leafId, at: nextMoveTime(tree) })
   replaceLog(link, [...erasure.kept, mark, ...(hasSpent ? [spent] : []), show])
   return () => {
     if (link.records().findLast(isWorthSaving) === show) replaceLog(link, before)

@@ -1,18 +1,21 @@
 // Opening a session, and keeping it up to date while this page is not the one that writes to it.
-import { localRecord } from '../../core/timeline/local.ts'
+import { localKindOf, localRecord } from '../../core/timeline/local.ts'
+import { isPaused } from '../../core/timeline/timeline.ts'
 import { sleep } from '../../net/retry.ts'
 import { firstChange } from '../../util/data.ts'
+import { asFields } from '../../util/fields.ts'
 import { isDeleted, deleted } from './copies/appStore.ts'
 import type { Copies } from './copies/copies.ts'
-import { hasPrompt, upgradeLog } from './copies/loading.ts'
+import { upgradeLog } from './copies/loading.ts'
 import { watchPage } from './copies/tabs.ts'
 import type { WriterLock } from './copies/writerLock.ts'
 import { outcomeOf } from './follow.ts'
+import { hasPrompt } from './merge/turns.ts'
 import type { Engine } from './protocol.ts'
 import { isCutOff, lastRunId } from './resume.ts'
 import type { Runner } from './runner.ts'
 import { isSavedRun } from './savedRun.ts'
-import { hasSwitchedSinceLastRun } from './versions.ts'
+import { hasSwitchedSinceLastRun, isWorthSaving } from './versions.ts'
 import type { Started, Writer } from './writer.ts'
 
 interface Parts {
@@ -25,22 +28,24 @@ interface Parts {
 }
 
 const POLL_MS = 1000
+const SLOW_POLL_MS = 5000
 
 /** Resolves once the history is in the log. The watching goes on until the session closes. */
 export async function openAndWatch(
   engine: Engine,
   { copies, lock, writer, runner, isNew }: Parts,
 ): Promise<void> {
-  const { link, protocol } = engine
+  const { link, protocol, options } = engine
   /** It stays set until the session is open, so that nothing is watched before there is a history. */
   let isWatching = true
+  let isLookingOut = false
+  const isPreloaded = link.timeline().turns.length > 0
   let checkedPending = link.timeline().pending
 
   const isRunByOthers = () => !copies.isWriting() && outcomeOf(link) === 'running'
 
   async function load(): Promise<void> {
     if (link.timeline().status === 'deleted') throw deleted()
-    const isPreloaded = link.timeline().turns.length > 0
     if (isPreloaded) upgradePreloaded()
     // The journal goes first: what has left it by then is in the store.
     const hasJournal = await copies.readJournal('reader')
@@ -59,6 +64,8 @@ export async function openAndWatch(
   }
 
   async function rejoin(): Promise<Started> {
+    // Only a browser with storage knows its own earlier pages, and so can be sure that the device is another.
+    if (link.database && copies.isRunOnAnotherDevice()) return {}
     const runId = lastRunId(link.records())
     // Messages do not say whether a run is in progress, and nor does a lack of history.
     const mayBeRunning = isSavedRun(runId) || (runId === undefined && !isNew) || isCutOff(link)
@@ -79,7 +86,7 @@ export async function openAndWatch(
       isSettled = copies.isWriting() || (await look())
     }
     isWatching = false
-    watchIfRunning()
+    watchIfNeeded()
   }
 
   /** Says whether there is no more to wait for. */
@@ -87,13 +94,44 @@ export async function openAndWatch(
     const isInOtherTab = await lock.isHeldElsewhere()
     if (isInOtherTab && copies.isFollowingTab()) return false
     await copies.pull().catch(() => {})
+    takeBackCutOff()
     if (isInOtherTab || (isRunByOthers() && copies.isRunOnAnotherDevice())) return false
     return writer.recover(async () => (isRunByOthers() ? rejoin() : {}))
   }
 
-  function watchIfRunning(): void {
+  /** The device that was taken to be gone has saved again. */
+  function takeBackCutOff(): void {
+    const last = link.records().findLast(isWorthSaving)
+    const wasGivenUp = localKindOf(asFields(last)) === 'broken' && !copies.isWriting()
+    if (wasGivenUp && copies.isRunOnAnotherDevice())
+      link.reset(link.records().filter((record) => record !== last))
+  }
+
+  /** A message waits behind an approval that may have been answered elsewhere, or a run elsewhere has gone silent. */
+  function expectsNews(): boolean {
+    const isHeldUp =
+      isPaused(outcomeOf(link)) && link.timeline().pending.some(({ phase }) => phase === 'queued')
+    return (
+      options.load !== undefined &&
+      !copies.isWriting() &&
+      (isHeldUp || (isCutOff(link) && copies.mayComeBack()))
+    )
+  }
+
+  async function lookOut(): Promise<void> {
+    if (isLookingOut) return
+    isLookingOut = true
+    while (expectsNews()) {
+      await refresh()
+      await sleep(SLOW_POLL_MS, link.signal)
+    }
+    isLookingOut = false
+  }
+
+  function watchIfNeeded(): void {
     // It rejects only when the session closes.
     if (!isWatching && isRunByOthers()) watch().catch(() => {})
+    else if (!isWatching) lookOut().catch(() => {})
   }
 
   /** The response to a message may have been lost though the message arrived. It is then in the history. */
@@ -112,7 +150,7 @@ export async function openAndWatch(
     await look().finally(() => {
       isWatching = false
     })
-    watchIfRunning()
+    watchIfNeeded()
   }
 
   function onReturn(): void {
@@ -120,12 +158,14 @@ export async function openAndWatch(
   }
 
   link.beforeShow(dropWhatArrived)
-  link.beforeShow(watchIfRunning)
+  link.beforeShow(watchIfNeeded)
   await writer.enqueue(load)
   const isRecovered = await writer.recover(rejoin)
   link.setState('live')
   isWatching = false
-  if (isRecovered) watchIfRunning()
+  if (isRecovered) watchIfNeeded()
   else watch().catch(() => {})
+  // `initialRecords` may be from a cached page.
+  if (isPreloaded) onReturn()
   watchPage(link.signal, onReturn, copies.flushJournal)
 }

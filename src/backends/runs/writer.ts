@@ -2,6 +2,7 @@
 import { localRecord } from '../../core/timeline/local.ts'
 import { isPaused } from '../../core/timeline/timeline.ts'
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
+import { unlessAborted } from '../../net/abort.ts'
 import { messageOf } from '../../util/fields.ts'
 import { createAutosave } from './autosave.ts'
 import { isDeleted } from './copies/appStore.ts'
@@ -24,7 +25,7 @@ export type Task = () => Promise<Started>
 interface WriteOptions {
   /** The task asks nothing of the agent, so it may go ahead though the store cannot be read. */
   readonly isLocal?: boolean
-  /** Ends the wait for another tab. */
+  /** Ends the wait for another tab, or for `load`. */
   readonly signal?: AbortSignal
 }
 
@@ -84,12 +85,12 @@ export function createWriter(engine: Engine, copies: Copies, lock: WriterLock, t
     return {}
   }
 
-  async function catchUp(isLocal = false): Promise<void> {
+  async function catchUp({ isLocal, signal }: WriteOptions = {}): Promise<void> {
     await copies.readJournal('writer')
     try {
-      await copies.pull('beforeWriting')
+      await unlessAborted(copies.pull('beforeWriting'), signal)
     } catch (error) {
-      if (isDeleted(error)) throw error
+      if (isDeleted(error) || signal?.aborted) throw error
       // A `network` error would leave in doubt whether a message had arrived.
       if (!isLocal)
         throw new TurnlineError(
@@ -123,7 +124,7 @@ export function createWriter(engine: Engine, copies: Copies, lock: WriterLock, t
     write: (task, { isLocal, signal = link.signal } = {}) =>
       enqueue(async () => {
         const unlock = await lock.acquire(AbortSignal.any([signal, link.signal]))
-        return holding(unlock, () => catchUp(isLocal).then(task))
+        return holding(unlock, () => catchUp({ isLocal, signal }).then(task))
       }),
     async recover(rejoin) {
       let unlock: (() => void) | undefined

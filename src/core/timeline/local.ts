@@ -17,6 +17,12 @@ export interface LocalFacts {
     /** The backend's own number for the turn. */
     turn?: number
     at?: number
+    /** Stands for `at` in the order of the user's moves, when another device's clock is ahead of this one's. */
+    movedAt?: number
+    /** It was read from stored messages, which went another way than this page's. */
+    setsAside?: true
+    /** The stored message, if that has more than the text and the files. */
+    message?: unknown
     /** The pending message that has now been delivered. */
     pendingId?: string
   }
@@ -39,7 +45,7 @@ export interface LocalFacts {
   /** The user chose another version. From here on, the path ends at this turn. */
   show: { leafId: string | null; at?: number }
   /** This turn was erased, with those that followed it. With `cutAt`, only from that prompt among its records on. */
-  erased: { turnId: string | null; cutAt?: string }
+  erased: { turnId: string | null; cutAt?: string; replyIds?: readonly string[] }
   /** The records with these keys were stored as an answer, which then did not reach the agent. */
   withdrawn: { keys: readonly string[] }
   /** The user has taken the files out of these turns. `null` stands for a history from before any. */

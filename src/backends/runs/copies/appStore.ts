@@ -8,15 +8,17 @@ import type { Engine } from '../protocol.ts'
 import { readStored, type Stored } from './loading.ts'
 
 /**
- * What `load` has said of the session. `new`: it was opened here and `load` has never worked, as it may not until the
- * first save. `found`: it had something, so if that goes, the session has been deleted.
+ * What `load` has said of the session.
+ * - `new`: it was opened here, and `load` may fail in any way until it has first worked.
+ * - `absent`: a 404, while a first message was waiting. Only that error is excused.
+ * - `found`: it had something, so if that goes, the session has been deleted.
  */
-export type Standing = 'new' | 'unknown' | 'found'
+export type Standing = 'new' | 'absent' | 'unknown' | 'found'
 
 export interface AppStore {
   /**
    * Calls `onNews` unless the store has just what this page last read or wrote. `isLater` says that its revision is
-   * higher than that copy's. It rejects with status 410 if the session has been deleted.
+   * higher than that copy's. It rejects if the store has had the session, and no longer has.
    */
   readonly read: (onNews: (stored: Stored, isLater: boolean) => void) => Promise<void>
   /** Saves the next revision. `onLate` is called if that lands after its deadline. */
@@ -30,6 +32,8 @@ export interface AppStore {
   readonly keepsOnlyMessages: () => boolean
 }
 
+/** The code for a `load` that gives nothing where it had something. Some apps give that for any failure. */
+export const EMPTIED = 'session_emptied'
 /** How long the app's `load` or `save` may take. */
 const DEADLINE_MS = 30_000
 
@@ -49,8 +53,8 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
       const status = statusOf(error)
       const { turns, pending } = link.timeline()
       // A page that was reloaded before its first message got through no longer knows that the session is new.
-      if (status === 404 && !wasFound && !turns.length && pending.length) standing = 'new'
-      if (standing === 'new') return undefined
+      if (status === 404 && standing === 'unknown' && !turns.length && pending.length) standing = 'absent'
+      if (standing === 'new' || (standing === 'absent' && status === 404)) return undefined
       throw wasFound && (status === 404 || status === 410) ? deleted() : error
     }
   }
@@ -63,9 +67,10 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
     const stored = await load(wasFound)
     if (!stored) return
     const isEmpty = !stored.records && !stored.messages?.length
-    if (isEmpty && wasFound && standing === 'found' && stored.revision === undefined) throw deleted()
+    if (isEmpty && wasFound && standing === 'found' && stored.revision === undefined)
+      throw new TurnlineError(EMPTIED, 'The store no longer has it.')
     if (!isEmpty) standing = 'found'
-    else if (standing === 'new') standing = 'unknown'
+    else if (standing !== 'found') standing = 'unknown'
     if (!isEmpty) keepsOnlyMessages = !stored.records
     // A copy that was read while a save was under way may be from before that save.
     const isCurrent = writesBegun === endedBefore
@@ -109,7 +114,8 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
 }
 
 /** A store may keep only a part of what it is given. */
-function isSameCopy({ records, messages }: Stored, known: Stored): boolean {
+function isSameCopy({ records, messages, state }: Stored, known: Stored): boolean {
+  if (state !== undefined && !equal(state, known.state)) return false
   if (records && !equal(records, known.records)) return false
   return (records && !messages) || equal(messages ?? [], known.messages ?? [])
 }

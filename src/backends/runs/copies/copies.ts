@@ -6,6 +6,8 @@
 import { FORGET } from '../../../core/session/lifetime.ts'
 import type { SessionLink } from '../../../core/session/transport.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
+import { toTurnlineError } from '../../../net/errors.ts'
+import { sleep } from '../../../net/retry.ts'
 import { createEmitter } from '../../../util/emitter.ts'
 import { asFields } from '../../../util/fields.ts'
 import { outcomeOf } from '../follow.ts'
@@ -13,7 +15,7 @@ import type { Shown } from '../merge/merge.ts'
 import { hasVersionSetAside } from '../merge/messages.ts'
 import type { Engine } from '../protocol.ts'
 import { replaceLog } from '../versions.ts'
-import { createAppStore, deleted, isDeleted } from './appStore.ts'
+import { createAppStore, deleted, EMPTIED, isDeleted } from './appStore.ts'
 import { createJournal, NO_JOURNAL } from './journal.ts'
 import { createJournalReader } from './journalReader.ts'
 import { eraseJournal } from './kept.ts'
@@ -55,6 +57,8 @@ export interface Copies {
   readonly idle: () => Promise<unknown>
   readonly saveCostMs: () => number
   readonly isRunOnAnotherDevice: () => boolean
+  /** Whether another device had the last turn a moment ago, and may only be unable to save. */
+  readonly mayComeBack: () => boolean
   /** Whether the log takes another tab's records as they come. */
   readonly isFollowingTab: () => boolean
   /** Asks the tab that runs the turn to stop it. Says whether it could ask. */
@@ -66,6 +70,9 @@ export interface Copies {
 
 /** A session that closes may make one last save. Any later, and another user could have signed in. */
 const LAST_SAVE_MS = 1000
+const ROUTE_SAVE_MS = 2000
+/** How long unsaved records are kept for a session that `load` no longer gives, in case that is only an outage. */
+const KEEP_EMPTIED_MS = 7 * 24 * 3_600_000
 
 /** `isNew` says that the session was opened here, and that no store has it yet. */
 export function createCopies(engine: Engine, isNew: boolean): Copies {
@@ -75,6 +82,8 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const askedToStop = createEmitter<[]>()
   let writing = false
   let ahead: Records = []
+  /** When another page last wrote to the journal, if the journal had anything when it was last read. */
+  let lastJournaledAt: number | undefined
   /** Until when anything may be stored. */
   let openUntil = Infinity
 
@@ -144,16 +153,37 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     try {
       await mirror.pull(shown)
     } catch (error) {
-      if (isDeleted(error)) closeAsDeleted()
-      throw error
+      if (!isDeleted(error) && !(toTurnlineError(error).code === EMPTIED && hasNothingToLose())) throw error
+      closeAsDeleted()
+      throw deleted()
     }
     tidyUp()
   }
 
+  function hasNothingToLose(): boolean {
+    if (lastJournaledAt !== undefined) return Date.now() - lastJournaledAt > KEEP_EMPTIED_MS
+    return !writing && !mirror.isBehind()
+  }
+
+  /** With no `save`, the route does the storing, maybe just after its stream has ended. The journal waits to see that. */
+  async function checkRouteHasStored(): Promise<void> {
+    const release = link.hold()
+    try {
+      await pull()
+      if (!mirror.isBehind() || journal.isEmpty()) return
+      await sleep(ROUTE_SAVE_MS, signal)
+      if (!writing) await pull()
+    } finally {
+      release()
+    }
+  }
+
   async function loadAndSave(): Promise<void> {
     if (!mirror.isBehind()) return
-    // With no `save`, the route does the storing, and a look at that is all there is to do.
-    if (!options.save) return writing ? undefined : pull().catch(() => {})
+    if (!options.save) {
+      if (options.load && !writing) checkRouteHasStored().catch(() => {})
+      return
+    }
     // A store that does not check the revision would otherwise lose what another device has saved.
     if (!signal.aborted) await pull()
     if (mirror.isBehind()) await push()
@@ -249,8 +279,10 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     link: { ...link, append, reset },
     async readJournal(role) {
       const segments = await reader.read()
-      if (role === 'writer') journal.takeOver(segments)
-      if (role === 'writer' && segments.length) mirror.distrust()
+      lastJournaledAt = segments.at(-1)?.updatedAt
+      if (role === 'writer') journal.takeOver(segments.map(({ segment }) => segment))
+      // With no `load`, a save could not first see what it would replace, so only a change is worth one.
+      if (role === 'writer' && segments.length && options.load) mirror.distrust()
       return segments.length > 0
     },
     pull: (purpose) => pull(purpose === 'beforeWriting' && mirror.isBehind() ? 'ours' : 'latest'),
@@ -280,6 +312,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     idle: saves.idle,
     saveCostMs: mirror.costMs,
     isRunOnAnotherDevice: () => presence.isRunElsewhere(link.timeline().turns.at(-1)?.id),
+    mayComeBack: () => presence.mayComeBack(link.timeline().turns.at(-1)?.id),
     isFollowingTab: reader.isInStep,
     askTabToStop() {
       tabs?.post({ type: 'stop' })

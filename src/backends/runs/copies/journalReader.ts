@@ -7,8 +7,8 @@ import { isWorthSaving } from '../versions.ts'
 import { logIn, readSegment, readSummaries, recordsIn, type Rows, type Summary } from './journalRows.ts'
 
 export interface JournalReader {
-  /** Merges every other page's segment into the log, and gives their ids. Storage that is blocked has none. */
-  readonly read: () => Promise<readonly string[]>
+  /** Merges every other page's segment into the log, and gives their summaries. Storage that is blocked has none. */
+  readonly read: () => Promise<readonly Summary[]>
   /** Takes the rows that another tab has just written. */
   readonly follow: (rows: Rows) => void
   /** Whether the log has all that the writer has written so far, and takes its rows as they come. */
@@ -91,9 +91,9 @@ export function createJournalReader(
     for (const rows of meanwhile) follow(rows)
   }
 
-  async function read(isSecondLook = false): Promise<string[]> {
+  async function read(isSecondLook = false): Promise<Summary[]> {
     const all = await withDatabase((database) => readSummaries(database, options.url, link.sessionId))
-    const taken: string[] = []
+    const taken: Summary[] = []
     for (const summary of all ?? []) {
       if (summary.page === parts.page) continue
       const hasAll = () => (rowsTaken.get(summary.segment) ?? 0) >= summary.rowCount
@@ -102,7 +102,7 @@ export function createJournalReader(
       // It was removed just now, and another may have taken its place.
       if (segment && !segment.texts.length && !isSecondLook) return read(true)
       if (segment && !hasAll()) merge(segment, 'read')
-      if (hasAll()) taken.push(summary.segment)
+      if (hasAll()) taken.push(summary)
     }
     return taken
   }

@@ -1,15 +1,16 @@
 // Reading what the app's `load` gives, and turning it into a log.
 import * as v from 'valibot'
 import { withLineage } from '../../../core/log/lineage.ts'
-import type { RecordObject } from '../../../core/log/record.ts'
 import type { Dialect } from '../../../core/timeline/dialect.ts'
 import { createFold } from '../../../core/timeline/fold.ts'
 import { localKindOf } from '../../../core/timeline/local.ts'
 import { loggedIdOf } from '../../../core/timeline/timeline.ts'
 import { TurnlineError } from '../../../net/errors.ts'
 import { asFields, asText } from '../../../util/fields.ts'
+import type { SavedMessages } from '../merge/lineUp.ts'
 import { addMessages } from '../merge/messages.ts'
 import { hasEnded } from '../merge/progress.ts'
+import { hasPrompt } from '../merge/turns.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { savedRunStart } from '../savedRun.ts'
 import { isWorthSaving, shownPrompt } from '../versions.ts'
@@ -60,22 +61,19 @@ export function logOf(
 ): readonly unknown[] {
   const { dialect } = protocol
   if (!records) return upgradeLog(protocol.recordsOf({ messages, state }, savedRunStart()), dialect)
-  const log = upgradeLog(records.filter(isWorthSaving), dialect)
-  // A route may go on storing messages that no tab has seen, such as the end of an answer.
-  const lastPrompt = messages.findLast((message) => asFields(message).role === 'user')
-  const isUpToDate =
-    !lastPrompt || (hasPrompt(log, dialect, asFields(lastPrompt).id) && hasEnded(protocol, log))
-  return isUpToDate ? log : addMessages(protocol, log, { messages, state }).log
+  return withLaterMessages(protocol, upgradeLog(records.filter(isWorthSaving), dialect), { messages, state })
 }
 
-/** Whether any version in a log has a prompt with this id. */
-export function hasPrompt(records: readonly unknown[], dialect: Dialect, messageId: unknown): boolean {
-  if (typeof messageId !== 'string') return false
-  const holds = (record: RecordObject) =>
-    localKindOf(record) === 'prompt'
-      ? record.messageId === messageId || record.pendingId === messageId
-      : dialect.before?.(record, messageId) !== undefined
-  return records.findLastIndex((record) => holds(asFields(record))) >= 0
+/** A route may go on storing messages that no tab has seen, such as the end of an answer. */
+export function withLaterMessages(
+  protocol: RunProtocol<unknown>,
+  log: readonly unknown[],
+  saved: SavedMessages,
+): readonly unknown[] {
+  const lastPrompt = saved.messages.findLast((message) => asFields(message).role === 'user')
+  if (!lastPrompt) return log
+  const isUpToDate = hasPrompt(log, protocol.dialect, asFields(lastPrompt).id) && hasEnded(protocol, log)
+  return isUpToDate ? log : addMessages(protocol, log, saved).log
 }
 
 /** Gives each prompt of a log the id and parent that versions rely on. A log that has them comes back the same. */

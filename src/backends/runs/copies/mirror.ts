@@ -1,14 +1,17 @@
 // Keeping the log and the app's store alike: what the store has is merged into the log, and what it lacks is saved.
+//
+// One rule makes the revision safe: a save holds all of the copy whose revision it follows. So news that the log cannot
+// take at once, while a run is adding to its end, is held aside, and goes into each save until the log has it.
 import { asFields } from '../../../util/fields.ts'
 import { holdsFiles, withoutFiles } from '../files.ts'
 import { type Merged, mergeLogs, type Shown } from '../merge/merge.ts'
-import { addMessages, hasVersionSetAside, type MergedMessages } from '../merge/messages.ts'
-import { isMark } from '../merge/turns.ts'
+import { addMessages, type MergedMessages, shouldGiveWay } from '../merge/messages.ts'
+import { hasPrompt, isMark } from '../merge/turns.ts'
 import type { Conversation } from '../options.ts'
 import type { Engine } from '../protocol.ts'
 import { isWorthSaving, pathToSave } from '../versions.ts'
 import { type AppStore, statusOf } from './appStore.ts'
-import { hasPrompt, logOf, type Stored } from './loading.ts'
+import { logOf, type Stored, withLaterMessages } from './loading.ts'
 import type { Presence } from './presence.ts'
 
 type Records = readonly unknown[]
@@ -79,12 +82,16 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     const own = wholeLog()
     const takeAll = () => ({ log: logOf(protocol, stored), isNewToUs: true, isNewToThem: false })
     if (!link.timeline().turns.length && !own.some(isMark)) return takeAll()
-    const messages = withoutUnsent(own, stored.messages ?? [])
-    if (stored.records) return mergeLogs(protocol, own, logOf(protocol, { ...stored, messages }), shown)
-    const merged = addMessages(protocol, own, { messages, state: stored.state })
-    // A later revision that only lacks something has had it deleted, or shows another version.
-    const hasLess = isLater && merged.mayBeDeletion && !isBehind() && !isWriting() && !hasVersionSetAside(own)
-    return hasLess ? takeAll() : merged
+    const saved = { messages: withoutUnsent(own, stored.messages ?? []), state: stored.state }
+    if (stored.records) {
+      // The records go first, so that a turn which this page has run is not also made from its messages.
+      const merged = mergeLogs(protocol, own, logOf(protocol, { records: stored.records }), shown)
+      const log = withLaterMessages(protocol, merged.log, saved)
+      return { ...merged, log, isNewToUs: merged.isNewToUs || log !== merged.log }
+    }
+    const wasSaved = options.save !== undefined && !isBehind() && !isWriting()
+    const merged = addMessages(protocol, own, saved)
+    return isLater && wasSaved && shouldGiveWay(protocol, own, merged, saved) ? takeAll() : merged
   }
 
   /** A route may store a message and then refuse it. It is still the user's to send. */
@@ -105,7 +112,13 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     try {
       await store.write(conversationOf(ahead), () => onLate(noteLanding))
     } catch (error) {
-      if (statusOf(error) !== 413 || filesIn !== 'both' || !holdsFiles(protocol, link.records())) throw error
+      if (
+        link.signal.aborted ||
+        statusOf(error) !== 413 ||
+        filesIn !== 'both' ||
+        !holdsFiles(protocol, link.records())
+      )
+        throw error
       filesIn = store.keepsOnlyMessages() ? 'messages' : 'records'
       return push(ahead, onLate)
     }

@@ -14,6 +14,7 @@ export interface Presence {
   /** A page is one of this browser's. The lock says whether it is still there, so its signs count for nothing. */
   readonly noteLocalPage: (page: string) => void
   readonly isRunElsewhere: (turnId: string | undefined) => boolean
+  readonly mayComeBack: (turnId: string | undefined) => boolean
   /** Whether the store has a sign from a page of this browser, which would keep other devices waiting. */
   readonly hasLocalSign: () => boolean
 }
@@ -24,11 +25,13 @@ interface Sign {
   readonly at: number
   /** By this one's. */
   readonly seenAt: number
+  /** It was old when it was first seen, and followed no other. */
+  readonly isStale: boolean
 }
 
 /** With no new sign for this long, the page that ran the turn is taken to be gone. */
 const SILENCE_MS = 15_000
-/** A sign that is this old when it is first seen is not waited on. Two clocks may differ by less. */
+/** A first sign that is this old is not waited on. A page that has been silent this long is no longer looked out for. */
 const STALE_MS = 120_000
 
 export function createPresence(): Presence {
@@ -37,6 +40,12 @@ export function createPresence(): Presence {
   /** By turn, since two devices may each be running one. */
   const signs = new Map<unknown, Sign>()
 
+  /** How long ago another device's last sign for a turn was seen. */
+  function silenceOf(turnId: string | undefined): number {
+    const sign = signs.get(turnId)
+    return sign && !localPages.has(sign.page) ? Date.now() - sign.seenAt : Infinity
+  }
+
   return {
     page,
     signOfLife: (turnId) => localRecord('alive', { turnId, page, at: Date.now() }),
@@ -44,17 +53,15 @@ export function createPresence(): Presence {
       const last = asFields(records?.at(-1))
       if (localKindOf(last) !== 'alive') return signs.clear()
       const at = asCount(last.at) ?? 0
-      if (signs.get(last.turnId)?.at !== at)
-        signs.set(last.turnId, { page: last.page, at, seenAt: Date.now() })
+      const earlier = signs.get(last.turnId)
+      const isStale = !earlier && Date.now() - at > STALE_MS
+      if (earlier?.at !== at) signs.set(last.turnId, { page: last.page, at, seenAt: Date.now(), isStale })
     },
     noteLocalPage(local) {
       localPages.add(local)
     },
-    isRunElsewhere(turnId) {
-      const sign = signs.get(turnId)
-      if (!sign || localPages.has(sign.page)) return false
-      return Date.now() - sign.seenAt < SILENCE_MS && sign.seenAt - sign.at < STALE_MS
-    },
+    isRunElsewhere: (turnId) => silenceOf(turnId) < SILENCE_MS && !signs.get(turnId)?.isStale,
+    mayComeBack: (turnId) => silenceOf(turnId) < STALE_MS,
     hasLocalSign: () => [...signs.values()].some((sign) => localPages.has(sign.page)),
   }
 }

@@ -11,7 +11,7 @@ import {
   type UserItem,
 } from '../../../core/timeline/timeline.ts'
 import { equal } from '../../../util/data.ts'
-import { asFields } from '../../../util/fields.ts'
+import { asFields, asText } from '../../../util/fields.ts'
 import { REMOVED_FILE } from '../files.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { savedRunStart, withMessageId } from '../savedRun.ts'
@@ -33,11 +33,18 @@ export interface ShownTurn {
 /** A prompt and the messages up to the next. */
 export interface StoredTurn extends ShownTurn, SavedMessages {}
 
+export interface Lag {
+  readonly ours: ShownTurn
+  readonly theirs: StoredTurn
+  /** The store has the same reply, and more messages after it. */
+  readonly wasAddedTo: boolean
+}
+
 export interface LineUp {
   readonly log: readonly unknown[]
   readonly timeline: Timeline
   /** The turns that both have, and that got further in the store. */
-  readonly behind: readonly { readonly ours: ShownTurn; readonly theirs: StoredTurn }[]
+  readonly behind: readonly Lag[]
   /** Whether a turn that both have got further in the log. */
   readonly isFurther: boolean
   /** The path's first turn that the store lacks. */
@@ -53,28 +60,37 @@ export function lineUp(protocol: Protocol, log: readonly unknown[], saved: Saved
     groupByPrompt({ messages: ourMessages }).map((group) => [promptIdOf(group), group]),
   )
   const ourIds = new Set(ourMessages.map((message) => asFields(message).id))
-  const { own, stored } = fromFirstShared(turnsOf(timeline), groupByPrompt(saved))
+  const { own, stored } = fromFirstShared(protocol, turnsOf(timeline), groupByPrompt(saved))
   const behind = []
   let isFurther = false
+  let firstUnstored: ShownTurn | undefined
   let shared = 0
-  for (const [index, ours] of own.entries()) {
-    const group = stored[index]
+  for (const ours of own) {
+    const group = stored[shared]
+    const ourGroup = ourGroups.get(ours.prompt.messageId)?.messages ?? []
     // Nearly all turns are alike, and that spares a fold of each.
-    const isAlike = group && equal(group.messages, ourGroups.get(ours.prompt.messageId)?.messages)
-    if (!isAlike) {
+    if (!group || !equal(group.messages, ourGroup)) {
       const theirs = group && readStoredTurn(protocol, group)
-      if (!theirs || isAnotherVersion(ours, theirs, ourIds)) break
+      if (!theirs || isAnotherVersion(ours, theirs, ourIds)) {
+        firstUnstored ??= ours
+        // A route may store only the turns that succeeded, so the next one may match again.
+        if (theirs && ours.turn.outcome !== 'succeeded') continue
+        break
+      }
       const lead = compareItems(ours.items.filter(isReply), theirs.items.filter(isReply))
-      if (lead < 0) behind.push({ ours, theirs })
+      const wasAddedTo = theirs.messages.length > ourGroup.length && textOf(theirs).startsWith(textOf(ours))
+      if (lead < 0) behind.push({ ours, theirs, wasAddedTo })
       if (lead > 0) isFurther = true
     }
+    firstUnstored = undefined
     shared++
   }
   const missing = stored.slice(shared).flatMap((group) => readStoredTurn(protocol, group) ?? [])
-  return { log, timeline, behind, isFurther, firstUnstored: own[shared], missing }
+  return { log, timeline, behind, isFurther, firstUnstored, missing }
 }
 
 function fromFirstShared(
+  protocol: Protocol,
   own: ShownTurn[],
   stored: SavedMessages[],
 ): { own: ShownTurn[]; stored: SavedMessages[] } {
@@ -83,11 +99,28 @@ function fromFirstShared(
     indexById.set(loggedIdOf(prompt), index)
     indexById.set(prompt.messageId, index)
   }
-  const first = Math.max(
-    0,
-    stored.findIndex((group) => indexById.has(promptIdOf(group))),
-  )
-  return { own: own.slice(indexById.get(promptIdOf(stored[first])) ?? 0), stored: stored.slice(first) }
+  const first = stored.findIndex((group) => indexById.has(promptIdOf(group)))
+  if (first < 0) return { own: own.slice(startByWords(protocol, own, stored)), stored }
+  return { own: own.slice(indexById.get(promptIdOf(stored[first]))), stored: stored.slice(first) }
+}
+
+/** The turn from which the most prompts in a row say the same as the stored ones. */
+function startByWords(
+  protocol: Protocol,
+  own: readonly ShownTurn[],
+  stored: readonly SavedMessages[],
+): number {
+  const ourWords = own.map(({ prompt }) => wordsOf(prompt))
+  const theirWords = stored
+    .flatMap((group) => readStoredTurn(protocol, group) ?? [])
+    .map(({ prompt }) => wordsOf(prompt))
+  let best = { start: 0, length: 0 }
+  for (let start = 0; start + best.length < ourWords.length; start++) {
+    let length = 0
+    while (length < theirWords.length && theirWords[length] === ourWords[start + length]) length++
+    if (length > best.length) best = { start, length }
+  }
+  return best.start
 }
 
 /** Many stores keep no reasoning or notices, so those say nothing of how far a reply got. */
@@ -97,19 +130,17 @@ function isReply({ kind }: Item): boolean {
 
 /** A store may reword a message, so a reply that it has under an id of the log's is the same turn, whatever it says. */
 function isAnotherVersion(ours: ShownTurn, theirs: StoredTurn, ourIds: ReadonlySet<unknown>): boolean {
-  const replyIds = theirs.messages.slice(1).map((message) => asFields(message).id)
-  if (replyIds.some((id) => !isMadeUp(id) && ourIds.has(id))) return false
+  if (replyIdsOf(theirs.messages).some((id) => ourIds.has(id))) return false
   if (wordsOf(ours.prompt) !== wordsOf(theirs.prompt)) return true
-  if (!theirs.items.some(isReply)) return false
-  // A new version that has no output yet has not taken over the stored messages.
-  if (!ours.items.some(isReply)) return ours.turn.versions !== undefined
+  // Either reply may be cut short, but if both go on differently, one was regenerated.
   const [ourText, theirText] = [textOf(ours), textOf(theirs)]
   return !ourText.startsWith(theirText) && !theirText.startsWith(ourText)
 }
 
-/** Ids that the kit gives by counting are the same in every version. */
-function isMadeUp(id: unknown): boolean {
-  return typeof id !== 'string' || /^(saved|reply)-\d+$/.test(id)
+/** The ids that tell one version from another. All versions of a prompt share one, and so do replies that the kit has counted. */
+export function replyIdsOf(messages: readonly unknown[]): string[] {
+  const replies = messages.map(asFields).filter(({ role }) => role !== 'user')
+  return replies.flatMap(({ id }) => asText(id) ?? []).filter((id) => !/^(saved|reply)-\d+$/.test(id))
 }
 
 function wordsOf({ text }: UserItem): string {

@@ -4,9 +4,10 @@ import { canEndPath, type Node, readTree, type Tree } from '../../../core/log/tr
 import { leavesAmong, shownRecords } from '../../../core/log/versions.ts'
 import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
 import { equal } from '../../../util/data.ts'
-import { asCount, asFields } from '../../../util/fields.ts'
+import { asFields } from '../../../util/fields.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { addMessages } from './messages.ts'
+import { lastMoveTime } from './moves.ts'
 import { compareCopies, firstOwnRun } from './progress.ts'
 import { withMarksOf } from './removals.ts'
 import {
@@ -111,7 +112,7 @@ function mergeTurns(protocol: Protocol, our: Turns, their: Turns, shown: Shown):
   const tree = readTree(log, protocol.dialect)
   const leaf = leafToShow(tree, our.tree, their.tree, shown)
   if (leaf !== tree.leaf) {
-    const at = Math.max(shownSince(our.tree), shownSince(their.tree))
+    const at = Math.max(lastMoveTime(our.tree), lastMoveTime(their.tree))
     log.push(localRecord('show', { leafId: leaf.id, at }))
   }
   return {
@@ -135,7 +136,7 @@ function winsTie(ourCopy: Records, isOurLast: boolean, shown: Shown): boolean {
 
 /** If the chosen copy's last turn has been followed by others, the path goes on through those. */
 function leafToShow(tree: Tree, ours: Tree, theirs: Tree, shown: Shown): Node {
-  const choosesOurs = shown === 'ours' || (shown === 'latest' && shownSince(ours) > shownSince(theirs))
+  const choosesOurs = shown === 'ours' || (shown === 'latest' && lastMoveTime(ours) > lastMoveTime(theirs))
   const [chosenId, otherId] = choosesOurs ? [ours.leaf.id, theirs.leaf.id] : [theirs.leaf.id, ours.leaf.id]
   const chosen = tree.nodes.get(chosenId) ?? tree.leaf
   if (canEndPath(chosen)) return chosen
@@ -144,11 +145,4 @@ function leafToShow(tree: Tree, ours: Tree, theirs: Tree, shown: Shown): Node {
   for (const node of followers) for (const child of node.children) followers.add(child)
   const leaves = leavesAmong(followers)
   return leaves.find(({ id }) => id === otherId) ?? leaves[0] ?? chosen
-}
-
-/** When the user last moved the path, by the clock of the device that they used. */
-function shownSince({ spans, records }: Tree): number {
-  const timeOf = (position: number) => asCount(asFields(records[position]).at)
-  const last = spans.findLast(({ from }) => timeOf(from) !== undefined)
-  return (last && timeOf(last.from)) ?? 0
 }

@@ -2,28 +2,29 @@
 import { lineageOf } from '../../../core/log/lineage.ts'
 import type { RecordObject } from '../../../core/log/record.ts'
 import { placeOf, readTree } from '../../../core/log/tree.ts'
-import { leavesAmong } from '../../../core/log/versions.ts'
+import { leavesAmong, shownRecords } from '../../../core/log/versions.ts'
 import { buildTimeline } from '../../../core/timeline/fold.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
-import { refToTurn } from '../../../core/timeline/timeline.ts'
+import { isPaused, refToTurn } from '../../../core/timeline/timeline.ts'
 import { equal } from '../../../util/data.ts'
-import { asFields } from '../../../util/fields.ts'
+import { asFields, asList } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { savedRunStart } from '../savedRun.ts'
 import {
   groupByPrompt,
+  type Lag,
   type LineUp,
   lineUp,
   promptIdOf,
+  replyIdsOf,
   type SavedMessages,
-  type ShownTurn,
   type StoredTurn,
 } from './lineUp.ts'
 import type { Merged } from './merge.ts'
 import { countSteps, isFromMessages } from './progress.ts'
 import { isErased } from './removals.ts'
-import { readTurns, recordsOfKind, type TurnId, withTurnsReplaced } from './turns.ts'
+import { hasPrompt, readTurns, recordsOfKind, type TurnId, withTurnsReplaced } from './turns.ts'
 
 type Protocol = RunProtocol<unknown>
 type Records = readonly unknown[]
@@ -36,19 +37,44 @@ export interface MergedMessages extends Merged {
 /** The log is "ours" in the result, and the messages are "theirs". */
 export function addMessages(protocol: Protocol, log: Records, saved: SavedMessages): MergedMessages {
   const shown = lineUp(protocol, log, saved)
-  const match = (hasDiverged(shown) ? matchInOtherVersion(protocol, log, saved) : undefined) ?? shown
-  const isStale = isErased(log, match.missing[0]?.prompt.messageId)
+  const match = bestMatch(protocol, shown, saved)
+  const missing = isErasedHere(protocol, log, match.missing[0]) ? [] : match.missing
+  const lacksTurns = missing !== match.missing || (!missing.length && shown.firstUnstored !== undefined)
   const mended = withTurnsMended(protocol, match)
-  const merged = isStale ? mended : withMissingTurns(protocol, { ...match, log: mended })
+  const closed = missing.length ? withPausesEnded(protocol, mended) : mended
+  const merged = withMissingTurns(protocol, { ...match, log: closed, missing })
   const isNewToUs = merged !== match.log
-  const lacksTurns = isStale || (!isNewToUs && shown.firstUnstored !== undefined)
   return {
     log: isNewToUs ? merged : log,
     isNewToUs,
-    isNewToThem:
-      lacksTurns || match.isFurther || (!match.missing.length && match.firstUnstored !== undefined),
+    isNewToThem: lacksTurns || match.isFurther,
     mayBeDeletion: lacksTurns && !match.isFurther,
   }
+}
+
+/**
+ * Whether to take a later revision in the place of a log that had been saved. It may differ in ways that no merge
+ * sees, such as a message that was reworded. But it may also have been saved over a turn that was sent here.
+ */
+export function shouldGiveWay(
+  protocol: Protocol,
+  log: Records,
+  merged: Merged,
+  saved: SavedMessages,
+): boolean {
+  const { timeline, firstUnstored, missing, isFurther } = lineUp(protocol, log, saved)
+  if (isFurther || hasVersionSetAside(log)) return false
+  if (firstUnstored) {
+    const isEditOrDeletion = !missing[0] || missing[0].prompt.messageId === firstUnstored.prompt.messageId
+    const own = readTurns(log, protocol.dialect).records.get(firstUnstored.turn.id)
+    return isEditOrDeletion || !own || isFromMessages(own)
+  }
+  // Messages may not be able to say that a turn waits.
+  if (!merged.isNewToUs && isPaused(timeline.turns.at(-1)?.outcome)) return false
+  const messages = protocol.messagesOf(shownRecords(merged.log, protocol.dialect))
+  return (
+    !equal(messages, saved.messages) || (saved.state !== undefined && !equal(saved.state, timeline.state))
+  )
 }
 
 /** Whether a version in this log was set aside for stored messages that went another way. Messages can never hold it. */
@@ -56,18 +82,38 @@ export function hasVersionSetAside(log: Records): boolean {
   return recordsOfKind(log, 'prompt').some(({ setsAside }) => setsAside)
 }
 
-function hasDiverged({ firstUnstored, missing }: LineUp): boolean {
-  return firstUnstored !== undefined && missing.length > 0
+/** The messages may be those of a version that is not shown here. */
+function bestMatch(protocol: Protocol, shown: LineUp, saved: SavedMessages): LineUp {
+  const hasDiverged = shown.firstUnstored !== undefined && shown.missing.length > 0
+  if (!hasDiverged && !shown.behind.length) return shown
+  const [, ...hidden] = leavesAmong(readTree(shown.log, protocol.dialect).nodes.values())
+  const others = hidden.map(({ id }) =>
+    lineUp(protocol, [...shown.log, localRecord('show', { leafId: id })], saved),
+  )
+  const [best = shown] = [shown, ...others].sort(
+    (a, b) => a.missing.length - b.missing.length || a.behind.length - b.behind.length,
+  )
+  return best
 }
 
-/** Of the paths that are not shown, the one that has the most of the stored turns, if that is more than the shown one has. */
-function matchInOtherVersion(protocol: Protocol, log: Records, saved: SavedMessages): LineUp | undefined {
-  const leaves = leavesAmong(readTree(log, protocol.dialect).nodes.values())
-  const lineUps = leaves.map(({ id }) =>
-    lineUp(protocol, [...log, localRecord('show', { leafId: id })], saved),
-  )
-  const [best] = lineUps.toSorted((a, b) => a.missing.length - b.missing.length)
-  return best === lineUps[0] ? undefined : best
+/** A store may lag behind a deletion, or with no `save`, never hear of it. */
+function isErasedHere({ dialect }: Protocol, log: Records, stored: StoredTurn | undefined): boolean {
+  if (!stored) return false
+  const erasedReplies = new Set(recordsOfKind(log, 'erased').flatMap(({ replyIds }) => asList(replyIds)))
+  const { messageId } = stored.prompt
+  const isPromptGone = isErased(log, messageId) && !hasPrompt(log, dialect, messageId)
+  return isPromptGone || replyIdsOf(stored.messages).some((id) => erasedReplies.has(id))
+}
+
+/** Another device may have answered, and messages that have gone another way would not say so. The buttons must go. */
+function withPausesEnded({ dialect }: Protocol, log: Records): Records {
+  const { nodes, leaf } = readTree(log, dialect)
+  const endings = leavesAmong(nodes.values()).flatMap(({ id }) => {
+    const show = localRecord('show', { leafId: id })
+    const { turns } = buildTimeline([...log, show], dialect)
+    return isPaused(turns.at(-1)?.outcome) ? [show, localRecord('cancel', {})] : []
+  })
+  return endings.length ? [...log, ...endings, localRecord('show', { leafId: leaf.id })] : log
 }
 
 /** Gives each turn that got further in the store the store's reply. */
@@ -75,9 +121,10 @@ function withTurnsMended(protocol: Protocol, { log, behind }: LineUp): Records {
   if (!behind.length) return log
   const { tree, records } = readTurns(log, protocol.dialect)
   const replacements = new Map<TurnId, Records>()
-  for (const { ours, theirs } of behind) {
+  for (const lag of behind) {
+    const { ours, theirs } = lag
     const own = records.get(ours.turn.id)
-    if (own && mayHaveGoneOn(own, ours, theirs))
+    if (own && mayHaveGoneOn(own, lag))
       replacements.set(ours.turn.id, [own[0], ...replyOf(protocol, theirs, ours.turn.id)])
   }
   const loaded = behind.filter(({ ours }) => !records.has(ours.turn.id)).map(({ theirs }) => theirs)
@@ -86,10 +133,14 @@ function withTurnsMended(protocol: Protocol, { log, behind }: LineUp): Records {
   return replacements.size ? withTurnsReplaced(tree, replacements) : log
 }
 
-/** A turn that was seen to end stays as it was seen, though a store may add to its text. It takes only calls that it missed. */
-function mayHaveGoneOn(own: Records, { turn, items }: ShownTurn, theirs: StoredTurn): boolean {
+/** A turn that was seen to end stays as it was seen, though a store may add to its text. It takes only calls and messages that it missed. */
+function mayHaveGoneOn(own: Records, { ours: { turn, items }, theirs, wasAddedTo }: Lag): boolean {
   const wasSeenToEnd = !isFromMessages(own) && (turn.outcome === 'succeeded' || turn.outcome === 'cancelled')
-  return !wasSeenToEnd || countSteps(theirs.items) > countSteps(items)
+  return (
+    !wasSeenToEnd ||
+    (wasAddedTo && turn.outcome === 'succeeded') ||
+    countSteps(theirs.items) > countSteps(items)
+  )
 }
 
 /** A history that was loaded as messages, with other messages for some of its turns. `undefined` if it has none of them. */
@@ -120,8 +171,9 @@ function withMissingTurns(protocol: Protocol, { log, timeline, missing, firstUns
   let lineage = lineageOf(place ?? { parent: tree.leaf })
   for (const stored of missing) {
     const { messageId = '' } = stored.prompt
-    // The tab that sent a message gives its turn the same id, so the two copies can be merged later.
-    const turnId = tree.nodes.has(messageId) ? randomId() : messageId
+    // Every page that reads these messages, and the one that sent the first version, gives the turn the same id.
+    const ids = [messageId, ...replyIdsOf(stored.messages)]
+    const turnId = ids.find((id) => !tree.nodes.has(id) && !isErased(log, id)) ?? randomId()
     const setsAside = (place !== undefined && stored === missing[0]) || undefined
     added.push(
       promptOf(protocol, stored, { turnId, ...lineage, setsAside }),

@@ -26,12 +26,12 @@ export function eraseTurn(protocol: Protocol, log: Records, turn: TurnRef): Eras
   return { ...erasure, kept, erased }
 }
 
-/** The mark that says that a turn on the shown path was erased. */
-export function markOfErasure(tree: Tree, turn: TurnRef): RecordObject {
+/** The mark that says that a turn on the shown path was erased. Stored messages are known by `replyIds`. */
+export function markOfErasure(tree: Tree, turn: TurnRef, replyIds: readonly string[]): RecordObject {
   const node = nodeOf(tree, turn)
   const place = node ? undefined : placeOf(tree, turn)
   const fact = { turnId: (node ?? place?.parent)?.id ?? null, cutAt: place?.cut?.messageId }
-  return localRecord('erased', { ...fact, key: `erased ${fact.cutAt ?? fact.turnId}` })
+  return localRecord('erased', { ...fact, replyIds, key: `erased ${fact.cutAt ?? fact.turnId}` })
 }
 
 /** `id` is that of a turn, or of a prompt that was loaded as a message. */

@@ -59,3 +59,13 @@ export function withTurnRenamed(log: readonly unknown[], from: string, to: strin
 export function recordsOfKind(log: readonly unknown[], kind: ReturnType<typeof localKindOf>): RecordObject[] {
   return log.filter((record): record is RecordObject => localKindOf(asFields(record)) === kind)
 }
+
+/** Whether any version in a log has a prompt with this id. */
+export function hasPrompt(records: readonly unknown[], format: RecordFormat, messageId: unknown): boolean {
+  if (typeof messageId !== 'string') return false
+  const holds = (record: RecordObject) =>
+    localKindOf(record) === 'prompt'
+      ? record.messageId === messageId || record.pendingId === messageId
+      : format.before?.(record, messageId) !== undefined
+  return records.findLastIndex((record) => holds(asFields(record))) >= 0
+}
