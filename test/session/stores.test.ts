@@ -38,6 +38,17 @@ it('413 retry: is not saved after sign-out', async () => {
   expect(savedAs).toEqual(['ann'])
 })
 
+it('aborts a save that is under way at sign-out', async () => {
+  const agent = startWorld(wire)
+  const signals: AbortSignal[] = []
+  const tab = await agent.open({ save: (_, signal) => new Promise(() => signals.push(signal)) })
+  await tab.ask('private')
+  expect(signals.map(({ aborted }) => aborted)).toEqual([false])
+  tab.signOut()
+  await pass(60_000)
+  expect(signals.map(({ reason }) => reason?.name)).toEqual(['AbortError'])
+})
+
 it('erased original: another device’s later edit and turns are kept', async () => {
   const agent = startWorld(wire)
   const db = storeOf(onlyMessages)

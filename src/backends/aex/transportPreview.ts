@@ -1,6 +1,6 @@
 // aex never replays a delta, so until a message is stored, this tab has the only copy of what the user has read of it.
 import { LOCAL_PREFIX, type RecordObject } from '../../core/log/record.ts'
-import { FORGET } from '../../core/session/lifetime.ts'
+import { isForgotten } from '../../core/session/lifetime.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import { asCount, asFields, isObject } from '../../util/fields.ts'
 import { isDelta } from './client/order.ts'
@@ -71,7 +71,7 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
   function save(): void {
     clearTimeout(timer)
     timer = undefined
-    const item = signal.reason === FORGET ? undefined : streamingItem()
+    const item = isForgotten(signal) ? undefined : streamingItem()
     if (!item && !hasRow) return
     hasRow = item !== undefined
     const put = item && [

@@ -2,7 +2,7 @@
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { localRecord } from '../timeline/local.ts'
 import type { Database } from './database.ts'
-import { FORGET, type Lifetime } from './lifetime.ts'
+import { DELETED, type Lifetime } from './lifetime.ts'
 import type { SessionState, Store } from './store.ts'
 import type { Capability, Connection, SessionLink, Transport } from './transport.ts'
 
@@ -144,7 +144,7 @@ export function createConnector(options: ConnectorOptions): Connector {
     connect,
     historyLoaded,
     async forget() {
-      current?.controller.abort(FORGET)
+      current?.controller.abort(DELETED)
       return current?.connection?.idle?.()
     },
     hasHistory: () => current?.hasHistory === true,

@@ -1,7 +1,14 @@
 // When a session closes: shortly after the last thing that needs it has let go.
 
-/** The reason of an abort after which nothing may be saved: the session was deleted, or its user has gone. */
-export const FORGET: Error = /* @__PURE__ */ new DOMException('The session was closed.', 'AbortError')
+/** The reason of an abort when the session is being deleted. */
+export const DELETED: Error = /* @__PURE__ */ new DOMException('The session was deleted.', 'AbortError')
+/** The reason of an abort when the session's user has gone, so that a request would carry another's credentials. */
+export const SIGNED_OUT: Error = /* @__PURE__ */ new DOMException('The session was closed.', 'AbortError')
+
+/** Whether a session has closed in such a way that nothing more may be stored. */
+export function isForgotten({ reason }: AbortSignal): boolean {
+  return reason === DELETED || reason === SIGNED_OUT
+}
 
 export interface Lifetime {
   /** Aborts when the session closes. */

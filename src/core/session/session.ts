@@ -4,7 +4,7 @@ import { type Commands, createCommands } from './commands.ts'
 import { createConnector } from './connection.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
 import { openEntry } from './entry.ts'
-import { createLifetime, FORGET } from './lifetime.ts'
+import { createLifetime, SIGNED_OUT } from './lifetime.ts'
 import { createNotes } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
 import { createPlace, type Place } from './place.ts'
@@ -214,7 +214,7 @@ export function createSessionStore(
     markRemoved,
     remove,
     close: () => lifetime.close(),
-    signOut: () => lifetime.close(FORGET),
+    signOut: () => lifetime.close(SIGNED_OUT),
   }
 }
 

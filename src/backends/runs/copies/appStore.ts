@@ -1,4 +1,5 @@
 // The app's `load` and `save`, with what this page knows of the copy behind them.
+import { SIGNED_OUT } from '../../../core/session/lifetime.ts'
 import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
 import { withDeadline } from '../../../net/retry.ts'
 import { equal } from '../../../util/data.ts'
@@ -44,6 +45,11 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
   let keepsOnlyMessages = false
   let writesBegun = 0
   let writesEnded = 0
+  /** A save may still be waiting for a token, and would get the next user's. At any other close, it should go through. */
+  const signedOut = new AbortController()
+  link.signal.addEventListener('abort', () => {
+    if (link.signal.reason === SIGNED_OUT) signedOut.abort()
+  })
 
   async function load(wasFound: boolean): Promise<Stored | undefined> {
     const call = async (signal: AbortSignal) => options.load?.(link.sessionId, signal)
@@ -88,7 +94,7 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
     if (!conversation.messages.length && standing === 'found') standing = 'unknown'
     writesBegun++
     try {
-      await withDeadline(DEADLINE_MS, undefined, async (signal) => {
+      await withDeadline(DEADLINE_MS, signedOut.signal, async (signal) => {
         throwIfRefusal(await options.save?.(conversation, signal))
         if (signal.aborted) onLate()
       })

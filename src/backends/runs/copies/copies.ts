@@ -3,7 +3,7 @@
 //   other tabs ◀── journal ◀── log ◀──▶ mirror ◀──▶ the app's `load` and `save` ◀──▶ other devices
 //
 // The journal has each record at once, and is dropped when the store has caught up.
-import { FORGET } from '../../../core/session/lifetime.ts'
+import { isForgotten } from '../../../core/session/lifetime.ts'
 import type { SessionLink } from '../../../core/session/transport.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
 import { toTurnlineError } from '../../../net/errors.ts'
@@ -118,8 +118,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
 
   signal.addEventListener('abort', () => {
     tabs?.close()
-    // The session was deleted, or the next request would carry another user's credentials.
-    openUntil = Math.min(openUntil, signal.reason === FORGET ? 0 : Date.now() + LAST_SAVE_MS)
+    openUntil = Math.min(openUntil, isForgotten(signal) ? 0 : Date.now() + LAST_SAVE_MS)
     flushJournal()
     journal.endSegment()
     // The last save takes the sign of life away, so that other devices need not wait for the run.
