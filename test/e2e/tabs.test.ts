@@ -77,6 +77,16 @@ describe('a second tab in mid-run', () => {
     await expect.poll(() => savedLog(second)).toMatch(/whole.*Noted/)
   })
 
+  it('follows and can stop the run where there are no Web Locks', async () => {
+    const { first, second, requests } = await inMidRun('backend=ag-ui', (context) =>
+      context.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, 'locks')),
+    )
+    await expect.poll(conversation(second)).toContain('Half')
+    await button(second, 'Stop').click()
+    for (const tab of [first, second]) await expect.poll(conversation(tab)).toMatch(/Half\s+Stopped/)
+    expect(requests).toHaveLength(1)
+  })
+
   it('can stop the run', async () => {
     const { first, second } = await inMidRun('backend=ai-sdk')
     await button(second, 'Stop').click()
@@ -120,11 +130,11 @@ describe.each(['ai-sdk', 'ag-ui'])('on %s', (backend) => {
     ])
     await expect.poll(conversation(first)).toMatch(/Done|denied/)
     await expect.poll(conversation(second)).toBe(await conversation(first)())
-    const banners = await Promise.all([first, second].map((tab) => tab.locator('.tl-banner').innerText()))
-    expect([requests.length, banners.join('')]).toEqual([
-      2,
-      expect.stringMatching(/^This approval is no longer[^.]*\. Your answer was not used\.$/),
-    ])
+    const banners = () => Promise.all([first, second].map((tab) => tab.locator('.tl-banner').innerText()))
+    await expect
+      .poll(async () => (await banners()).join(''))
+      .toBe('This approval is no longer waiting. Your answer was not used.')
+    expect(requests).toHaveLength(2)
   })
 
   it('does not offer an approval again after a reload, though its result was not saved', async () => {

@@ -41,6 +41,7 @@ export function startWorld(wire: Wire) {
     more: (_events: object[]) => {},
     asked: () => agent.requests.at(-1)?.messages.map(wire.lineOf),
     open,
+    fetch,
   }
   async function fetch(_url: unknown, init: RequestInit = {}) {
     const body = JSON.parse(init.body as string)

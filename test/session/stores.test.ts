@@ -4,6 +4,7 @@ import { type Conversation, createSessionStore, type SessionStore } from 'turnli
 import { describe, expect, it, vi } from 'vitest'
 import { asFields } from '../../src/util/fields.ts'
 import { asked, called, finish, returned, said, start } from '../ai-sdk/support.ts'
+import { openTab } from '../support/live.ts'
 import { agUiWire, aiSdkWire as wire, WIRES } from '../versions/support.ts'
 import { copy, memoryDatabase, type Message, pass, startWorld, storeOf } from './devices.ts'
 
@@ -161,6 +162,27 @@ it('deleted: a chat opened with initialRecords is not saved again', async () => 
   db.row = undefined
   await b.ask('Two')
   expect(stored(db)).toBeUndefined()
+})
+
+it('deleted: a new chat that goes just after its first save is not saved again', async () => {
+  const agent = startWorld(wire)
+  let row: Conversation | undefined
+  const transport = wire.transport({
+    url: '/chat',
+    fetch: agent.fetch,
+    load: () => row ?? Promise.reject(Object.assign(new Error('Not found.'), { status: 404 })),
+    save: (next) =>
+      next.revision === (row?.revision ?? 0) + 1 ? (row = next) : new Response(null, { status: 409 }),
+  })
+  const tab = openTab(transport, await transport.open!({ key: 'k', signal: new AbortController().signal }))
+  agent.next = 'partial'
+  tab.send('One')
+  await pass()
+  expect(row).toBeDefined()
+  row = undefined
+  agent.more([finish()])
+  await pass(5000)
+  expect([row, tab.timeline().status]).toEqual([undefined, 'deleted'])
 })
 
 it('initialRecords: catches up on opening', async () => {

@@ -100,7 +100,8 @@ function connect(given: Engine, isNew: boolean): Connection {
 
   /** Says whether another tab has been asked to do it all. */
   async function stopElsewhere(): Promise<boolean> {
-    if (await lock.isHeldElsewhere()) {
+    const isLiveInOtherTab = copies.isFollowingTab() && copies.isRunOnAnotherDevice()
+    if (isLiveInOtherTab || (await lock.isHeldElsewhere())) {
       if (copies.askTabToStop()) return true
       throw new TurnlineError('other_tab', 'This turn is running in another tab. Stop it there.')
     }

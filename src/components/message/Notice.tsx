@@ -40,7 +40,9 @@ const ICONS: Partial<Record<NoticeData['type'], IconName>> = {
 export function Notice({ item, data, labels: overrides, className, ...rest }: NoticeProps): ReactElement {
   const labels = useLabels(overrides)
   const { notice } = item
-  const title = labels.notice[notice.type]
+  // A save that failed says nothing of how the turn went on.
+  const isUnsaved = notice.type === 'error' && notice.code === 'not_saved'
+  const title = isUnsaved ? labels.unsaved : labels.notice[notice.type]
   const frame = (ownClassName: string, children: ReactNode) => (
     <div {...rest} className={clsx('tl-root', ownClassName, className)} data-type={notice.type}>
       <LabelsContext value={labels}>{children}</LabelsContext>

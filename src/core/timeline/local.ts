@@ -40,7 +40,7 @@ export interface LocalFacts {
   /** The result of a tool in the browser. With `json`, the output is the JSON of a structured value. */
   result: { toolCallId: string; output: string; json?: boolean; isError?: boolean; at?: number }
   /** Something went wrong here, and the turn went on. */
-  error: { message: string }
+  error: { message: string; code?: string }
   session: SessionSnapshot
   /** The user chose another version. From here on, the path ends at this turn. */
   show: { leafId: string | null; at?: number }
@@ -150,7 +150,7 @@ const SCHEMAS = {
   }),
   hold: v.object({ toolCallId: optionalText }),
   result: v.object({ toolCallId: v.string(), output: v.string(), isError: optionalTrue, at: optionalCount }),
-  error: v.object({ message: v.string() }),
+  error: v.object({ message: v.string(), code: optionalText }),
   session: v.object({
     status: v.picklist(['running', 'idle', 'awaiting-approval', 'suspended', 'expired', 'deleted']),
     report: v.optional(SpendingSchema),

@@ -97,7 +97,7 @@ export function workStartOf(call: ToolItem): number | undefined {
 
 export type Notice =
   | { readonly type: 'compaction'; readonly dropped?: number; readonly kept?: number }
-  | { readonly type: 'error'; readonly message?: string }
+  | { readonly type: 'error'; readonly message?: string; readonly code?: string }
   | { readonly type: 'wrap-up'; readonly reason?: string }
   | { readonly type: 'skill'; readonly name?: string }
   | ({ readonly type: 'file' } & Attachment)

@@ -100,6 +100,10 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
       })
       known = conversation
       revision = conversation.revision
+    } catch (error) {
+      // A store that has taken one revision and refuses the next is not merely slow to know the session.
+      if (revision > 0 && isConflict(error) && conversation.messages.length) standing = 'found'
+      throw error
     } finally {
       writesEnded++
     }
@@ -137,6 +141,10 @@ function throwIfRefusal(result: unknown): void {
 export function statusOf(error: unknown): number | undefined {
   const named = /\bstatus (\d{3})\b/.exec(messageOf(error) ?? '')?.[1]
   return asCount(asFields(error).status) ?? asCount(Number(named))
+}
+
+export function isConflict(error: unknown): boolean {
+  return statusOf(error) === 409 || statusOf(error) === 412
 }
 
 export function deleted(): TurnlineError {

@@ -24,6 +24,7 @@ import { createPresence } from './presence.ts'
 import { createSaveQueue } from './saveQueue.ts'
 import { createStatus } from './status.ts'
 import { joinTabs, type TabMessage } from './tabs.ts'
+import { hasWebLocks } from './writerLock.ts'
 
 type Records = readonly unknown[]
 
@@ -109,7 +110,8 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     isWriting,
     replaceLog: takeMerged,
     onSummary(summary) {
-      presence.noteLocalPage(summary.page)
+      // With no lock to say that another tab has gone, its signs of life are all there is to go by.
+      if (hasWebLocks() || !database?.isLasting) presence.noteLocalPage(summary.page)
       store.restoreStanding(summary.standing)
     },
   })

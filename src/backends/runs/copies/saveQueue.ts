@@ -1,9 +1,10 @@
 // Running saves one at a time, and again after a failure, and saying when one is overdue.
 import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
+import { isOffline } from '../../../net/online.ts'
 import { backoff, sleep } from '../../../net/retry.ts'
 import { asFields, messageOf } from '../../../util/fields.ts'
 import type { Engine } from '../protocol.ts'
-import { isDeleted, statusOf } from './appStore.ts'
+import { isConflict, isDeleted, statusOf } from './appStore.ts'
 
 export interface SaveQueue {
   /** Runs a save after those that are under way, and resolves to whether it worked. If not, `save` is tried later. */
@@ -88,7 +89,9 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
     if (isWorthTelling && !releaseFailed) {
       releaseFailed = link.hold()
       const cause = lastError.status === 413 ? 'It is larger than the server takes.' : messageOf(error)
-      link.append([localRecord('error', { message: `The conversation could not be saved. ${cause ?? ''}` })])
+      const message = cause ?? 'The conversation could not be saved.'
+      // The user knows of being offline, and `unsaved` says the rest.
+      if (!isOffline()) link.append([localRecord('error', { code: 'not_saved', message })])
     }
     if (!mayPass(error) || failures === MAX_RETRIES) return
     retrying = new AbortController()
@@ -114,10 +117,6 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
     isTooLarge: () => lastError?.status === 413,
     idle: () => queue,
   }
-}
-
-function isConflict(error: unknown): boolean {
-  return statusOf(error) === 409 || statusOf(error) === 412
 }
 
 /** An error with no status is taken to be one that may pass. So is a 401, since the next try may have a fresh token. */

@@ -19,10 +19,13 @@ const NO_LOCK: WriterLock = {
   isHeldElsewhere: async () => false,
 }
 
+export function hasWebLocks(): boolean {
+  return globalThis.navigator?.locks !== undefined
+}
+
 export function createWriterLock({ link, options }: Engine): WriterLock {
-  const locks = globalThis.navigator?.locks as LockManager | undefined
   const isShared = link.database?.isLasting || (options.load && options.save)
-  if (!locks || !isShared) return NO_LOCK
+  if (!hasWebLocks() || !isShared) return NO_LOCK
   const holders = new Set<symbol>()
   let unlock: Release | undefined
 
@@ -36,7 +39,7 @@ export function createWriterLock({ link, options }: Engine): WriterLock {
           resolve(lock !== null)
         })
       // A sandboxed frame has the API and is refused by it. It then goes on without the lock.
-      locks
+      navigator.locks
         .request(nameOf(options.url, link.sessionId), how, hold)
         .catch((error: unknown) => (how.signal?.aborted ? reject(error) : resolve(true)))
     })
