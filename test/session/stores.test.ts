@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { type Conversation, createSessionStore, type SessionStore } from 'turnline/core'
 import { describe, expect, it, vi } from 'vitest'
 import { asFields } from '../../src/util/fields.ts'
-import { asked, called, finish, returned, said, start } from '../ai-sdk/support.ts'
+import { asked, called, deferred, finish, returned, said, start } from '../ai-sdk/support.ts'
 import { openTab } from '../support/live.ts'
 import { agUiWire, aiSdkWire as wire, WIRES } from '../versions/support.ts'
 import { copy, memoryDatabase, type Message, pass, startWorld, storeOf } from './devices.ts'
@@ -183,6 +183,24 @@ it('deleted: a new chat that goes just after its first save is not saved again',
   agent.more([finish()])
   await pass(5000)
   expect([row, tab.timeline().status]).toEqual([undefined, 'deleted'])
+})
+
+it('goes on past a database that is slow, and still gives it every row', async () => {
+  const agent = startWorld(wire)
+  const database = memoryDatabase()
+  const slow = deferred<void>()
+  const write: typeof database.write = (change) => slow.promise.then(() => database.write(change))
+  const tab = await agent.open({}, { ...database, write })
+  agent.events = [start(), called('c'), returned('c')]
+  agent.next = 'hang'
+  tab.send('Go')
+  await pass(11_000)
+  expect([tab.lines().at(-1), tab.getState().storageError?.code]).toEqual(['clock succeeded: ok', 'storage'])
+  slow.resolve()
+  await pass()
+  expect(tab.getState().storageError).toBeUndefined()
+  tab.signOut()
+  expect((await agent.open({}, database)).lines()).toEqual(['user: Go', 'clock succeeded: ok'])
 })
 
 it('initialRecords: catches up on opening', async () => {

@@ -31,7 +31,7 @@ export interface Journal {
   readonly isEmpty: () => boolean
   /** Whether records have been added to the present segment. */
   readonly hasRecords: () => boolean
-  /** Whether the database has refused any of the present segment. */
+  /** Whether the database has refused any of the latest segment, or is overdue with it. */
   readonly isFailing: () => boolean
 }
 
@@ -59,7 +59,7 @@ export const NO_JOURNAL: Journal = {
 /** Text is written in batches, since a write for each frame would cost a good part of the frame. */
 const BATCH_MS = 150
 /** A browser's database can hang, and records wait for it before they are shown. */
-const DEADLINE_MS = 5000
+const DEADLINE_MS = 10_000
 const MAX_TITLE_LENGTH = 200
 
 export function createJournal({ link, protocol, options }: Engine, parts: JournalOptions): Journal {
@@ -71,6 +71,10 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
   let waiting: unknown[][] = []
   let timer: ReturnType<typeof setTimeout> | undefined
   let written: Promise<unknown> = Promise.resolve()
+  /** Present once the database has refused a row of the latest segment. */
+  let refusal: { readonly cause: unknown } | undefined
+  let isOverdue = false
+  /** What was last reported of those two. */
   let isFailing = false
   let addedAhead = new Set<unknown>()
 
@@ -117,9 +121,14 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
     current.rowCount += texts.length
     const place = { id: link.sessionId, segment: current.id, rowCount: current.rowCount, page }
     const summary = { ...describe(link.timeline()), ...place, standing: parts.standing() }
-    const earlier = written
     const writing = write({ summary, texts })
-    written = earlier.then(() => writing)
+    // Nothing waits for a database that is overdue, but it still gets every row, since it may only be slow.
+    if (isOverdue) return written
+    const inTime = withDeadline(DEADLINE_MS, undefined, () => writing).catch(() => {
+      isOverdue = true
+      reportFailure()
+    })
+    written = written.then(() => inTime)
     return written
   }
 
@@ -131,23 +140,23 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
     const put = [...rows, { key: keys.summary, value: summary }]
     ownSegments.add(summary.segment)
     try {
-      // After a failure, the rest of the segment would follow a gap.
-      if (firstIndex === 0 || !isFailing)
-        await withDeadline(DEADLINE_MS, undefined, () =>
-          database.write({ remove: prefixesOf(replaced), put }),
-        )
+      // After a refusal, the rest of the segment would follow a gap.
+      if (firstIndex === 0 || !refusal) await database.write({ remove: prefixesOf(replaced), put })
       for (const segment of replaced) ownSegments.delete(segment)
-      if (firstIndex === 0) setFailure(undefined)
+      if (firstIndex === 0) refusal = undefined
     } catch (cause) {
-      setFailure(new TurnlineError('storage', 'The browser’s storage is full or blocked.', { cause }))
+      refusal = { cause }
     }
+    isOverdue = false
+    reportFailure()
     parts.onWritten({ summary, texts })
   }
 
-  function setFailure(error: TurnlineError | undefined): void {
-    if (isFailing === (error !== undefined)) return
-    isFailing = error !== undefined
-    link.report({ storageError: error })
+  function reportFailure(): void {
+    if (isFailing === (isOverdue || refusal !== undefined)) return
+    isFailing = !isFailing
+    const error = new TurnlineError('storage', 'The browser’s storage is full or blocked.', refusal)
+    link.report({ storageError: isFailing ? error : undefined })
     parts.onFailingChange()
   }
 
@@ -172,7 +181,8 @@ export function createJournal({ link, protocol, options }: Engine, parts: Journa
     drop() {
       const remove = prefixesOf([...ownSegments])
       ownSegments.clear()
-      setFailure(undefined)
+      refusal = undefined
+      reportFailure()
       // What stays is merged in again when the session is next opened, which does no harm.
       if (remove.length) database.write({ remove }).catch(() => {})
     },
