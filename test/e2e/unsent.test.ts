@@ -46,11 +46,12 @@ async function duplicate(page: Page): Promise<Page> {
 }
 
 /** A turn that runs until the gate opens, and "Two" queued behind it. */
-async function withQueued(query = '') {
+async function withQueued(query = '', initScript = '') {
   const gate = createGate()
   const demo = await openDemo({
     agent: (prompt) => (prompt === 'One' ? [say('Half', gate, ' whole')] : [say('Noted')]),
   })
+  await demo.context.addInitScript(initScript)
   const first = await demo.tab(`${demo.url}/?${query}`)
   await submit(first, 'One')
   await expect.poll(conversation(first)).toContain('Half')
@@ -131,6 +132,28 @@ describe('with a scope', () => {
     )
     for (const tab of tabs) await expect.poll(chips(tab)).toEqual([])
     expect(requests).toBe(2)
+  })
+
+  it('leaves a message to its tab, though that tab is slow to get the lock', async () => {
+    const demo = await openDemo({ agent: () => [say('Noted')] })
+    const [sender, other] = [await demo.tab(), await demo.tab()]
+    await other.getByRole('textbox').waitFor()
+    await sender.evaluate(`const request = navigator.locks.request.bind(navigator.locks)
+      navigator.locks.request = (...given) => new Promise((go) => setTimeout(go, 600)).then(() => request(...given))`)
+    await submit(sender, 'Mine')
+    await expect.poll(conversation(sender)).toMatch(/Mine\s+Noted/)
+    expect(other.url()).not.toContain('session=')
+  })
+
+  it('with no Web Locks, takes a message over only once its tab has closed', async () => {
+    const { demo, first } = await withQueued('backend=ag-ui', 'delete Navigator.prototype.locks')
+    const second = await demo.tab(first.url())
+    await expect.poll(chips(second)).toEqual(['Two queued'])
+    // Longer than a tab may stay silent.
+    await second.waitForTimeout(2600)
+    expect([await chips(first)(), await chips(second)()]).toEqual([['Two queued'], ['Two queued']])
+    await first.close()
+    await expect.poll(chips(second)).toEqual(['Two undelivered'])
   })
 
   it('sends a queued message after a reload in another chat', async () => {

@@ -52,6 +52,7 @@ const ItemSchema = v.object({
   notes: list,
   keys: list,
   record: v.optional(v.unknown()),
+  awaitsLock: v.optional(v.unknown()),
   at: time,
   after: time,
 })
@@ -60,6 +61,8 @@ const ItemSchema = v.object({
 interface Item extends SessionEntry {
   /** An unsent message, as a local record. */
   readonly record?: unknown
+  /** The message's tab has asked for its lock, and does not have it yet. */
+  readonly awaitsLock?: unknown
   /** When the draft was written, or the message first was. */
   readonly at: number
   /** The `at` of the last draft of another tab that this one's writer had seen. */

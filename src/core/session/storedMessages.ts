@@ -5,7 +5,7 @@ import type { Dialect } from '../timeline/dialect.ts'
 import { buildTimeline } from '../timeline/fold.ts'
 import { localRecord } from '../timeline/local.ts'
 import type { PendingMessage } from '../timeline/timeline.ts'
-import { type Claim, createClaim, findLocks, SETTLE_MS } from './claims.ts'
+import { type Claim, createClaim, isShared, SETTLE_MS } from './claims.ts'
 import { MESSAGE, parseItem, toItem } from './entry.ts'
 import { isPacked } from './files.ts'
 import type { Place } from './place.ts'
@@ -55,7 +55,6 @@ export function readMessages({ storage }: Place, name: string, dialect: Dialect)
 export function createStoredMessages(options: StoredMessagesOptions): StoredMessages {
   const { place, name, store, signal } = options
   const { storage, files } = place
-  const locks = place.isLasting ? findLocks() : undefined
   /** By id, the JSON of each message that is both in the timeline and in storage. */
   const synced = new Map<string, string>()
   const claims = new Map<string, Claim>()
@@ -72,8 +71,18 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
   })
 
   function claim(id: string): Claim | undefined {
-    if (locks && !claims.has(id)) claims.set(id, createClaim(locks, name + MESSAGE + id))
-    return claims.get(id)
+    if (!isShared(place) || claims.has(id)) return claims.get(id)
+    const item = name + MESSAGE + id
+    const created = createClaim(item, foreign.has(id) ? storage : undefined)
+    claims.set(id, created)
+    if (!foreign.has(id)) void created.granted.then(() => markLocked(item))
+    return created
+  }
+
+  /** Other tabs may now queue for the lock. */
+  function markLocked(item: string): void {
+    const { record, at, awaitsLock } = parseItem(storage.get(item))
+    if (awaitsLock) storage.set(item, toItem({ record, at }))
   }
 
   function release(id: string): void {
@@ -86,7 +95,8 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     const item = name + MESSAGE + message.id
     lastAt = Math.max(Date.now(), lastAt + 1)
     const at = parseItem(storage.get(item)).at || lastAt
-    storage.set(item, toItem({ record: localRecord('pending', { message }), at }))
+    const awaitsLock = claims.get(message.id)?.isLocked() === false && !foreign.has(message.id)
+    storage.set(item, toItem({ record: localRecord('pending', { message }), at, awaitsLock }))
   }
 
   function remove(id: string): void {
@@ -104,7 +114,6 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
       if (synced.get(id) === json) continue
       synced.set(id, json)
       finished.delete(id)
-      // The claim comes first, so that it is ahead of that of any tab which sees the item.
       if (isUnderway(message) && !message.accepted) claim(id)
       else release(id)
       write(packed)
@@ -157,7 +166,7 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     if (!isUnderway(message)) release(id)
     else if (!foreign.has(id)) {
       // Two tabs have pressed Retry at once. The one with the lock goes on.
-      if (claims.get(id)?.isGranted()) return
+      if (claims.get(id)?.isLocked()) return
       release(id)
       void waitForOwner(id)
     }
@@ -185,8 +194,8 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
 
   function restore(): readonly PendingMessage[] {
     pull()
-    // With no lock to say that its tab is alive, a message is taken for a reloaded page's.
-    if (!locks) for (const id of foreign) takeOver(id)
+    // Where no other tab can have it, a message is a reloaded page's.
+    if (!isShared(place)) for (const id of foreign) takeOver(id)
     return read().filter(({ accepted }) => accepted)
   }
 

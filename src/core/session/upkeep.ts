@@ -4,7 +4,7 @@ import { shallow } from 'zustand/vanilla/shallow'
 import { parseJson } from '../../util/json.ts'
 import type { PendingMessage } from '../timeline/timeline.ts'
 import { announce, onAnnouncement } from './announcements.ts'
-import { findLocks, SETTLE_MS } from './claims.ts'
+import { findLocks, giveWayToOwner, SETTLE_MS } from './claims.ts'
 import { MESSAGE } from './entry.ts'
 import { slotOf } from './newChats.ts'
 import { entryName, type Place } from './place.ts'
@@ -43,7 +43,6 @@ export function startUpkeep(options: UpkeepOptions): void {
   const { scope, backend, storage, files, database } = place
   sweepPages(place, signal)
   if (signal.aborted) return
-  const locks = place.isLasting ? findLocks() : undefined
   /** The items of the messages whose tabs this one is waiting to outlive. */
   const watched = new Set<string>()
   let messages = new Map<string, readonly PendingMessage[]>()
@@ -69,9 +68,11 @@ export function startUpkeep(options: UpkeepOptions): void {
 
   async function openOnceOrphaned(session: string, id: string): Promise<void> {
     const item = entryName(place.owner, backend, session) + MESSAGE + id
-    if (!locks || watched.has(item)) return
+    if (!place.isLasting || watched.has(item)) return
     watched.add(item)
-    await locks.request(item, { signal }, () => {}).catch(() => {})
+    await giveWayToOwner(item, storage, signal)
+      .then(() => findLocks()?.request(item, { signal }, () => {}))
+      .catch(() => {})
     setTimeout(() => {
       watched.delete(item)
       if (messages.get(session)?.some((message) => message.id === id && isUnderway(message))) open(session)
@@ -161,7 +162,8 @@ export function startUpkeep(options: UpkeepOptions): void {
 
   for (const session of sessionsIn(place.tabStorage.names(PREFIX), scope, backend)) migrate(place, session)
   review()
-  if (!locks) for (const [session, pending] of messages) if (pending.some(isWaitingToLeave)) open(session)
+  if (!place.isLasting)
+    for (const [session, pending] of messages) if (pending.some(isWaitingToLeave)) open(session)
   if (!database) return
   transport
     .kept?.(database)
