@@ -33,7 +33,7 @@ export function useRecords(sessionId: string): readonly unknown[] {
   const [records, setRecords] = useState<readonly unknown[]>([])
   useEffect(() => {
     const read = () => {
-      const next = sessions.get(sessionId).records()
+      const next = sessions.peek(sessionId)?.records() ?? []
       setRecords((last) => (last.length === next.length && last.at(-1) === next.at(-1) ? last : next))
     }
     read()

@@ -12,7 +12,7 @@ import {
 } from 'react'
 import { CLEARED } from '../core/session/storage.ts'
 import { findPageId } from '../core/session/page.ts'
-import type { SessionsOptions } from '../core/session/place.ts'
+import { createDormancy, type SessionsOptions } from '../core/session/place.ts'
 import { createSessions, type Sessions } from '../core/session/registry.ts'
 import type { Transport } from '../core/session/transport.ts'
 import { randomId } from '../util/id.ts'
@@ -69,6 +69,7 @@ export function TurnlineProvider({
   const client = appClient ?? ownClient
   // `clearDrafts` raises it, which replaces all sessions.
   const [generation, setGeneration] = useState(0)
+  const [dormancy] = useState(createDormancy)
   // A new transport is for the same user, and keeps the page id.
   // oxlint-disable-next-line react-hooks/exhaustive-deps
   const pageId = useMemo(() => (scope ? undefined : findPageId(transport.dialect.name)), [scope, generation])
@@ -77,15 +78,21 @@ export function TurnlineProvider({
     () => ({
       transport,
       scope,
-      sessions: createSessions(transport, { scope, storage }, pageId),
+      sessions: createSessions(transport, { scope, storage }, pageId, dormancy),
       queryKey: ['turnline', scope, randomId() + generation],
     }),
-    [transport, scope, storage, pageId, generation],
+    [transport, scope, storage, pageId, generation, dormancy],
   )
   const mounted = useRef<Turnline>(undefined)
 
   useEffect(() => {
+    dormancy.setDormant(false)
+    // oxlint-disable-next-line react-hooks/exhaustive-deps -- Another scope is another user.
+  }, [scope, dormancy])
+
+  useEffect(() => {
     function forget(): void {
+      dormancy.setDormant(true)
       turnline.sessions.signOut()
       setGeneration((last) => last + 1)
     }
@@ -113,7 +120,7 @@ export function TurnlineProvider({
         client.removeQueries({ queryKey: turnline.queryKey })
       })
     }
-  }, [turnline, client])
+  }, [turnline, client, dormancy])
 
   return (
     <QueryClientProvider client={client}>

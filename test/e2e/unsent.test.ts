@@ -15,8 +15,8 @@ const chips = (page: Page) => () =>
       all.map((chip) => `${chip.querySelector('.tl-bubble')?.textContent} ${chip.dataset.phase}`),
     )
 
-/** The keys of all the rows in IndexedDB whose kind is `file`. */
-const storedFiles = (page: Page) => () =>
+/** The keys of all the rows in IndexedDB. */
+const storedKeys = (page: Page) =>
   page.evaluate(async () => {
     const done = <T>(request: IDBRequest<T>) =>
       new Promise<T>((resolve) => request.addEventListener('success', () => resolve(request.result)))
@@ -24,8 +24,9 @@ const storedFiles = (page: Page) => () =>
     const database = await done(indexedDB.open('turnline'))
     const keys = await done(database.transaction('rows').objectStore('rows').getAllKeys())
     database.close()
-    return (keys as string[][]).filter((key) => key[1] === 'file')
+    return keys as string[][]
   })
+const storedFiles = (page: Page) => async () => (await storedKeys(page)).filter((key) => key[1] === 'file')
 
 const asksBeforeLeaving = (page: Page) => () =>
   page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })))
@@ -310,6 +311,15 @@ it('signs out every tab, and leaves nothing stored', async () => {
     expect(await tab.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).toBe('[{},{}]')
   }
   await expect.poll(storedFiles(third)).toEqual([])
+})
+
+it.each(['nah', 'ai-sdk'])('stores nothing more after a sign-out in mid-run, on %s', async (backend) => {
+  const { demo, first } = await withQueued(`backend=${backend}`)
+  await press(first, 'Clear this browser')
+  // Long enough for the session to open again, and for its first writes.
+  await first.waitForTimeout(1500)
+  await first.goto(`${demo.url}/settings`)
+  expect([await storedKeys(first), await first.evaluate(() => localStorage.length)]).toEqual([[], 0])
 })
 
 const BROKEN_STORAGE = {

@@ -270,6 +270,33 @@ it.each(['scope', 'clearDrafts'])('saves nothing of a run once its user has gone
   expect(save).not.toHaveBeenCalled()
 })
 
+it('takes up no run after `clearDrafts`, until the user acts', async () => {
+  const half = new TextEncoder().encode('data: {"type":"text-delta","id":"0","delta":"Half"}\n\n')
+  const fetch = vi.fn(async () => {
+    const body = new ReadableStream({ start: (stream) => stream.enqueue(half) })
+    return new Response(body, { headers: { 'content-type': 'text/event-stream' } })
+  })
+  const save = vi.fn()
+  const load = async () => [
+    { id: 'u', role: 'user' as const, parts: [{ type: 'text' as const, text: 'Private' }] },
+  ]
+  const { Probe, turn } = probe()
+  const view = render(
+    <TurnlineProvider transport={aiSdkTransport({ fetch, load, save, resume: true })} scope="ann">
+      <Probe id="a" />
+    </TurnlineProvider>,
+  )
+  await expect.poll(view.text).toContain('Half')
+  clearDrafts()
+  fetch.mockClear()
+  save.mockClear()
+  await expect.poll(view.text).toBe('a: user: Private')
+  await frames(10)
+  expect([fetch.mock.calls, save.mock.calls]).toEqual([[], []])
+  turn.reconnect()
+  await expect.poll(view.text).toContain('Half')
+})
+
 it('clears drafts from localStorage too', async () => {
   function Draft() {
     const [draft, setDraft] = useDraft('a')

@@ -91,6 +91,7 @@ export async function openAndWatch(
 
   /** Says whether there is no more to wait for. */
   async function look(): Promise<boolean> {
+    if (link.isDormant?.()) return false
     const isInOtherTab = await lock.isHeldElsewhere()
     if (isInOtherTab && copies.isFollowingTab()) return false
     await copies.pull().catch(() => {})
@@ -160,7 +161,7 @@ export async function openAndWatch(
   link.beforeShow(dropWhatArrived)
   link.beforeShow(watchIfNeeded)
   await writer.enqueue(load)
-  const isRecovered = await writer.recover(rejoin)
+  const isRecovered = !link.isDormant?.() && (await writer.recover(rejoin))
   link.setState('live')
   isWatching = false
   if (isRecovered) watchIfNeeded()

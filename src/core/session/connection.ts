@@ -1,8 +1,8 @@
 // A session's connection to its backend: opening it, giving the transport its link, and opening it again after a failure.
 import { toTurnlineError, TurnlineError } from '../../net/errors.ts'
 import { localRecord } from '../timeline/local.ts'
-import type { Database } from './database.ts'
 import { DELETED, type Lifetime } from './lifetime.ts'
+import type { Place } from './place.ts'
 import type { SessionState, Store } from './store.ts'
 import type { Capability, Connection, SessionLink, Transport } from './transport.ts'
 
@@ -23,7 +23,7 @@ interface ConnectorOptions {
   readonly sessionId: string
   readonly store: Store
   readonly lifetime: Lifetime
-  readonly database?: Database
+  readonly place: Place
   readonly remember: SessionLink['remember']
   readonly beforeFirstOpen: () => void
   readonly onFirstOpen: () => void
@@ -100,7 +100,8 @@ export function createConnector(options: ConnectorOptions): Connector {
       hold: lifetime.retain,
       records: store.records,
       timeline: store.timeline,
-      database: options.database,
+      database: options.place.database,
+      isDormant: options.place.isDormant,
       beforeShow: whileOpen((listener) => signal.addEventListener('abort', store.beforeFlush(listener))),
       report: whileOpen(store.setState),
       append: whileOpen(store.append),

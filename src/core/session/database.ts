@@ -36,18 +36,21 @@ export async function loadIndexedDb(): Promise<typeof IndexedDb> {
 
 /**
  * `undefined` where there is no IndexedDB, as on a server. Nothing is opened until the first read or write, and
- * nothing is written once `signal` has aborted.
+ * nothing is written once `signal` has aborted, or while `isDormant`.
  */
 export function createDatabase(
   owner: string,
   isLasting: boolean,
   signal?: AbortSignal,
+  isDormant?: () => boolean,
 ): Database | undefined {
   if (!('indexedDB' in globalThis)) return undefined
   return {
     owner,
     isLasting,
     read: async (prefix) => (await loadIndexedDb()).read(owner, prefix),
-    write: async (change) => (await loadIndexedDb()).write(owner, change, signal),
+    async write(change) {
+      if (!isDormant?.()) await (await loadIndexedDb()).write(owner, change, signal)
+    },
   }
 }

@@ -11,6 +11,25 @@ export interface SessionsOptions {
   readonly storage?: DraftStorage | false
 }
 
+/**
+ * After `clearDrafts`, a provider that is still mounted opens its sessions again, maybe as the user who is leaving.
+ * They are dormant until someone acts: they show what the backend has, and store and save nothing.
+ */
+export interface Dormancy {
+  readonly isDormant: () => boolean
+  readonly setDormant: (value: boolean) => void
+}
+
+export function createDormancy(): Dormancy {
+  let isDormant = false
+  return {
+    isDormant: () => isDormant,
+    setDormant(value) {
+      isDormant = value
+    },
+  }
+}
+
 export interface Place {
   readonly scope: string
   readonly backend: string
@@ -25,6 +44,7 @@ export interface Place {
   readonly isLasting: boolean
   readonly database?: Database
   readonly files: FileStore
+  readonly isDormant: () => boolean
 }
 
 /** Nothing is stored once `signal` has aborted. */
@@ -33,21 +53,24 @@ export function createPlace(
   { scope = '', storage: custom }: SessionsOptions,
   signal?: AbortSignal,
   givenPageId?: string,
+  isDormant = (): boolean => false,
 ): Place {
   const isOff = custom === false
   const pageId = scope || isOff ? undefined : (givenPageId ?? findPageId(backend))
   // Node has a global `sessionStorage` too, which every request would share. It has no `window`.
-  const tabStorage = createSafeStorage(!isOff && (() => custom ?? window.sessionStorage), signal)
+  const tabStorage = createSafeStorage(!isOff && (() => custom ?? window.sessionStorage), signal, isDormant)
   const isLasting = custom ? !isSessionStorage(custom) : !isOff && scope !== ''
-  const database = isOff ? undefined : createDatabase(pageId ?? scope, !pageId, signal)
+  const database = isOff ? undefined : createDatabase(pageId ?? scope, !pageId, signal, isDormant)
   return {
     scope,
     backend,
     pageId,
     owner: isLasting ? scope : (pageId ?? scope),
-    storage: isLasting && !custom ? createSafeStorage(() => window.localStorage, signal) : tabStorage,
+    storage:
+      isLasting && !custom ? createSafeStorage(() => window.localStorage, signal, isDormant) : tabStorage,
     tabStorage,
     isLasting,
+    isDormant,
     database,
     // A file must last as long as its message, so a page's database is no place for one that is in a lasting storage.
     files: createFileStore(isLasting && pageId ? undefined : database, backend),

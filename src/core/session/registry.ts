@@ -7,7 +7,7 @@ import type { Database } from './database.ts'
 import { parseItem } from './entry.ts'
 import { createSlots, nameOfSlot, type NewChat, slotOf } from './newChats.ts'
 import { holdPage } from './page.ts'
-import { createPlace, entryName, type SessionsOptions } from './place.ts'
+import { createPlace, type Dormancy, entryName, type SessionsOptions } from './place.ts'
 import { createSessionStore, hasMessageToSend, type SessionStore } from './session.ts'
 import { customStorages } from './storage.ts'
 import type { Connection, SessionLink, Transport } from './transport.ts'
@@ -17,7 +17,7 @@ import type { StorageState } from './upkeep.ts'
 export type SessionRef = string | NewChat | undefined
 
 export interface Sessions {
-  /** The one store for a session, which it makes if there is none. */
+  /** The one store for a session, which it makes if there is none. It is for acting on, and so ends a dormancy. */
   get(session: SessionRef): SessionStore
   /** The store, if there is one. It changes nothing, and so is safe during a render. */
   peek(session: SessionRef): SessionStore | undefined
@@ -55,12 +55,13 @@ export function createSessions(
   transport: Transport,
   options: SessionsOptions = {},
   pageId?: string,
+  dormancy?: Dormancy,
 ): Sessions {
   /** By a session's id, or the name of a new chat's slot. */
   const stores = new Map<string, SessionStore>()
   const preloaded = createWeakCache<string, SessionStore>()
   const signedIn = new AbortController()
-  const place = createPlace(transport.dialect.name, options, signedIn.signal, pageId)
+  const place = createPlace(transport.dialect.name, options, signedIn.signal, pageId, dormancy?.isDormant)
   const storageState = createStore<StorageState>(() => ({ unsent: {} }))
   const slots = createSlots((slot) =>
     hasMessageToSend(stores.get(nameOfSlot(slot))?.getState().timeline.pending ?? []),
@@ -198,7 +199,11 @@ export function createSessions(
   }
 
   return {
-    get,
+    get(session) {
+      // A handler from before the sign-out is no sign of a user.
+      if (!signedIn.signal.aborted) dormancy?.setDormant(false)
+      return get(session)
+    },
     peek,
     preload,
     peekDraft: (session) =>

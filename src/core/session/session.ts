@@ -68,7 +68,7 @@ export function createSessionStore(
     sessionId,
     store,
     lifetime,
-    database,
+    place,
     remember: notes.remember,
     beforeFirstOpen() {
       migrate(place, sessionId)

@@ -43,8 +43,14 @@ export function namesIn(storage: DraftStorage): string[] {
   return [...Object.keys(storage), ...(Array.isArray(index) ? index.map(String) : [])]
 }
 
-/** `find` gives the storage, or throws. With `false`, and once `signal` has aborted, nothing is stored. */
-export function createSafeStorage(find: (() => DraftStorage) | false, signal?: AbortSignal): SafeStorage {
+/**
+ * `find` gives the storage, or throws. With `false`, once `signal` has aborted, and while `isDormant`, nothing is stored.
+ */
+export function createSafeStorage(
+  find: (() => DraftStorage) | false,
+  signal?: AbortSignal,
+  isDormant?: () => boolean,
+): SafeStorage {
   const memory = new Map<string, string>()
   const refused = new Map<string, Unkept>()
   const changed = createEmitter<[string]>()
@@ -73,7 +79,9 @@ export function createSafeStorage(find: (() => DraftStorage) | false, signal?: A
     set(name, value) {
       memory.delete(name)
       refused.delete(name)
-      if (!tryToWrite(name, value) && value !== undefined) {
+      if (value !== undefined && isDormant?.()) {
+        memory.set(name, value)
+      } else if (!tryToWrite(name, value) && value !== undefined) {
         memory.set(name, value)
         // The old value must not come back.
         tryToWrite(name, undefined)
