@@ -67,9 +67,11 @@ export async function giveWayToOwner(name: string, storage: SafeStorage, signal:
   const done = new AbortController()
   // Rounds are counted, and not the time, since a machine that has slept has given nobody a chance to answer.
   let silentRounds = 0
-  const say = joinRollCall(name, done.signal, 'me', () => (silentRounds = 0))
+  const say = joinRollCall(name, done.signal, 'me', () => {
+    silentRounds = 0
+  })
   try {
-    while (silentRounds++ < PATIENCE_MS / SETTLE_MS) {
+    for (; silentRounds < PATIENCE_MS / SETTLE_MS; silentRounds++) {
       if (hasLocks && !parseItem(storage.get(name)).awaitsLock) return
       say('who')
       await sleep(SETTLE_MS, signal)
