@@ -157,6 +157,43 @@ describe('with a scope', () => {
     await expect.poll(chips(second)).toEqual(['Two undelivered'])
   })
 
+  it.each(['goes on', 'closes'])(
+    'leaves a new chat alone when another tab %s while opening its own',
+    async (way) => {
+      const demo = await openDemo({ agent: () => [say('Noted')] })
+      const [opener, other] = [await demo.tab(), await demo.tab()]
+      const gate = createGate()
+      await opener.route('**/*', async (route) => {
+        if (route.request().method() === 'POST') await gate.pass()
+        await route.continue().catch(() => {})
+      })
+      await submit(opener, 'First topic')
+      await gate.reached
+      await expect.poll(draft(other)).toBe('')
+      await other.getByRole('textbox').fill('Second topic')
+      await expect.poll(draft(opener)).toBe('Second topic')
+      if (way === 'closes') await opener.close()
+      gate.open()
+      if (way === 'goes on') await expect.poll(conversation(opener)).toMatch(/First topic\s+Noted/)
+      else await other.locator('.tl-session', { hasText: 'First topic' }).waitFor()
+      expect([await draft(other)(), other.url().includes('session=')]).toEqual(['Second topic', false])
+    },
+  )
+
+  it('deletes with a chat the part of an answer that a closed tab had kept', async () => {
+    const { demo, gate, first } = await withQueued()
+    await press(first, 'Discard')
+    const previews = (page: Page) => async () =>
+      (await storedKeys(page)).filter((key) => key[1] === 'preview')
+    await expect.poll(previews(first)).toHaveLength(1)
+    await first.close()
+    gate.open()
+    const second = await demo.tab()
+    await second.locator('.tl-session .tl-icon-button').click()
+    await press(second, 'Delete')
+    await expect.poll(previews(second)).toEqual([])
+  })
+
   it('sends a queued message after a reload in another chat', async () => {
     const { gate, first, sent } = await withQueued()
     await press(first, 'New chat')

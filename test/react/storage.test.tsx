@@ -91,6 +91,24 @@ it('keeps the words of two tabs that typed before either heard of the other', ()
   expect(tabs.map(({ store }) => store.getDraft())).toEqual(['One\n\nTwo', 'One\n\nTwo'])
 })
 
+it('has each key once when two tabs keep typing over each other', () => {
+  const storage = createStorage()
+  const [first, second] = [1, 2].map(() => {
+    const sessions = createSessions(backend().transport, { scope: 'ann', storage })
+    onTestFinished(() => sessions.close())
+    sessions.subscribe('a', () => {})
+    return sessions.get('a')
+  })
+  first!.setDraft('Start ')
+  for (const keys of ['a1', 'b2', 'c3']) {
+    dispatchEvent(new StorageEvent('storage'))
+    first!.setDraft(first!.getDraft() + keys[0])
+    second!.setDraft(second!.getDraft() + keys[1])
+  }
+  dispatchEvent(new StorageEvent('storage'))
+  expect([first!.getDraft(), second!.getDraft()]).toEqual(['Start 1a2b3c', 'Start 1a2b3c'])
+})
+
 it('does not bring a restored message back once the history has discarded it', async () => {
   const send = vi.fn(never)
   const view = chat(undefined, { methods: { send }, extra: { idempotent: true } })

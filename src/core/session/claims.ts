@@ -2,7 +2,6 @@
 // HTTP has no locks. There, a tab answers a roll call for each of its messages, and the others wait for it to fall silent.
 import { sleep } from '../../net/retry.ts'
 import { parseItem } from './entry.ts'
-import type { Place } from './place.ts'
 import { attempt, type SafeStorage } from './storage.ts'
 
 export interface Claim {
@@ -21,11 +20,6 @@ const PATIENCE_MS = 2000
 /** Pages on plain HTTP have no Web Locks. Node's are left alone: it has no tabs. */
 export function findLocks(): LockManager | undefined {
   return 'window' in globalThis ? navigator.locks : undefined
-}
-
-/** Whether other tabs may see this place's messages. */
-export function isShared(place: Place): boolean {
-  return place.isLasting && 'window' in globalThis
 }
 
 /** `name` is that of the message's item. A claim to another tab's message passes the `storage` that has the item. */

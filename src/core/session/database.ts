@@ -1,7 +1,10 @@
 // One user's part of the browser's IndexedDB, for what is too large or too frequent for Web Storage.
 import type * as IndexedDb from './indexedDb.ts'
 
-/** A path, such as `['journal', url, sessionId]`. Rows come back in the order of their keys. */
+/**
+ * A path, such as `['journal', url, sessionId]`. Rows come back in the order of their keys. Those under
+ * `[kind, sessionId]` are removed when the session is deleted.
+ */
 export type RowKey = readonly (string | number)[]
 
 export interface Row {

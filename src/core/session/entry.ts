@@ -7,7 +7,8 @@ import { optionalText } from '../../util/schema.ts'
 import { readFiles } from '../timeline/local.ts'
 import type { OutgoingMessage } from '../timeline/timeline.ts'
 import { isPacked } from './files.ts'
-import { entryName, type Place } from './place.ts'
+import { entryName, isShared, type Place } from './place.ts'
+import { createTyping } from './typing.ts'
 
 /** What the draft has besides its text: attached files, and the prompt that it is an edit of. */
 export type DraftExtras = Pick<OutgoingMessage, 'files' | 'replaces'>
@@ -26,6 +27,8 @@ export interface EntryStore extends StoreApi<SessionEntry> {
   readonly name: string
   /** Takes in what other tabs have stored. */
   readonly pull: () => void
+  /** Whether the draft is this tab's work, as opposed to one that it only shows. */
+  readonly isOwnDraft: () => boolean
   /** Empties the entry, and removes its items, those of its messages too. */
   readonly clear: () => void
 }
@@ -83,23 +86,23 @@ export function openEntry(place: Place, session: string, isNewChat = false): Ent
   const store = createStore<SessionEntry>(() => EMPTY_ENTRY)
   /** Each part as this page last read or wrote it. */
   const seen = new Map<Part, string | undefined>()
-  /** When this page wrote the draft that it has, or 0 if another tab did. */
-  let typedAt = 0
-  let otherTypedAt = 0
+  const typing = createTyping()
+  let isTypedHere = false
   let isPulling = false
 
   // A new chat in another tab is another chat, in which the app may send with the same key.
   const storageOf = (part: Part) => (isNewChat && part === 'keys' ? place.tabStorage : place.storage)
 
-  function write(part: Part): void {
+  function write(part: Part, last: SessionEntry): void {
     const state = store.getState()
     const value =
       part === 'extras'
         ? state.extras && { ...state.extras, files: files.pack(state.extras.files) }
         : state[part]
     const isEmpty = !value || (Array.isArray(value) && !value.length)
-    if (part === 'draft') typedAt = Date.now()
-    const json = isEmpty ? undefined : toItem({ [part]: value, at: typedAt, after: otherTypedAt })
+    const stamp = part === 'draft' && typing.stamp(last.draft)
+    if (stamp || part === 'extras') isTypedHere = true
+    const json = isEmpty ? undefined : toItem({ [part]: value, ...stamp })
     seen.set(part, json)
     storageOf(part).set(`${name}:${part}`, json)
   }
@@ -109,14 +112,11 @@ export function openEntry(place: Place, session: string, isNewChat = false): Ent
     store.setState(change)
   }
 
-  function pullDraft({ draft, at, after }: Item): void {
-    const own = store.getState().draft
-    const wasConcurrent = draft !== '' && after < typedAt && !draft.includes(own)
-    otherTypedAt = Math.max(otherTypedAt, at)
-    typedAt = 0
-    // Sorted, so that two tabs which both notice arrive at the same text.
-    if (wasConcurrent) store.setState({ draft: [own, draft].sort().join('\n\n') })
-    else show({ draft })
+  function pullDraft(item: Item): void {
+    const merged = typing.merge(store.getState().draft, item)
+    isTypedHere = false
+    show({ draft: item.draft })
+    if (merged !== item.draft) store.setState({ draft: merged })
   }
 
   async function unpackExtras(extras: DraftExtras): Promise<void> {
@@ -144,8 +144,8 @@ export function openEntry(place: Place, session: string, isNewChat = false): Ent
   // This listener is the first, so a change that another listener makes is written as usual.
   store.subscribe((state, last) => {
     if (isPulling) isPulling = false
-    else for (const part of PARTS) if (state[part] !== last[part]) write(part)
+    else for (const part of PARTS) if (state[part] !== last[part]) write(part, last)
   })
   pull()
-  return { ...store, name, pull, clear }
+  return { ...store, name, pull, clear, isOwnDraft: () => isTypedHere || !isShared(place) }
 }

@@ -18,8 +18,8 @@ export interface Slots {
   readonly firstFree: () => number
   /** Marks a chat as on screen until the function that it returns is called. */
   readonly show: (chat: NewChat) => () => void
-  /** If the first chat on screen is still opening, leaves that to go on unseen, and gives the chat an empty slot. */
-  readonly startOver: () => void
+  /** If a slot is still opening, leaves that to go on unseen, and gives its chat an empty slot, which it returns. */
+  readonly startOver: (slot: number) => number | undefined
   /** If a slot is free again, gives it back to the chat that had to make way for it. Returns the slot that the chat leaves. */
   readonly moveBackTo: (slot: number) => number | undefined
   readonly ownerOf: (slot: number) => NewChat | undefined
@@ -90,15 +90,16 @@ export function createSlots(isOpening: (slot: number) => boolean): Slots {
     }
   }
 
-  function startOver(): void {
-    const number = find(undefined)
-    if (!isOpening(number)) return
+  function startOver(number: number): number | undefined {
+    if (!isOpening(number)) return undefined
     const slot = slots.get(number)
     const unseenChat: NewChat = { isNewChat: true }
     slots.set(number, { owner: unseenChat, viewers: 0 })
-    if (!slot) return
+    if (!slot) return undefined
     slot.home ??= number
-    slots.set(firstFree(), slot)
+    const free = firstFree()
+    slots.set(free, slot)
+    return free
   }
 
   function moveBackTo(home: number): number | undefined {

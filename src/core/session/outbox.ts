@@ -61,6 +61,7 @@ interface OutboxOptions {
   readonly isNewChat: boolean
   readonly draft: DraftControls
   readonly notes: Notes
+  readonly onStray?: () => void
   readonly signal: AbortSignal
 }
 
@@ -76,6 +77,7 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     isNewChat,
     onTaken: (id) => courier.abort(id),
     onOrphan: restoreMessage,
+    onStray: options.onStray,
   })
   const { isForeign } = stored
   const courier = createCourier({ store, connector, signal, idempotent, isNewChat, isForeign, prepare })

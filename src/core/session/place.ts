@@ -77,6 +77,11 @@ export function createPlace(
   }
 }
 
+/** Whether other tabs may see what this place stores. */
+export function isShared(place: Place): boolean {
+  return place.isLasting && 'window' in globalThis
+}
+
 function isSessionStorage(storage: DraftStorage): boolean {
   return storage === attempt(() => window.sessionStorage)
 }

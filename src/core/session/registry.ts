@@ -140,6 +140,7 @@ export function createSessions(
       onPendingChange() {
         if (isNewChat) queueMicrotask(() => moveBackTo(slot))
       },
+      onStray: isNewChat ? () => openUnseen(slot) : undefined,
       onUnsavedChange: unsavedChanged.emit,
       onRemoved: () => removed.emit(key),
       onClose() {
@@ -168,6 +169,13 @@ export function createSessions(
       }
     }
     return { ...transport, connect }
+  }
+
+  /** The chat on screen makes way, so that the user is not taken to a session that they did not begin here. */
+  function openUnseen(slot: number): void {
+    const next = slots.startOver(slot)
+    if (next !== undefined) slotAt(slot).moveDraftTo(slotAt(next))
+    slotsChanged.emit()
   }
 
   /** The chat brings its draft along, and finds there the first message if that has failed. */
@@ -215,7 +223,7 @@ export function createSessions(
       if (typeof session === 'string') get(session).moveTo(slotAt(slots.firstFree()), 'undelivered')
     },
     startNewChat() {
-      slots.startOver()
+      slots.startOver(slots.find(undefined))
       slotsChanged.emit()
     },
     onOpened: opened.on,

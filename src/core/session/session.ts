@@ -21,6 +21,8 @@ export interface SessionStore extends Outbox, Draft, Commands {
   readonly subscribe: (listener: () => void) => () => void
   /** Hands the draft and every pending message to another session. With a `phase`, they wait there for the user. */
   readonly moveTo: (other: SessionStore, phase?: 'undelivered') => void
+  /** Hands over the draft alone. All tabs show a new chat's draft, so that moves only if it was typed in this one. */
+  readonly moveDraftTo: (other: SessionStore) => void
   /** Gives a first log to a session that has none and was never opened, and so has no subscriber to notify. */
   readonly seed: (records: readonly unknown[]) => void
   /** A copy of the log, fit for export. */
@@ -47,6 +49,8 @@ export interface SessionOptions {
   readonly onTurnChange?: () => void
   readonly onPendingChange?: () => void
   readonly onUnsavedChange?: () => void
+  /** A new chat has taken over the first message of one in a tab that is gone. */
+  readonly onStray?: () => void
   readonly onRemoved?: () => void
   readonly onClose?: () => void
 }
@@ -89,6 +93,7 @@ export function createSessionStore(
     isNewChat,
     draft,
     notes,
+    onStray: options.onStray,
     signal: lifetime.signal,
   })
 
@@ -179,12 +184,18 @@ export function createSessionStore(
     other.adopt(
       pending.map((message) => ({ ...message, replaces: undefined, phase: phase ?? message.phase })),
     )
+    moveDraftTo(other)
+    store.append(pending.map(({ id }) => localRecord('discard', { id })))
+    store.flush()
+  }
+
+  function moveDraftTo(other: SessionStore): void {
+    saved.pull()
+    if (isNewChat && !saved.isOwnDraft()) return
     const files = [...(other.getDraftExtras()?.files ?? []), ...(draft.getDraftExtras()?.files ?? [])]
     other.setDraft(joinTexts(other.getDraft(), draft.getDraft()))
     other.changeDraftExtras({ files })
     draft.setDraft('')
-    store.append(pending.map(({ id }) => localRecord('discard', { id })))
-    store.flush()
   }
 
   return {
@@ -201,6 +212,7 @@ export function createSessionStore(
     getDraftExtras: draft.getDraftExtras,
     changeDraftExtras: draft.changeDraftExtras,
     moveTo,
+    moveDraftTo,
     seed(records) {
       if (connector.wasOpened() || store.records().length) return
       store.append(records)

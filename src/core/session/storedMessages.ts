@@ -5,10 +5,10 @@ import type { Dialect } from '../timeline/dialect.ts'
 import { buildTimeline } from '../timeline/fold.ts'
 import { localRecord } from '../timeline/local.ts'
 import type { PendingMessage } from '../timeline/timeline.ts'
-import { type Claim, createClaim, isShared, SETTLE_MS } from './claims.ts'
+import { type Claim, createClaim, SETTLE_MS } from './claims.ts'
 import { MESSAGE, parseItem, toItem } from './entry.ts'
 import { isPacked } from './files.ts'
-import type { Place } from './place.ts'
+import { isShared, type Place } from './place.ts'
 import type { Store } from './store.ts'
 
 export interface StoredMessages {
@@ -38,6 +38,8 @@ interface StoredMessagesOptions {
   readonly onTaken: (id: string) => void
   /** The tab that was to send this message is gone. */
   readonly onOrphan: (message: PendingMessage) => void
+  /** Follows `onOrphan` if the message began a new chat in another tab, and not in this one before a reload. */
+  readonly onStray?: () => void
 }
 
 /** Whether a message is on its way, or will leave by itself. */
@@ -62,6 +64,8 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
   /** Messages that were delivered or discarded here. A slower tab may still write one again. */
   const finished = new Set<string>()
   let lastAt = 0
+  /** The tab's own item, which names the first message of its new chat, so that a reload can tell that from a stray. */
+  const opening = options.isNewChat && isShared(place) ? `${name}:opening` : undefined
 
   const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
   const read = () => readMessages(place, name, options.dialect)
@@ -119,12 +123,15 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
       write(packed)
     }
     for (const id of synced.keys()) if (!find(id)) remove(id)
+    if (opening) place.tabStorage.set(opening, store.timeline().pending.find(isUnderway)?.id)
   }
 
   function takeOver(id: string): void {
     const message = read().find((stored) => stored.id === id)
     if (!message || !foreign.delete(id)) return
+    const isStray = opening && place.tabStorage.get(opening) !== id
     options.onOrphan(find(id) ?? message)
+    if (isStray) options.onStray?.()
     void unpack(id)
   }
 
