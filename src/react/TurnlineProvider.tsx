@@ -10,9 +10,10 @@ import {
   useRef,
   useState,
 } from 'react'
+import { createStore } from 'zustand/vanilla'
 import { CLEARED } from '../core/session/storage.ts'
 import { findPageId } from '../core/session/page.ts'
-import { createDormancy, type SessionsOptions } from '../core/session/place.ts'
+import type { SessionsOptions } from '../core/session/place.ts'
 import { createSessions, type Sessions } from '../core/session/registry.ts'
 import type { Transport } from '../core/session/transport.ts'
 import { randomId } from '../util/id.ts'
@@ -69,7 +70,7 @@ export function TurnlineProvider({
   const client = appClient ?? ownClient
   // `clearDrafts` raises it, which replaces all sessions.
   const [generation, setGeneration] = useState(0)
-  const [dormancy] = useState(createDormancy)
+  const [dormancy] = useState(() => createStore<boolean>(() => false))
   // A new transport is for the same user, and keeps the page id.
   // oxlint-disable-next-line react-hooks/exhaustive-deps
   const pageId = useMemo(() => (scope ? undefined : findPageId(transport.dialect.name)), [scope, generation])
@@ -86,13 +87,13 @@ export function TurnlineProvider({
   const mounted = useRef<Turnline>(undefined)
 
   useEffect(() => {
-    dormancy.setDormant(false)
+    dormancy.setState(false)
     // oxlint-disable-next-line react-hooks/exhaustive-deps -- Another scope is another user.
   }, [scope, dormancy])
 
   useEffect(() => {
     function forget(): void {
-      dormancy.setDormant(true)
+      dormancy.setState(true)
       turnline.sessions.signOut()
       setGeneration((last) => last + 1)
     }

@@ -57,7 +57,6 @@ export function createClaim(name: string, storage?: SafeStorage): Claim {
  * made sooner could overtake that tab's. With none, it is when its tab is gone.
  */
 export async function giveWayToOwner(name: string, storage: SafeStorage, signal: AbortSignal): Promise<void> {
-  const hasLocks = findLocks() !== undefined
   const done = new AbortController()
   // Rounds are counted, and not the time, since a machine that has slept has given nobody a chance to answer.
   let silentRounds = 0
@@ -66,7 +65,7 @@ export async function giveWayToOwner(name: string, storage: SafeStorage, signal:
   })
   try {
     for (; silentRounds < PATIENCE_MS / SETTLE_MS; silentRounds++) {
-      if (hasLocks && !parseItem(storage.get(name)).awaitsLock) return
+      if (findLocks() && !parseItem(storage.get(name)).awaitsLock) return
       say('who')
       await sleep(SETTLE_MS, signal)
     }

@@ -1,4 +1,5 @@
 // Where one user's drafts and unsent messages on one backend are kept, which depends on `scope` and `storage`.
+import type { StoreApi } from 'zustand/vanilla'
 import { createDatabase, type Database } from './database.ts'
 import { createFileStore, type FileStore } from './files.ts'
 import { findPageId } from './page.ts'
@@ -15,20 +16,7 @@ export interface SessionsOptions {
  * After `clearDrafts`, a provider that is still mounted opens its sessions again, maybe as the user who is leaving.
  * They are dormant until someone acts: they show what the backend has, and store and save nothing.
  */
-export interface Dormancy {
-  readonly isDormant: () => boolean
-  readonly setDormant: (value: boolean) => void
-}
-
-export function createDormancy(): Dormancy {
-  let isDormant = false
-  return {
-    isDormant: () => isDormant,
-    setDormant(value) {
-      isDormant = value
-    },
-  }
-}
+export type Dormancy = StoreApi<boolean>
 
 export interface Place {
   readonly scope: string

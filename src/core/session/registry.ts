@@ -61,7 +61,7 @@ export function createSessions(
   const stores = new Map<string, SessionStore>()
   const preloaded = createWeakCache<string, SessionStore>()
   const signedIn = new AbortController()
-  const place = createPlace(transport.dialect.name, options, signedIn.signal, pageId, dormancy?.isDormant)
+  const place = createPlace(transport.dialect.name, options, signedIn.signal, pageId, dormancy?.getState)
   const storageState = createStore<StorageState>(() => ({ unsent: {} }))
   const slots = createSlots((slot) =>
     hasMessageToSend(stores.get(nameOfSlot(slot))?.getState().timeline.pending ?? []),
@@ -209,7 +209,7 @@ export function createSessions(
   return {
     get(session) {
       // A handler from before the sign-out is no sign of a user.
-      if (!signedIn.signal.aborted) dormancy?.setDormant(false)
+      if (!signedIn.signal.aborted) dormancy?.setState(false)
       return get(session)
     },
     peek,

@@ -61,7 +61,6 @@ export function createSessionStore(
   options: SessionOptions = {},
 ): SessionStore {
   const { place = createPlace('', { storage: false }), isNewChat = false } = options
-  const { database } = place
   const saved = openEntry(place, sessionId, isNewChat)
   const store = createStore(transport.dialect)
   const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
@@ -171,9 +170,9 @@ export function createSessionStore(
     markRemoved()
     options.onRemoved?.()
     // The session is gone from where it counts, even if the browser's storage is blocked.
-    if (database)
+    if (place.database)
       await transport
-        .kept?.(database)
+        .kept?.(place.database)
         .remove(sessionId)
         .catch(() => {})
   }

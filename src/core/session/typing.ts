@@ -1,5 +1,6 @@
 // Two tabs may each write the draft before hearing of the other's write. Storage keeps the later one, and the tab whose
 // write was lost adds to it what was typed there meanwhile. So each key press counts once, however often that happens.
+import { joinTexts } from './drafts.ts'
 
 /** What the item of a draft says of its history. */
 export interface Stamp {
@@ -28,7 +29,8 @@ export function createTyping(): Typing {
   return {
     stamp(before) {
       last = Math.max(Date.now(), last + 1)
-      if (writes.push({ at: last, before }) > MAX_WRITES) writes.splice(1, 1)
+      writes.push({ at: last, before })
+      if (writes.length > MAX_WRITES) writes.splice(1, 1)
       return { at: last, after: lastSeen }
     },
     merge(own, { draft, at, after }) {
@@ -37,7 +39,7 @@ export function createTyping(): Typing {
       lastSeen = Math.max(lastSeen, at)
       if (!firstUnseen || !draft || draft.includes(own)) return draft
       const added = insertion(firstUnseen.before, own)
-      return added === own ? `${own}\n\n${draft}` : draft + added
+      return added === own ? joinTexts(own, draft) : draft + added
     },
   }
 }
