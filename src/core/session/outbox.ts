@@ -66,21 +66,17 @@ interface OutboxOptions {
 }
 
 export function createOutbox(options: OutboxOptions): OutboxControls {
-  const { transport, store, connector, place, saved, isNewChat, draft, notes, signal } = options
+  const { transport, store, connector, place, saved, draft, notes, signal } = options
   const { idempotent = false } = transport
   const stored = createStoredMessages({
-    place,
+    ...options,
     name: saved.name,
     dialect: transport.dialect,
-    store,
-    signal,
-    isNewChat,
     onTaken: (id) => courier.abort(id),
     onOrphan: restoreMessage,
-    onStray: options.onStray,
   })
   const { isForeign } = stored
-  const courier = createCourier({ store, connector, signal, idempotent, isNewChat, isForeign, prepare })
+  const courier = createCourier({ ...options, idempotent, isForeign, prepare })
 
   const find = (id: string) => store.timeline().pending.find((message) => message.id === id)
 
