@@ -1,4 +1,4 @@
-import { clearDrafts, Composer, TurnlineProvider, useDraft } from 'turnline'
+import { Chat, clearDrafts, Composer, TurnlineProvider, useDraft } from 'turnline'
 import { TurnlineError } from 'turnline/core'
 import { cancel, say, scenario, steer, user } from 'turnline/testing'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
@@ -8,6 +8,28 @@ import { frames, render } from '../support/render.tsx'
 
 const refuse = () => Promise.reject(new TurnlineError('forbidden', 'Not today', { status: 403 }))
 const never = () => new Promise<never>(() => {})
+
+it.each(['a change of scope', 'clearDrafts'])(
+  'does not undo into the last user’s words after %s',
+  async (how) => {
+    const { transport } = backend()
+    const tree = (scope: string) => (
+      <TurnlineProvider transport={transport} scope={scope}>
+        <Chat sessionId="a" />
+      </TurnlineProvider>
+    )
+    const view = render(tree('ann'))
+    await userEvent.type(view.find('textarea'), 'Secret{Control>}a{/Control}{Backspace}')
+    const timeline = view.find('.tl-timeline')
+    if (how === 'clearDrafts') clearDrafts()
+    else view.rerender(tree('bob'))
+    await frames()
+    await userEvent.type(view.find('textarea'), '{Control>}z{/Control}')
+    expect(view.find('textarea')).toHaveValue('')
+    // Edit boxes and question forms are in the timeline.
+    expect(timeline.isConnected).toBe(false)
+  },
+)
 
 describe('the composer', () => {
   it('sends on Enter, breaks the line on Shift+Enter and ignores blank text, with no provider', async () => {
@@ -109,7 +131,7 @@ describe('no typed word is lost', () => {
     const send = vi.fn(refuse)
     const view = chat(undefined, { methods: { send } })
     await view.type('plan A{Enter}also B')
-    await expect.element(page.getByRole('alert')).toHaveTextContent('Could not be sent Not today')
+    await expect.element(page.getByRole('alert')).toHaveTextContent('Not sent Not today')
     await button('Retry').click()
     await expect
       .poll(() => [send.mock.calls.length, view.chips(), view.box().value])

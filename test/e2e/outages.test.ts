@@ -12,22 +12,20 @@ const button = (page: Page, name: string) => page.getByRole('button', { name, ex
 const GAP = 'Some text may be missing here'
 
 async function start(demo: Demo, backend: string): Promise<Page> {
+  // The pause before a retry is a random share of its limit, so this makes each one short.
+  await demo.context.addInitScript('Math.random = () => 0.01')
   const page = await demo.tab(`${demo.url}/?backend=${backend}`)
   await submit(page, 'Go')
   await page.waitForURL(/session=/)
   return page
 }
 
-/** The rows of the kit's IndexedDB that hold a preview. */
-function storedPreviews(page: Page): Promise<number> {
-  return page.evaluate(async () => {
-    const resultOf = <T>(request: IDBRequest<T>) =>
-      new Promise<T>((resolve) => request.addEventListener('success', () => resolve(request.result)))
-    const database = await resultOf(indexedDB.open('turnline'))
-    const keys = await resultOf(database.transaction('rows').objectStore('rows').getAllKeys())
-    return keys.filter((key) => JSON.stringify(key).includes('preview')).length
-  })
-}
+/** How many items of Web Storage hold a preview. */
+const storedPreviews = (page: Page) => () =>
+  page.evaluate(
+    () =>
+      Object.keys({ ...localStorage, ...sessionStorage }).filter((name) => name.endsWith(':preview')).length,
+  )
 
 describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex (%s)', (generation) => {
   it('keeps what was read through a switch and a reload, and marks what was missed', async () => {
@@ -44,13 +42,14 @@ describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex 
       end,
     )
     const demo = await openDemo({ generation, agent: () => [answer] })
+    await demo.context.clock.install()
     const page = await start(demo, 'aex')
     const url = page.url()
     await expect.poll(conversation(page)).toContain('Run this')
 
     await button(page, 'New chat').click()
     // A session that nothing retains closes after a second.
-    await page.waitForTimeout(1200)
+    await page.clock.fastForward(1200)
     whileAway.open()
     await whileClosed.reached
     await page.goBack()
@@ -60,28 +59,43 @@ describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex 
     await expect.poll(() => demo.local.openSockets()).toBe(0)
     whileClosed.open()
     await afterwards.reached
+    const replayAsked = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framesent'))
     await page.goto(url)
     await expect.poll(conversation(page)).toMatch(/^Go\s+Run this now:\s*$/)
-    await expect.poll(() => demo.local.openSockets()).toBe(1)
-    // The socket's request for its replay follows its handshake.
-    await page.waitForTimeout(200)
+    await replayAsked
+    // The server has read that frame by the time it has answered a later request.
+    await page.request.get(demo.url)
     afterwards.open()
-    const marked = new RegExp(
-      `^Go\\s+Run this now:\\s+${GAP}\\s+… # build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`,
-    )
+    const marked = new RegExp(`^Go\\s+Run this now:\\s+${GAP}\\s+# build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`)
     await expect.poll(conversation(page)).toMatch(marked)
     expect(await page.locator('.tl-text :is(pre, h1)').count()).toBe(0)
 
     await page.reload()
     await expect.poll(conversation(page)).toMatch(marked)
-    expect(await storedPreviews(page)).toBe(1)
+    expect(await storedPreviews(page)()).toBe(1)
     end.open()
     await expect
       .poll(() => page.locator('.tl-text pre').allInnerTexts())
       .toEqual([expect.stringMatching(/^# build\s+make\s*$/)])
     expect(await conversation(page)()).not.toContain(GAP)
-    await expect.poll(() => storedPreviews(page)).toBe(0)
+    await page.clock.fastForward(1000)
+    await expect.poll(storedPreviews(page)).toBe(0)
   })
+})
+
+it('stores the last words of an aex answer before `pagehide` returns, until the user signs out', async () => {
+  const gate = createGate()
+  const demo = await openDemo({ agent: () => [say('Half', gate, ' more', createGate())] })
+  const page = await start(demo, 'aex&scope=ann')
+  gate.open()
+  await expect.poll(conversation(page)).toContain('Half more')
+  const stored = await page.evaluate(() => {
+    dispatchEvent(new Event('pagehide'))
+    return JSON.stringify(localStorage)
+  })
+  expect(stored).toContain('Half more')
+  await button(page, 'Clear this browser').click()
+  expect(await storedPreviews(page)()).toBe(0)
 })
 
 it.each(['aex', 'nah'])('shows a message once on %s when every response to it is lost', async (backend) => {
@@ -152,27 +166,43 @@ it.each(['aex', 'nah'])('keeps the buttons on %s when an approval is given offli
   await expect.poll(banner(page)).toBe('')
 })
 
+const KEPT = 'Not saved yet. This browser keeps it.'
+const WAITING = /^Go\s+Half\s*$/
 const CAUGHT_UP = /^Go\s+Half whole\s*$/
 const CUT_OFF = /^Go\s+Half\s+This turn failed\s+The stream ended before the answer did/
 
 it.each([
-  ['aex', CAUGHT_UP],
-  ['ai-sdk', CAUGHT_UP],
-  ['nah', CUT_OFF],
-  ['ag-ui', CUT_OFF],
-])('promises nothing offline on %s, and then shows what became of the answer', async (backend, ending) => {
-  const gate = createGate()
-  const demo = await openDemo({ agent: () => [say('Half', gate, ' whole')] })
-  const page = await start(demo, backend)
-  await expect.poll(conversation(page)).toContain('Half')
-  await demo.context.setOffline(true)
-  await fetch(`${demo.url}/drop`, { method: 'POST' })
-  await expect.poll(banner(page)).toMatch(/^You are offline\.\s*$/)
-  await demo.context.setOffline(false)
-  if (ending === CAUGHT_UP) gate.open()
-  await expect.poll(conversation(page)).toMatch(ending)
-  await expect.poll(banner(page)).toBe('')
-})
+  ['aex', WAITING, '', CAUGHT_UP],
+  ['ai-sdk', WAITING, KEPT, CAUGHT_UP],
+  ['nah', WAITING, '', CUT_OFF],
+  ['ag-ui', CUT_OFF, KEPT, CUT_OFF],
+])(
+  'promises nothing offline on %s, and then shows what became of the answer',
+  async (backend, whileOffline, storageLine, ending) => {
+    const gate = createGate()
+    const demo = await openDemo({ agent: () => [say('Half', gate, ' whole')] })
+    await demo.context.clock.install()
+    const page = await start(demo, backend)
+    await expect.poll(conversation(page)).toContain('Half')
+    await demo.context.setOffline(true)
+    await fetch(`${demo.url}/drop`, { method: 'POST' })
+    await expect.poll(banner(page)).toMatch(/^You are offline\.\s*$/)
+    // Each jump is as long as the longest pause between tries, and together they outlast every limit on retrying.
+    for (let jumps = 0; jumps < 8; jumps++) {
+      await page.clock.fastForward(20_000)
+      await page.evaluate(() => fetch('/').catch(() => {}))
+    }
+    await expect.poll(conversation(page)).toMatch(whileOffline)
+    expect(await conversation(page)()).not.toContain('saved')
+    await expect.poll(() => page.locator('.tl-storage').innerText()).toBe(storageLine)
+    expect(await banner(page)()).toBe('You are offline.')
+
+    await demo.context.setOffline(false)
+    if (ending === CAUGHT_UP) gate.open()
+    await expect.poll(conversation(page)).toMatch(ending)
+    await expect.poll(banner(page)).toBe('')
+  },
+)
 
 it('does not call a nah turn stopped when a reload has cut it off', async () => {
   const demo = await openDemo({ agent: () => [say('Half', createGate())] })
@@ -180,4 +210,30 @@ it('does not call a nah turn stopped when a reload has cut it off', async () => 
   await expect.poll(conversation(page)).toContain('Half')
   await page.reload()
   await expect.poll(conversation(page)).toMatch(CUT_OFF)
+})
+
+it('sends a message that was too large once earlier files are removed, even after a reload', async () => {
+  const demo = await openDemo({ agent: (prompt) => [say(`Heard ${prompt}`)] })
+  // One file fits in a request, and two do not.
+  await demo.context.route('**/*', (route) =>
+    (route.request().postData()?.length ?? 0) > 45_000 ? route.fulfill({ status: 413 }) : route.fallback(),
+  )
+  const page = await demo.tab(`${demo.url}/?backend=ag-ui`)
+  async function sendWithFile(text: string): Promise<void> {
+    const file = { name: `${text}.pdf`, mimeType: 'application/pdf', buffer: Buffer.alloc(18_000, text) }
+    await page.locator('input[type=file]').setInputFiles(file)
+    await page.locator('.tl-composer [aria-label="Send"]:not([aria-disabled="true"])').waitFor()
+    await submit(page, text)
+  }
+  await sendWithFile('One')
+  await expect.poll(conversation(page)).toContain('Heard One')
+  await sendWithFile('Two')
+  await button(page, 'Remove earlier files').waitFor()
+  const refused = /Two\s+Not sent The request is larger than the server takes\.\s+Edit\s*Discard\s*$/
+  await expect.poll(conversation(page)).toMatch(refused)
+
+  await page.reload()
+  await button(page, 'Remove earlier files').click()
+  await expect.poll(conversation(page)).toMatch(/^One\s+Heard One\s+Two\.pdf\s+Two\s+Heard Two\s*$/)
+  await expect.poll(banner(page)).toBe('')
 })

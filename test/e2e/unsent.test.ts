@@ -378,7 +378,7 @@ it.each(['full', 'blocked'] as const)('works with storage %s, and says what it c
   await submit(page, 'One')
   await expect.poll(conversation(page)).toContain('Half')
   await submit(page, 'Two')
-  await page.getByText('This browser cannot keep unsent text.').waitFor()
+  await page.getByText('Cannot store unsent text.').waitFor()
   expect(await asksBeforeLeaving(page)()).toBe(true)
   gate.open()
   await expect.poll(conversation(page)).toMatch(/Two\s+Noted/)

@@ -10,6 +10,7 @@ import { aex } from './dialect/dialect.ts'
 import { readEnding, recordEnding } from './ending.ts'
 import { type Bookmark, followEvents } from './client/feed.ts'
 import { durableSequence, isDelta } from './client/order.ts'
+import { openStoredPreview } from './storedPreview.ts'
 import { createPreviewKeeper } from './transportPreview.ts'
 import { createPromptReader } from './transportPrompts.ts'
 import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
@@ -52,6 +53,10 @@ export function aexTransport(options: AexTransportOptions): Transport {
       return undefined
     },
     remove: (sessionId) => api.remove(sessionId),
+    kept: (database) => ({
+      unsaved: async () => [],
+      remove: async (sessionId) => openStoredPreview(database, sessionId).write(undefined),
+    }),
     archiveLink: (sessionId) => api.archiveLink(sessionId),
     async files(sessionId, signal) {
       const outputs = await api.outputs(sessionId, { signal })
@@ -92,7 +97,6 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
   async function follow(): Promise<void> {
     observe(link.records())
     const firstPrompts = prompts.fetch()
-    const savedPreview = await previews.load()
     let loaded = false
     const onState = (state: 'live' | 'reconnecting') => {
       listening = true
@@ -115,7 +119,7 @@ function connect(api: AexApi, link: SessionLink, options: AexTransportOptions): 
       const endingBefore = ending
       observe(batch)
       previews.append(batch)
-      if (!loaded) previews.restore(savedPreview)
+      if (!loaded) previews.restore()
       if (loaded && batch.every(isDelta)) continue
       if (rows) prompts.log(rows)
       prompts.sync()

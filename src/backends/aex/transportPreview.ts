@@ -6,15 +6,14 @@ import { asCount, asFields, isObject } from '../../util/fields.ts'
 import { isDelta } from './client/order.ts'
 import { GAP } from './dialect/previews.ts'
 import { readEnding } from './ending.ts'
+import { openStoredPreview } from './storedPreview.ts'
 
 /** Keeps the message that is streaming through a switch of chat and a reload, and marks where it lacks deltas. */
 export interface PreviewKeeper {
   /** Appends envelopes to the log, with a mark ahead of a delta that may follow lost ones. */
   append(envelopes: readonly unknown[]): void
   /** Puts back what the last page had of the message, unless that has been stored since. Call it after the history. */
-  restore(row: unknown): void
-  /** The row for `restore`. Never rejects. */
-  load(): Promise<unknown>
+  restore(): void
   /** A socket has opened, and has missed whatever deltas came before. */
   readonly onSocketOpen: () => void
   /** A message is about to leave, so the turn that it starts is no replay. */
@@ -27,7 +26,7 @@ const SAVE_INTERVAL_MS = 1000
 
 export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
   const { database, signal } = link
-  const key = ['preview', link.sessionId]
+  const stored = database && openStoredPreview(database, link.sessionId)
   let lastDelta: RecordObject = {}
   /** The number of the last envelope. A delta with the next number has missed nothing. */
   let position = -1
@@ -36,7 +35,7 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
   /** The socket is new, and may have opened in the middle of a message. */
   let isInDoubt = false
   let replayEnds = 0
-  let hasRow = false
+  let isStored = false
   let timer: ReturnType<typeof setTimeout> | undefined
   let release: (() => void) | undefined
 
@@ -72,13 +71,9 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
     clearTimeout(timer)
     timer = undefined
     const item = isForgotten(signal) ? undefined : streamingItem()
-    if (!item && !hasRow) return
-    hasRow = item !== undefined
-    const put = item && [
-      { key, value: { record: previewRecord(item.text, item.gaps), position, storedUpTo } },
-    ]
-    // Without the row, a reload marks the text as missing until the message is stored.
-    database?.write({ remove: [key], put }).catch(() => {})
+    if (!item && !isStored) return
+    isStored = item !== undefined
+    stored?.write(item && { record: previewRecord(item.text, item.gaps), position, storedUpTo })
   }
 
   link.beforeShow(() => {
@@ -88,20 +83,20 @@ export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
       release?.()
       release = undefined
     }
-    if (database) timer ??= setTimeout(save, SAVE_INTERVAL_MS)
+    if (stored) timer ??= setTimeout(save, SAVE_INTERVAL_MS)
   })
   signal.addEventListener('abort', () => {
     release?.()
     save()
   })
-  if (database) addEventListener('pagehide', save, { signal })
+  if (stored) addEventListener('pagehide', save, { signal })
 
   return {
     append: (envelopes) => link.append(envelopes.flatMap(withMark)),
-    load: async () => (await database?.read(key).catch(() => {}))?.[0]?.value,
-    restore(row) {
-      hasRow = row !== undefined
-      const saved = asFields(row)
+    restore() {
+      const item = stored?.read()
+      isStored = item !== undefined
+      const saved = asFields(item)
       if (saved.storedUpTo !== storedUpTo || streamingItem()) return
       lastDelta = asFields(saved.record)
       position = Number(saved.position)

@@ -14,7 +14,7 @@ export interface BannerProps extends ComponentProps<'div'> {
   readonly error?: Failure & { readonly status?: number }
   readonly onReconnect?: () => void
   readonly onResume?: () => unknown
-  /** Says that earlier files make the conversation too large, and offers to remove them. */
+  /** Offers to remove earlier files, when the server has refused the conversation for its size. */
   readonly onDropFiles?: () => unknown
   readonly onNewChat?: () => void
   readonly labels?: LabelOverrides
@@ -46,7 +46,7 @@ export function Banner({
 
   function describe(): readonly [IconName, string | undefined] | undefined {
     if (closed) return ['info', labels.sessionEnded[status]]
-    if (offersDrop) return ['warning', labels.filesTooLarge]
+    if (offersDrop) return ['info', labels.filesTooLarge]
     if (error) return ['warning', missing ? labels.missingSession : describeFailure(error, labels)]
     if (!online) return ['warning', labels.offline]
     if (connection === 'reconnecting') return ['running', labels.reconnecting]

@@ -2,7 +2,7 @@
 import { clsx } from 'clsx'
 import { type ComponentProps, type ReactElement, useRef, useState } from 'react'
 import type { SessionRef } from '../../core/session/registry.ts'
-import type { UserItem } from '../../core/timeline/timeline.ts'
+import type { Item, UserItem } from '../../core/timeline/timeline.ts'
 import { useTurnline } from '../../react/TurnlineProvider.tsx'
 import { useDraft, useDraftExtras } from '../../react/useDraft.ts'
 import { useNewChat } from '../../react/useNewChat.ts'
@@ -14,6 +14,7 @@ import { IntakeContext, useIntake } from '../composer/useIntake.ts'
 import { CostFooter } from '../cost/CostFooter.tsx'
 import type { Prices } from '../cost/prices.ts'
 import { LabelsContext, useLabels } from '../labels/useLabels.ts'
+import { isTooLarge } from '../message/PendingChip.tsx'
 import { dropEdits, EditsContext } from '../message/useEdit.ts'
 import { isTouchScreen } from '../shared/layout.ts'
 import { Timeline, type TimelineProps } from '../timeline/Timeline.tsx'
@@ -85,11 +86,12 @@ export function Chat(props: ChatProps): ReactElement {
         connection,
         error,
         hasTooManyFiles,
-        timeline: { status, turns, pending, usage, cost },
+        timeline: { status, items, turns, pending, usage, cost },
       }) => ({
         connection,
         error,
-        hasTooManyFiles,
+        // A refused message outlasts a reload, and the transport's report does not.
+        hasTooManyFiles: hasTooManyFiles || (pending.some(isTooLarge) && items.some(holdsFile)),
         status,
         turns,
         usage,
@@ -98,7 +100,9 @@ export function Chat(props: ChatProps): ReactElement {
       }),
     },
   )
-  const { sessions } = useTurnline()
+  const { sessions, queryKey } = useTurnline()
+  // A text field has its undo history for as long as it is mounted, so the next user gets new fields.
+  const userKey = queryKey.join()
   const intake = useIntake(id, sessions)
   const edits = useSessionEdits(id, sessions)
   const turn = useTurn(session, {
@@ -153,7 +157,7 @@ export function Chat(props: ChatProps): ReactElement {
       <div {...rest} className={clsx('tl-root tl-chat', className)} data-status={turn.status}>
         <EditsContext value={edits}>
           <LiveTimeline
-            key={id}
+            key={`${userKey} ${id}`}
             session={session}
             {...{ files, tools, data, components, markdown, hideTools }}
             aria-busy={connection === 'connecting'}
@@ -183,11 +187,14 @@ export function Chat(props: ChatProps): ReactElement {
             error={error ?? turn.commandError}
             onReconnect={withComposerFocus(turn.reconnect)}
             onResume={turn.can.resume ? withComposerFocus(turn.resume) : undefined}
-            onDropFiles={hasTooManyFiles ? withComposerFocus(turn.dropFiles) : undefined}
+            onDropFiles={
+              hasTooManyFiles && turn.can.dropFiles ? withComposerFocus(turn.dropFiles) : undefined
+            }
             onNewChat={startNewChat}
           />
           <IntakeContext value={intake}>
             <DraftComposer
+              key={userKey}
               session={session}
               inputRef={input}
               onSend={turn.send}
@@ -205,6 +212,11 @@ export function Chat(props: ChatProps): ReactElement {
       </div>
     </LabelsContext>
   )
+}
+
+/** Whether a message has a file's content, as opposed to a link to it. */
+function holdsFile(item: Item): boolean {
+  return item.kind === 'user' && item.files?.some(({ url }) => url?.startsWith('data:')) === true
 }
 
 // The timeline and the composer each have their own subscription, so that a token or a keystroke renders only one.

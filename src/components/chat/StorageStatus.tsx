@@ -4,8 +4,9 @@ import type { SessionRef } from '../../core/session/registry.ts'
 import { useSessionEvents } from '../../react/useSessionEvents.ts'
 import { useStorageState } from '../../react/useStorageState.ts'
 import { useLabels } from '../labels/useLabels.ts'
+import { Icon } from '../shared/Icon.tsx'
 
-/** One quiet line that says what is not saved yet, and what the browser cannot keep. It takes no room. */
+/** One line that says what is not saved yet. It is quiet, unless something could be lost. */
 export function StorageStatus({ session }: { readonly session: SessionRef }): ReactElement {
   const labels = useLabels()
   const { unkept } = useStorageState()
@@ -14,17 +15,22 @@ export function StorageStatus({ session }: { readonly session: SessionRef }): Re
   })
 
   /** Only the gravest fact, since a second line would cover the last message on a phone. */
-  function describe(): string | undefined {
+  function describeLoss(): string | undefined {
     if (unsaved?.isOverdue && !unsaved.isKept) return storageError ? labels.unsavedAndUnkept : labels.unsaved
     if (storageError) return labels.cannotKeep[unkept ? 'all' : 'conversation']
-    if (unkept) return labels.cannotKeep[unkept]
-    return unsaved?.isOverdue ? labels.unsavedButKept : undefined
+    return unkept && labels.cannotKeep[unkept]
   }
 
-  const text = describe()
+  const loss = describeLoss()
+  const text = loss ?? (unsaved?.isOverdue && labels.unsavedButKept)
   return (
     <div className="tl-storage" aria-live="polite">
-      {text && <span>{text}</span>}
+      {text && (
+        <span data-at-risk={loss && ''}>
+          {loss && <Icon name="warning" />}
+          {text}
+        </span>
+      )}
     </div>
   )
 }

@@ -13,6 +13,9 @@ export interface TextMessageProps extends ComponentProps<'div'> {
   readonly labels?: LabelOverrides
 }
 
+/** What stands for a gap in plain text. Here the rule above the text says the same. */
+const GAP_MARK = /^ … /
+
 /** The agent's Markdown, in a `<div>`. */
 export function TextMessage({
   item,
@@ -35,7 +38,10 @@ export function TextMessage({
       {gaps.map((start, index) => (
         <div key={start} className="tl-after-gap">
           <div className="tl-note">{labels.gap}</div>
-          {text.slice(start, gaps[index + 1]).trim()}
+          {text
+            .slice(start, gaps[index + 1])
+            .replace(GAP_MARK, '')
+            .trim()}
         </div>
       ))}
       {item.truncated && <div className="tl-note">{labels.truncated}</div>}

@@ -26,6 +26,11 @@ const ICONS: Record<PendingMessage['phase'], IconName> = {
   failed: 'warning',
 }
 
+/** Whether the server has refused a message for its size, as it would again. */
+export function isTooLarge({ error }: PendingMessage): boolean {
+  return error?.code === 'too_large'
+}
+
 /** A message that the agent does not have yet, in a `<div>`. Style it through `data-phase`. */
 export function PendingChip({
   message,
@@ -59,7 +64,7 @@ export function PendingChip({
         </div>
         {(isRetractable(message) || phase === 'sending') && (
           <div>
-            {needsAction && onRetry && (
+            {needsAction && !isTooLarge(message) && onRetry && (
               <Button variant="quiet" onClick={() => onRetry(id)}>
                 {labels.retry}
               </Button>
