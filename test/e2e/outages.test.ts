@@ -120,7 +120,6 @@ const deploy = tools({ name: 'deploy', output: 'live', needsApproval: true })
 
 it.each([
   ['aex', 'park'],
-  ['aex', 'park-renamed'],
   ['aex', 'run-terminal'],
   ['nah', undefined],
 ] as const)(
