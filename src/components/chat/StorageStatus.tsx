@@ -16,7 +16,8 @@ export function StorageStatus({ session }: { readonly session: SessionRef }): Re
 
   /** Only the gravest fact, since a second line would cover the last message on a phone. */
   function describeLoss(): string | undefined {
-    if (unsaved?.isOverdue && !unsaved.isKept) return storageError ? labels.unsavedAndUnkept : labels.unsaved
+    if (unsaved?.isOverdue && !unsaved.isKept)
+      return storageError ? labels.unsavedAndUnkept : labels.unsavedInTab
     if (storageError) return labels.cannotKeep[unkept ? 'all' : 'conversation']
     return unkept && labels.cannotKeep[unkept]
   }

@@ -69,6 +69,7 @@ export interface Labels {
   readonly filesTooLarge: string
   readonly dropFiles: string
   readonly unsaved: string
+  readonly unsavedInTab: string
   readonly unsavedButKept: string
   readonly unsavedAndUnkept: string
   /** The browser's storage is full or blocked. `text` stands for drafts and unsent messages, and `files` for theirs. */
@@ -224,7 +225,8 @@ export const defaultLabels: Labels = {
   callsDenied: (tools) => `Denied: ${tools}`,
   filesTooLarge: 'To get under the server’s size limit, remove earlier files. This cannot be undone.',
   dropFiles: 'Remove earlier files',
-  unsaved: 'Not saved yet. Closing this tab loses it.',
+  unsaved: 'Not saved yet.',
+  unsavedInTab: 'Not saved yet. Closing this tab loses it.',
   unsavedButKept: 'Not saved yet. This browser keeps it.',
   unsavedAndUnkept: 'Not saved yet. A reload loses it.',
   cannotKeep: {
