@@ -97,7 +97,7 @@ describe('attachments', () => {
     await expect
       .element(page.getByRole('alert'))
       .toHaveTextContent(/run\.sh is not a kind.*big\.png is over the limit of 1.*1 files at most/)
-    expect(view.texts('.tl-file-name')).toEqual(['fits.png'])
+    await expect.poll(() => view.texts('.tl-file-name')).toEqual(['fits.png'])
   })
 
   it('leave text that was copied from a document to the text box', () => {

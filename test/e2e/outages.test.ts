@@ -24,7 +24,7 @@ async function start(demo: Demo, backend: string): Promise<Page> {
 const storedPreviews = (page: Page) => () =>
   page.evaluate(
     () =>
-      Object.keys({ ...localStorage, ...sessionStorage }).filter((name) => name.endsWith(':preview')).length,
+      [localStorage, sessionStorage].flatMap(Object.keys).filter((name) => name.endsWith(':preview')).length,
   )
 
 describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex (%s)', (generation) => {
