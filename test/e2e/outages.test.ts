@@ -20,6 +20,14 @@ async function start(demo: Demo, backend: string): Promise<Page> {
   return page
 }
 
+/** Resolves once the page's next socket has asked for its replay, and so gets each delta. */
+async function nextSocket(demo: Demo, page: Page): Promise<void> {
+  const socket = await page.waitForEvent('websocket')
+  await socket.waitForEvent('framesent')
+  // The server has read that frame by the time it has answered a later request.
+  await page.request.get(demo.url)
+}
+
 /** How many items of Web Storage hold a preview. */
 const storedPreviews = (page: Page) => () =>
   page.evaluate(
@@ -59,12 +67,10 @@ describe.each(['park', 'run-terminal'] as const)('an answer that streams on aex 
     await expect.poll(() => demo.local.openSockets()).toBe(0)
     whileClosed.open()
     await afterwards.reached
-    const replayAsked = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framesent'))
+    const reopened = nextSocket(demo, page)
     await page.goto(url)
     await expect.poll(conversation(page)).toMatch(/^Go\s+Run this now:\s*$/)
-    await replayAsked
-    // The server has read that frame by the time it has answered a later request.
-    await page.request.get(demo.url)
+    await reopened
     afterwards.open()
     const marked = new RegExp(`^Go\\s+Run this now:\\s+${GAP}\\s+# build\\nmake\\n\`\`\`\\s+Then rest.\\s*$`)
     await expect.poll(conversation(page)).toMatch(marked)
@@ -87,15 +93,20 @@ it('stores the last words of an aex answer before `pagehide` returns, until the 
   const gate = createGate()
   const demo = await openDemo({ agent: () => [say('Half', gate, ' more', createGate())] })
   const page = await start(demo, 'aex&scope=ann')
-  gate.open()
-  await expect.poll(conversation(page)).toContain('Half more')
-  const stored = await page.evaluate(() => {
-    dispatchEvent(new Event('pagehide'))
-    return JSON.stringify(localStorage)
-  })
-  expect(stored).toContain('Half more')
+  const storedAtPagehide = () =>
+    page.evaluate(() => {
+      dispatchEvent(new Event('pagehide'))
+      return JSON.stringify(localStorage)
+    })
+  await expect.poll(conversation(page)).toContain('Half')
+  expect(await storedAtPagehide()).toContain('Half')
+
+  const reopened = nextSocket(demo, page)
   await button(page, 'Clear this browser').click()
-  expect(await storedPreviews(page)()).toBe(0)
+  await reopened
+  gate.open()
+  await expect.poll(conversation(page)).toContain('more')
+  expect(await storedAtPagehide()).not.toMatch(/Half|more/)
 })
 
 it.each(['aex', 'nah'])('shows a message once on %s when every response to it is lost', async (backend) => {

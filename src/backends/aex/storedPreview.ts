@@ -12,8 +12,12 @@ export interface StoredPreview {
 }
 
 /** The item is named as a part of the session's entry, so whatever erases a user's drafts erases it too. */
-export function openStoredPreview({ owner, isLasting }: Database, sessionId: string): StoredPreview {
-  const storage = createSafeStorage(() => (isLasting ? localStorage : sessionStorage))
+export function openStoredPreview(
+  { owner, isLasting }: Database,
+  sessionId: string,
+  isDormant?: () => boolean,
+): StoredPreview {
+  const storage = createSafeStorage(() => (isLasting ? localStorage : sessionStorage), undefined, isDormant)
   const name = `${entryName(owner, aex.name, sessionId)}:preview`
   return {
     read: () => parseJson(storage.get(name) ?? ''),

@@ -26,7 +26,7 @@ const SAVE_INTERVAL_MS = 1000
 
 export function createPreviewKeeper(link: SessionLink): PreviewKeeper {
   const { database, signal } = link
-  const stored = database && openStoredPreview(database, link.sessionId)
+  const stored = database && openStoredPreview(database, link.sessionId, link.isDormant)
   let lastDelta: RecordObject = {}
   /** The number of the last envelope. A delta with the next number has missed nothing. */
   let position = -1
