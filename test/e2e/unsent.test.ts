@@ -183,8 +183,8 @@ describe('with a scope', () => {
   it('deletes with a chat the part of an answer that a closed tab had kept', async () => {
     const { demo, gate, first } = await withQueued()
     await press(first, 'Discard')
-    const previews = (page: Page) => async () =>
-      (await storedKeys(page)).filter((key) => key[1] === 'preview')
+    const previews = (page: Page) => () =>
+      page.evaluate(() => Object.keys(localStorage).filter((name) => name.endsWith(':preview')))
     await expect.poll(previews(first)).toHaveLength(1)
     await first.close()
     gate.open()
