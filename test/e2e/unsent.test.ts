@@ -180,6 +180,20 @@ describe('with a scope', () => {
     },
   )
 
+  it('goes on to the session when its own tab reloads while a new chat opens', async () => {
+    const demo = await openDemo({ agent: () => [say('Noted')] })
+    const page = await demo.tab()
+    let hung = 0
+    await page.route('**/*', async (route) => {
+      if (route.request().method() === 'POST' && !hung) hung++
+      else await route.continue()
+    })
+    await submit(page, 'First topic')
+    await expect.poll(() => hung).toBe(1)
+    await page.reload()
+    await expect.poll(conversation(page)).toMatch(/First topic\s+Noted/)
+  })
+
   it('deletes with a chat the part of an answer that a closed tab had kept', async () => {
     const { demo, gate, first } = await withQueued()
     await press(first, 'Discard')
