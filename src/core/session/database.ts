@@ -1,10 +1,7 @@
 // One user's part of the browser's IndexedDB, for what is too large or too frequent for Web Storage.
 import type * as IndexedDb from './indexedDb.ts'
 
-/**
- * A path, such as `['journal', url, sessionId]`. Rows come back in the order of their keys. Those under
- * `[kind, sessionId]` are removed when the session is deleted.
- */
+/** A path, such as `['journal', url, sessionId]`. Rows come back in the order of their keys. */
 export type RowKey = readonly (string | number)[]
 
 export interface Row {

@@ -38,17 +38,6 @@ export function erase({ owner, storage, tabStorage, database }: Place): void {
   if (database) removeRows(database.owner)
 }
 
-/** Removes the rows whose keys are a kind and then this session's id, whichever transport wrote them. */
-export function eraseSession({ database }: Place, sessionId: string): void {
-  if (!database) return
-  loadIndexedDb()
-    .then(({ readKeys }) => readKeys(database.owner, []))
-    .then((keys) =>
-      database.write({ remove: keys.filter(([kind, id]) => kind !== 'file' && id === sessionId) }),
-    )
-    .catch(ignore)
-}
-
 function isOfThisPage(id: string): boolean {
   return [...heldPages, ...(attempt(inheritedPages) ?? [])].some((page) => page.id === id)
 }

@@ -12,7 +12,7 @@ import { migrate } from './released.ts'
 import type { SessionStore } from './session.ts'
 import { CLEARED, PREFIX, type Unkept } from './storage.ts'
 import { isUnderway, readMessages } from './storedMessages.ts'
-import { createFileSweep, erase, eraseSession, sweepPages } from './sweep.ts'
+import { createFileSweep, erase, sweepPages } from './sweep.ts'
 import type { Transport } from './transport.ts'
 
 /** What the user should know of their drafts and unsent messages. */
@@ -142,10 +142,7 @@ export function startUpkeep(options: UpkeepOptions): void {
     }),
     files.onWritten(scheduleReview),
     options.onUnsavedChange(scheduleReview),
-    options.onRemoved((sessionId) => {
-      eraseSession(place, sessionId)
-      announce({ type: 'deleted', scope, backend, sessionId })
-    }),
+    options.onRemoved((sessionId) => announce({ type: 'deleted', scope, backend, sessionId })),
   ]
   signal.addEventListener('abort', () => {
     for (const stop of stops) stop()
