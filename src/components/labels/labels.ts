@@ -68,7 +68,7 @@ export interface Labels {
   readonly callsDenied: (tools: string) => string
   readonly filesTooLarge: string
   readonly dropFiles: string
-  readonly unsaved: string
+  readonly saveFailed: string
   readonly unsavedInTab: string
   readonly unsavedButKept: string
   readonly unsavedAndUnkept: string
@@ -225,7 +225,7 @@ export const defaultLabels: Labels = {
   callsDenied: (tools) => `Denied: ${tools}`,
   filesTooLarge: 'To get under the server’s size limit, remove earlier files. This cannot be undone.',
   dropFiles: 'Remove earlier files',
-  unsaved: 'Not saved yet.',
+  saveFailed: 'Saving failed',
   unsavedInTab: 'Not saved yet. Closing this tab loses it.',
   unsavedButKept: 'Not saved yet. This browser keeps it.',
   unsavedAndUnkept: 'Not saved yet. A reload loses it.',

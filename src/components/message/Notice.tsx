@@ -42,7 +42,7 @@ export function Notice({ item, data, labels: overrides, className, ...rest }: No
   const { notice } = item
   // A save that failed says nothing of how the turn went on.
   const isUnsaved = notice.type === 'error' && notice.code === 'not_saved'
-  const title = isUnsaved ? labels.unsaved : labels.notice[notice.type]
+  const title = isUnsaved ? labels.saveFailed : labels.notice[notice.type]
   const frame = (ownClassName: string, children: ReactNode) => (
     <div {...rest} className={clsx('tl-root', ownClassName, className)} data-type={notice.type}>
       <LabelsContext value={labels}>{children}</LabelsContext>

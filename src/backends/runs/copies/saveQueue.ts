@@ -89,7 +89,7 @@ export function createSaveQueue({ link, options }: Engine, { save, onChange }: S
     if (isWorthTelling && !releaseFailed) {
       releaseFailed = link.hold()
       const cause = lastError.status === 413 ? 'It is larger than the server takes.' : messageOf(error)
-      const message = cause ?? 'The conversation could not be saved.'
+      const message = cause ?? 'The store gave no reason.'
       // The user knows of being offline, and `unsaved` says the rest.
       if (!isOffline()) link.append([localRecord('error', { code: 'not_saved', message })])
     }
