@@ -203,6 +203,29 @@ it('goes on past a database that is slow, and still gives it every row', async (
   expect((await agent.open({}, database)).lines()).toEqual(['user: Go', 'clock succeeded: ok'])
 })
 
+it('saves what it finds in the journal while a save is under way', async () => {
+  const agent = startWorld(wire)
+  const db = storeOf(all)
+  const database = memoryDatabase()
+  const slow = deferred<void>()
+  const first = await agent.open(
+    { load: db.load, save: (next) => slow.promise.then(() => db.save(next)) },
+    { ...database, isLasting: false },
+  )
+  await first.ask('One')
+  const second = await agent.open(
+    { load: db.load, save: () => Promise.reject(new Error('Down.')) },
+    { ...database, isLasting: false },
+  )
+  await second.ask('Two')
+  second.signOut()
+  // A command that changes nothing, but catches up first.
+  await Promise.all([first.respond({ approved: true }).catch(() => {}), pass()])
+  slow.resolve()
+  await pass(1000)
+  expect(stored(db)).toContain('user: Two')
+})
+
 it('initialRecords: catches up on opening', async () => {
   const agent = startWorld(wire)
   const db = storeOf(all)

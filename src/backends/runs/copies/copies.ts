@@ -18,6 +18,7 @@ import { replaceLog } from '../versions.ts'
 import { createAppStore, deleted, EMPTIED, isDeleted } from './appStore.ts'
 import { createJournal, NO_JOURNAL } from './journal.ts'
 import { createJournalReader } from './journalReader.ts'
+import type { Rows } from './journalRows.ts'
 import { eraseJournal } from './kept.ts'
 import { createMirror } from './mirror.ts'
 import { createPresence } from './presence.ts'
@@ -134,9 +135,15 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   }
 
   function onMessage(message: TabMessage): void {
-    if (message.type === 'written') reader.follow(message.rows)
+    if (message.type === 'written') follow(message.rows)
     else if (message.type === 'stop') askedToStop.emit()
     else closeAsDeleted()
+  }
+
+  function follow(rows: Rows): void {
+    // A page's last rows can come after this one has taken its segment over, and must be saved before that is dropped.
+    if (!journal.isEmpty() && options.load && !writing) mirror.distrust()
+    reader.follow(rows)
   }
 
   function closeAsDeleted(): void {

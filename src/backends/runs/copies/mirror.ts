@@ -50,6 +50,8 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
   let savedChanges = 0
   /** The store lacks something that this page did not write itself, or has lost something. */
   let hasGap = false
+  /** How often the log has taken records from the journal. A save that had begun by then lacks those. */
+  let intakes = 0
   /** The log as it was merged with the store's copy, while the log itself cannot change. */
   let held: Records | undefined
   /** Once a save has been refused for its size, each file goes only into the list that the store is read from. */
@@ -104,6 +106,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
 
   async function push(ahead: Records, onLate: (noteLanding: () => void) => void): Promise<void> {
     const saving = changes
+    const intakesBefore = intakes
     function noteLanding(): void {
       savedChanges = saving
       hasGap = options.load !== undefined
@@ -124,7 +127,8 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     }
     savedChanges = saving
     // Only a `load` can tell whether the files have gone into the right list.
-    hasGap = filesIn === 'records' && store.standing() === 'new' && options.load !== undefined
+    const areFilesInDoubt = filesIn === 'records' && store.standing() === 'new' && options.load !== undefined
+    hasGap = areFilesInDoubt || intakes > intakesBefore
     presence.read(undefined)
   }
 
@@ -166,6 +170,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     },
     hasEverChanged: () => changes > 0,
     distrust() {
+      intakes++
       hasGap = true
       store.forgetCopy()
     },
