@@ -208,11 +208,19 @@ it('saves what it finds in the journal while a save is under way', async () => {
   const db = storeOf(all)
   const database = memoryDatabase()
   const slow = deferred<void>()
+  const isLast = ({ records }: Conversation) => asFields(records.at(-1)).type === 'finish'
   const first = await agent.open(
-    { load: db.load, save: (next) => slow.promise.then(() => db.save(next)) },
+    {
+      load: db.load,
+      save: (next) => (isLast(next) ? slow.promise.then(() => db.save(next)) : db.save(next)),
+    },
     { ...database, isLasting: false },
   )
-  await first.ask('One')
+  agent.next = 'hang'
+  first.send('One')
+  await pass()
+  agent.more([...said('Done'), finish()])
+  await pass(3000)
   const second = await agent.open(
     { load: db.load, save: () => Promise.reject(new Error('Down.')) },
     { ...database, isLasting: false },
