@@ -234,6 +234,22 @@ it('saves what it finds in the journal while a save is under way', async () => {
   expect(stored(db)).toContain('user: Two')
 })
 
+it('does not copy a turn under a new version of a prompt that had got no reply', async () => {
+  const agent = startWorld(wire)
+  const db = storeOf(all)
+  const laptop = await agent.open(db)
+  await laptop.ask('One', 'fail')
+  const phone = await agent.open({
+    ...db,
+    save: () => Promise.reject(new Error('Down.')),
+    retry: { baseDelayMs: 1e9, maxDelayMs: 1e9 },
+  })
+  await phone.replace(0, undefined, 'partial')
+  await laptop.ask('Two', 'partial')
+  await phone.ask('Three')
+  expect(JSON.stringify(phone.records()).match(/"text":"Two"/g)).toHaveLength(1)
+})
+
 it('initialRecords: catches up on opening', async () => {
   const agent = startWorld(wire)
   const db = storeOf(all)

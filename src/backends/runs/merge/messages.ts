@@ -84,8 +84,7 @@ export function hasVersionSetAside(log: Records): boolean {
 
 /** The messages may be those of a version that is not shown here. */
 function bestMatch(protocol: Protocol, shown: LineUp, saved: SavedMessages): LineUp {
-  const hasDiverged = shown.firstUnstored !== undefined && shown.missing.length > 0
-  if (!hasDiverged && !shown.behind.length) return shown
+  if (!shown.missing.length && !shown.behind.length) return shown
   const [, ...hidden] = leavesAmong(readTree(shown.log, protocol.dialect).nodes.values())
   const others = hidden.map(({ id }) =>
     lineUp(protocol, [...shown.log, localRecord('show', { leafId: id })], saved),
