@@ -250,6 +250,21 @@ it('does not copy a turn under a new version of a prompt that had got no reply',
   expect(JSON.stringify(phone.records()).match(/"text":"Two"/g)).toHaveLength(1)
 })
 
+it('keeps a result that was on its way into the journal at Stop', async () => {
+  const agent = startWorld(wire)
+  const database = memoryDatabase()
+  const write: typeof database.write = (change) =>
+    new Promise((done) => setTimeout(done, 1000)).then(() => database.write(change))
+  const tab = await agent.open({}, { ...database, write })
+  agent.next = 'hang'
+  tab.send('Go')
+  await pass(2000)
+  agent.more([called('c'), returned('c')])
+  await pass()
+  await Promise.all([tab.cancel(), pass(3000)])
+  expect([tab.lines(), tab.outcomes()]).toEqual([['user: Go', 'clock succeeded: ok'], ['cancelled']])
+})
+
 it('initialRecords: catches up on opening', async () => {
   const agent = startWorld(wire)
   const db = storeOf(all)

@@ -19,8 +19,8 @@ interface FollowOptions {
   /** Whether the run, which has succeeded, left calls for the browser. */
   readonly hasBrowserCalls: () => boolean
   readonly onLate: (source: Source) => void
-  /** Resolves once these records would outlast the page. */
-  readonly secure: (records: readonly unknown[]) => Promise<void>
+  /** Appends records once they would outlast the page. */
+  readonly appendSafely: (records: readonly unknown[]) => Promise<void>
 }
 
 /** `browser-calls` means that the turn goes on in the browser. Otherwise the stream has simply stopped. */
@@ -33,7 +33,7 @@ const MAX_IDLE_RESUMES = 5
 export async function follow<Message>(
   engine: Engine<Message>,
   first: Source,
-  { signal, hasBrowserCalls, onLate, secure }: FollowOptions,
+  { signal, hasBrowserCalls, onLate, appendSafely }: FollowOptions,
 ): Promise<Progress> {
   const { link, protocol, options } = engine
   const endsRun = (record: unknown) => isObject(record) && protocol.ends?.(record) === true
@@ -63,9 +63,9 @@ export async function follow<Message>(
     logged += records.length
     accept(engine, records, isLive)
     const all = replayStart ? [replayStart, ...records] : records
-    if (records.some(endsCall)) await secure(all)
+    if (records.some(endsCall)) await appendSafely(all)
+    else link.append(all)
     if (signal.aborted) return
-    link.append(all)
     // Asking for the outcome folds the log, so a batch of plain tokens does not.
     const mayEnd = !protocol.ends || records.some(endsRun)
     if (mayEnd || progress !== 'streaming') updateProgress()

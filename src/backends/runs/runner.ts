@@ -123,7 +123,7 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
       signal,
       hasBrowserCalls: tools.areDue,
       onLate,
-      secure: copies.journalAhead,
+      appendSafely: copies.appendSafely,
     })
     if (progress !== 'browser-calls') return writer.breakOff()
     void copies.save()
@@ -160,6 +160,7 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
       if (unconfirmed && !stop.signal.aborted) link.append(unconfirmed)
       if (!isOpen(outcomeOf(link))) return
       stop.abort()
+      copies.appendHeldBack()
       link.append([localRecord('cancel', {})])
     },
   }

@@ -17,10 +17,10 @@ export interface BrowserTools {
   readonly pauseForApp: () => boolean
 }
 
-/** `secure` resolves once records would outlast the page. */
+/** `appendSafely` appends records once they would outlast the page. */
 export function createBrowserTools(
   link: SessionLink,
-  secure: (records: readonly unknown[]) => Promise<void>,
+  appendSafely: (records: readonly unknown[]) => Promise<void>,
   tools: Readonly<Record<string, BrowserTool>> = {},
 ): BrowserTools {
   const { sessionId } = link
@@ -72,8 +72,7 @@ export function createBrowserTools(
         signal.addEventListener('abort', () => reject(signal.reason))
         const logged = callsToExecute().map(async (call) => {
           const result = await resultOf(call, signal)
-          if (!signal.aborted) await secure([result])
-          if (!signal.aborted) link.append([result])
+          if (!signal.aborted) await appendSafely([result])
         })
         void Promise.all(logged).then(() => resolve())
       }),

@@ -61,7 +61,7 @@ function connect(given: Engine, isNew: boolean): Connection {
   const engine = { ...given, link: copies.link }
   const { link, protocol, options } = engine
   const lock = createWriterLock(engine)
-  const tools = createBrowserTools(link, copies.journalAhead, options.tools)
+  const tools = createBrowserTools(link, copies.appendSafely, options.tools)
   const writer = createWriter(engine, copies, lock, tools)
   const runner = createRunner(engine, tools, copies, writer)
 

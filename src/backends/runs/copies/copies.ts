@@ -50,6 +50,10 @@ export interface Copies {
   readonly flushJournal: () => void
   /** Resolves once the journal has records that are about to be appended, or has failed to take them. */
   readonly journalAhead: (records: Records) => Promise<void>
+  /** Appends records once the journal has them. */
+  readonly appendSafely: (records: Records) => Promise<void>
+  /** Appends at once what `appendSafely` is holding back, which other tabs may be showing already. */
+  readonly appendHeldBack: () => void
   /**
    * Stores records that are not in the log yet, and resolves to whether that worked with nobody getting in first. Each
    * needs a `key`. They are withdrawn again, unless they are appended before this page stops writing.
@@ -84,6 +88,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const askedToStop = createEmitter<[]>()
   let writing = false
   let ahead: Records = []
+  const heldBack = new Set<Records>()
   /** When another page last wrote to the journal, if the journal had anything when it was last read. */
   let lastJournaledAt: number | undefined
   /** Until when anything may be stored. */
@@ -262,6 +267,18 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     if (writing && !signal.aborted) await journal.addAhead(records)
   }
 
+  async function appendSafely(records: Records): Promise<void> {
+    heldBack.add(records)
+    await journalAhead(records)
+    const isStillHeld = heldBack.delete(records)
+    if (isStillHeld) append(records)
+  }
+
+  function appendHeldBack(): void {
+    for (const records of heldBack) append(records)
+    heldBack.clear()
+  }
+
   function withdraw(): void {
     if (!ahead.length || signal.aborted) return
     const keys = ahead.map((record) => String(asFields(record).key))
@@ -315,6 +332,8 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     },
     flushJournal,
     journalAhead,
+    appendSafely,
+    appendHeldBack,
     storeAhead,
     isSaving: saves.isBusy,
     idle: saves.idle,
