@@ -1,3 +1,4 @@
+import { unlessAborted } from './abort.ts'
 import { toTurnlineError, TurnlineError } from './errors.ts'
 
 export interface RetryOptions {
@@ -91,20 +92,13 @@ export async function withDeadline<T>(
 ): Promise<T> {
   signal?.throwIfAborted()
   const limit = new AbortController()
-  let timer: ReturnType<typeof setTimeout> | undefined
-  const expired = new Promise<never>((_, reject) => {
-    function expire(): void {
-      const error = new TurnlineError('network', message)
-      limit.abort(error)
-      reject(error)
-    }
-    timer = setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS))
-  })
+  const expire = () => limit.abort(new TurnlineError('network', message))
+  const timer = setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS))
   try {
-    return await Promise.race([
+    return await unlessAborted(
       step(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal),
-      expired,
-    ])
+      limit.signal,
+    )
   } finally {
     clearTimeout(timer)
   }

@@ -3,8 +3,9 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Emit } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
 import type { Notice } from '../../core/timeline/timeline.ts'
+import { isDataUrl } from '../../util/dataUrl.ts'
 import { asFields, asList, asText, needText, toText } from '../../util/fields.ts'
-import { isInline, REMOVED_FILE } from '../runs/files.ts'
+import { REMOVED_FILE } from '../runs/files.ts'
 
 export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
 
@@ -24,7 +25,7 @@ export function messagesBefore(record: RecordObject, messageId: string): unknown
 export function messageWithoutFiles(record: RecordObject): RecordObject | undefined {
   if (!isMessage(record) || record.role !== 'user') return undefined
   const parts = asList(record.parts)
-  const left = parts.filter((part) => asFields(part).type !== 'file' || !isInline(asFields(part).url))
+  const left = parts.filter((part) => asFields(part).type !== 'file' || !isDataUrl(asFields(part).url))
   if (left.length === parts.length) return undefined
   return { ...record, parts: left.length ? left : [{ type: 'text', text: REMOVED_FILE }] }
 }

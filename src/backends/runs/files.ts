@@ -1,5 +1,6 @@
 // A file that is attached with no `upload` travels inside every later request and save, until a host refuses their size.
 import { localKindOf, readFiles } from '../../core/timeline/local.ts'
+import { isDataUrl } from '../../util/dataUrl.ts'
 import { isObject } from '../../util/fields.ts'
 import type { Engine, RunProtocol } from './protocol.ts'
 
@@ -12,8 +13,8 @@ export function withoutFiles(protocol: RunProtocol<unknown>, record: unknown): u
   const kind = localKindOf(record)
   if (!kind) return protocol.withoutFiles?.(record) ?? record
   const files = kind === 'prompt' ? readFiles(record.files) : undefined
-  if (!files?.some(({ url }) => isInline(url))) return record
-  const left = files.filter(({ url }) => !isInline(url))
+  if (!files?.some(({ url }) => isDataUrl(url))) return record
+  const left = files.filter(({ url }) => !isDataUrl(url))
   if (left.length) return { ...record, files: left, message: undefined }
   return { ...record, text: record.text || REMOVED_FILE, files: undefined, message: undefined }
 }
@@ -25,8 +26,4 @@ export function holdsFiles(protocol: RunProtocol<unknown>, records: readonly unk
 /** Call it when the server has refused a request or a save for its size. */
 export function offerToDropFiles({ link, protocol }: Engine): void {
   if (holdsFiles(protocol, link.records())) link.report({ hasTooManyFiles: true })
-}
-
-export function isInline(url: unknown): boolean {
-  return typeof url === 'string' && url.startsWith('data:')
 }

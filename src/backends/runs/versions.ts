@@ -7,7 +7,6 @@ import type { SessionLink } from '../../core/session/transport.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { localKindOf, localRecord } from '../../core/timeline/local.ts'
 import {
-  isPaused,
   isPrompt,
   type Item,
   type Outcome,
@@ -22,6 +21,7 @@ import { randomId } from '../../util/id.ts'
 import { replyIdsOf } from './merge/lineUp.ts'
 import { nextMoveTime } from './merge/moves.ts'
 import { eraseTurn, isErased, markOfErasure } from './merge/removals.ts'
+import { cancelPause } from './pauses.ts'
 import type { Engine, Run } from './protocol.ts'
 import { startOfLastRun } from './resume.ts'
 import { logInPlace } from './serverTurns.ts'
@@ -116,10 +116,7 @@ export function cancelHiddenPause({ link, protocol: { dialect } }: Engine): Reco
   if (!hasSwitchedSinceLastRun(records)) return []
   const lastRun = startOfLastRun(records)
   const leaf = readTree(records, dialect).spans.findLast(({ from }) => from <= lastRun)?.node
-  if (!leaf) return []
-  const show = localRecord('show', { leafId: leaf.id })
-  const { turns } = buildTimeline([...records, show], dialect)
-  return isPaused(turns.at(-1)?.outcome) ? [show, localRecord('cancel', {})] : []
+  return leaf ? cancelPause(records, dialect, leaf.id) : []
 }
 
 /** Takes a turn, and all that followed it, out of the log. Returns a function that undoes this, unless more has happened. */

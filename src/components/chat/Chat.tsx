@@ -9,6 +9,7 @@ import { useNewChat } from '../../react/useNewChat.ts'
 import { useOutputs } from '../../react/useOutputs.ts'
 import { useSessionEvents } from '../../react/useSessionEvents.ts'
 import { useTurn } from '../../react/useTurn.ts'
+import { isDataUrl } from '../../util/dataUrl.ts'
 import { Composer, type ComposerProps } from '../composer/Composer.tsx'
 import { IntakeContext, useIntake } from '../composer/useIntake.ts'
 import { CostFooter } from '../cost/CostFooter.tsx'
@@ -216,7 +217,7 @@ export function Chat(props: ChatProps): ReactElement {
 
 /** Whether a message has a file's content, as opposed to a link to it. */
 function holdsFile(item: Item): boolean {
-  return item.kind === 'user' && item.files?.some(({ url }) => url?.startsWith('data:')) === true
+  return item.kind === 'user' && item.files?.some(({ url }) => isDataUrl(url)) === true
 }
 
 // The timeline and the composer each have their own subscription, so that a token or a keystroke renders only one.

@@ -1,4 +1,5 @@
 // The half of the outbox that gets pending messages to the backend: one at a time, in order, and none twice.
+import { unlessAborted } from '../../net/abort.ts'
 import { isUnclear, toTurnlineError } from '../../net/errors.ts'
 import { backoff, sleep } from '../../net/retry.ts'
 import { localRecord } from '../timeline/local.ts'
@@ -132,15 +133,6 @@ export function createCourier(options: CourierOptions): Courier {
     if (requests.get(id) === request) requests.delete(id)
   }
 
-  /** Rejects as soon as the request is aborted, whether or not the transport heeds its signal. */
-  function unlessAborted<T>({ controller }: Request, work: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      work.then(resolve, reject)
-      controller.signal.throwIfAborted()
-      controller.signal.addEventListener('abort', reject)
-    })
-  }
-
   /** Only the user or another tab aborts a request, and whoever does so also says what becomes of its message. */
   const wasAborted = ({ controller }: Request) => controller.signal.aborted
 
@@ -151,10 +143,10 @@ export function createCourier(options: CourierOptions): Courier {
     const request = begin(message)
     try {
       const preparing = options.prepare(message)
-      const ready = preparing ? await unlessAborted(request, preparing) : message
+      const ready = preparing ? await unlessAborted(preparing, request.controller.signal) : message
       if (wasAborted(request) || signal.aborted) return
       request.wasSent = true
-      await unlessAborted(request, offer(ready))
+      await unlessAborted(offer(ready), request.controller.signal)
       awaitingEcho.add(message.id)
     } catch (error) {
       if (wasAborted(request)) return
@@ -199,15 +191,18 @@ export function createCourier(options: CourierOptions): Courier {
     setPhase(message, { phase: 'sending' })
     try {
       const preparing = options.prepare(message)
-      const ready = preparing ? await unlessAborted(request, preparing) : message
-      await unlessAborted(request, connector.historyLoaded())
+      const ready = preparing ? await unlessAborted(preparing, request.controller.signal) : message
+      await unlessAborted(connector.historyLoaded(), request.controller.signal)
       if (wasAborted(request) || signal.aborted || !find(message.id)) return
       const timeline = store.timeline()
       const occupied = isOccupied(timeline)
       if (request.halted || (occupied && !skipsQueue(message))) return requeue(message, request)
       if (!occupied) acknowledgedTurnId = timeline.turns.at(-1)?.id
       request.wasSent = !options.isNewChat
-      await unlessAborted(request, connector.connect().send(ready, request.controller.signal))
+      await unlessAborted(
+        connector.connect().send(ready, request.controller.signal),
+        request.controller.signal,
+      )
     } catch (error) {
       end(message, request)
       if (wasAborted(request)) return

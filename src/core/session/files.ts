@@ -1,4 +1,5 @@
 // The files of drafts and unsent messages. Each goes to IndexedDB once, and Web Storage has only a reference to it.
+import { isDataUrl } from '../../util/dataUrl.ts'
 import { createEmitter } from '../../util/emitter.ts'
 import { randomId } from '../../util/id.ts'
 import type { Attachment } from '../timeline/timeline.ts'
@@ -48,7 +49,7 @@ export function createFileStore(database: Database | undefined, backend: string)
 
   function pack(file: Attachment): Attachment {
     const { url } = file
-    if (!database || !url?.startsWith('data:')) return file
+    if (!database || !isDataUrl(url)) return file
     if (!known.has(url))
       void write(url, { reference: `${REFERENCE}${Date.now()}-${randomId()}`, status: 'writing' })
     return { ...file, url: known.get(url)?.reference }

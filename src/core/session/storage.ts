@@ -1,4 +1,5 @@
 // Web Storage, or the app's stand-in for it, made safe to use when it is off, blocked or full.
+import { isDataUrl } from '../../util/dataUrl.ts'
 import { createEmitter } from '../../util/emitter.ts'
 import { parseJson } from '../../util/json.ts'
 
@@ -102,7 +103,7 @@ function updateIndex(storage: DraftStorage, name: string, isStored: boolean): vo
 
 /** Each file keeps its name, so that the user can be told which to attach again. */
 function withoutFiles(json: string): string {
-  const isContent = (field: string, value: unknown) => field === 'url' && String(value).startsWith('data:')
+  const isContent = (field: string, value: unknown) => field === 'url' && isDataUrl(value)
   return JSON.stringify(parseJson(json), (field, value: unknown) =>
     isContent(field, value) ? undefined : value,
   )

@@ -5,16 +5,15 @@
 // The journal has each record at once, and is dropped when the store has caught up.
 import { isForgotten } from '../../../core/session/lifetime.ts'
 import type { SessionLink } from '../../../core/session/transport.ts'
-import { localRecord } from '../../../core/timeline/local.ts'
 import { toTurnlineError } from '../../../net/errors.ts'
 import { sleep } from '../../../net/retry.ts'
 import { createEmitter } from '../../../util/emitter.ts'
-import { asFields } from '../../../util/fields.ts'
 import { outcomeOf } from '../follow.ts'
 import type { Shown } from '../merge/merge.ts'
 import { hasVersionSetAside } from '../merge/messages.ts'
 import type { Engine } from '../protocol.ts'
 import { replaceLog } from '../versions.ts'
+import { createAhead, type WriteAhead } from './ahead.ts'
 import { createAppStore, deleted, EMPTIED, isDeleted } from './appStore.ts'
 import { createJournal, NO_JOURNAL } from './journal.ts'
 import { createJournalReader } from './journalReader.ts'
@@ -29,7 +28,7 @@ import { hasWebLocks } from './writerLock.ts'
 
 type Records = readonly unknown[]
 
-export interface Copies {
+export interface Copies extends WriteAhead {
   /** The session's link. What is written through it, between `beginWriting` and `endWriting`, reaches every copy. */
   readonly link: SessionLink
   /** Merges the journal into the log, and says whether it had anything. The `writer` then answers for saving that. */
@@ -48,17 +47,6 @@ export interface Copies {
   /** Saves though nothing has changed, so that other devices know that the turn is still running. */
   readonly showLife: () => void
   readonly flushJournal: () => void
-  /** Resolves once the journal has records that are about to be appended, or has failed to take them. */
-  readonly journalAhead: (records: Records) => Promise<void>
-  /** Appends records once the journal has them. */
-  readonly appendSafely: (records: Records) => Promise<void>
-  /** Appends at once what `appendSafely` is holding back, which other tabs may be showing already. */
-  readonly appendHeldBack: () => void
-  /**
-   * Stores records that are not in the log yet, and resolves to whether that worked with nobody getting in first. Each
-   * needs a `key`. They are withdrawn again, unless they are appended before this page stops writing.
-   */
-  readonly storeAhead: (records: Records) => Promise<boolean>
   readonly isSaving: () => boolean
   readonly idle: () => Promise<unknown>
   readonly saveCostMs: () => number
@@ -87,8 +75,6 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const replaced = createEmitter<[]>()
   const askedToStop = createEmitter<[]>()
   let writing = false
-  let ahead: Records = []
-  const heldBack = new Set<Records>()
   /** When another page last wrote to the journal, if the journal had anything when it was last read. */
   let lastJournaledAt: number | undefined
   /** Until when anything may be stored. */
@@ -122,6 +108,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     },
   })
 
+  const ahead = createAhead(engine, { journal, mirror, saves, isWriting, append, push })
   const updateStatus = createStatus(engine, { mirror, journal, saves })
 
   signal.addEventListener('abort', () => {
@@ -203,7 +190,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   }
 
   async function push(): Promise<void> {
-    if (mayStore()) await mirror.push(ahead, onLateSave)
+    if (mayStore()) await mirror.push(ahead.claimed(), onLateSave)
   }
 
   /** The app did not heed the signal, and its save has landed after all. If that copy is old, it may have replaced a newer. */
@@ -231,7 +218,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   function append(records: Records): void {
     const isChange = writing && !signal.aborted && records.length > 0
     if (isChange) journal.add(records)
-    if (ahead.length && records.includes(ahead[0]) && !signal.aborted) ahead = []
+    ahead.noteAppended(records)
     link.append(records)
     if (isChange) markChanged()
   }
@@ -247,48 +234,10 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     markChanged()
   }
 
-  async function storeAhead(records: Records): Promise<boolean> {
-    let isFirst = true
-    async function claim(): Promise<void> {
-      isFirst = !mirror.hasHeldNews()
-      if (!isFirst) return
-      ahead = records
-      await push()
-    }
-    // With no `load`, nobody could see the claim, so nothing need wait for it.
-    const isSaved = options.load && options.save ? await saves.run(claim) : true
-    if (!isSaved || !isFirst || signal.aborted) return false
-    ahead = records
-    await journalAhead(records)
-    return true
-  }
-
-  async function journalAhead(records: Records): Promise<void> {
-    if (writing && !signal.aborted) await journal.addAhead(records)
-  }
-
-  async function appendSafely(records: Records): Promise<void> {
-    heldBack.add(records)
-    await journalAhead(records)
-    const isStillHeld = heldBack.delete(records)
-    if (isStillHeld) append(records)
-  }
-
-  function appendHeldBack(): void {
-    for (const records of heldBack) append(records)
-    heldBack.clear()
-  }
-
-  function withdraw(): void {
-    if (!ahead.length || signal.aborted) return
-    const keys = ahead.map((record) => String(asFields(record).key))
-    ahead = []
-    // The journal has the records and the log does not, so the journal starts over.
-    reset([...link.records(), localRecord('withdrawn', { keys, key: `withdrawn ${keys[0]}` })])
-  }
-
   async function endWriting(): Promise<boolean> {
-    withdraw()
+    const withdrawal = ahead.withdraw()
+    // The journal has the withdrawn records and the log does not, so the journal starts over.
+    if (withdrawal) reset([...link.records(), withdrawal])
     flushJournal()
     // The journal is the conversation's only home, so it gets the compact form.
     if (!options.load && journal.hasRecords() && !signal.aborted) journal.restart()
@@ -325,16 +274,16 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     touch,
     save: () => saves.run(),
     showLife() {
-      const isRunning = outcomeOf(link) === 'running' || ahead.length > 0
+      const isRunning = outcomeOf(link) === 'running' || ahead.claimed().length > 0
       if (!isRunning || !options.load || !options.save || store.keepsOnlyMessages()) return
       markChanged()
       void saves.run()
     },
     flushJournal,
-    journalAhead,
-    appendSafely,
-    appendHeldBack,
-    storeAhead,
+    journalAhead: ahead.journalAhead,
+    appendSafely: ahead.appendSafely,
+    appendHeldBack: ahead.appendHeldBack,
+    storeAhead: ahead.storeAhead,
     isSaving: saves.isBusy,
     idle: saves.idle,
     saveCostMs: mirror.costMs,

@@ -95,8 +95,8 @@ function keepApartWhatDiverged(protocol: Protocol, ours: Records, theirs: Record
 function mergeTurns(protocol: Protocol, our: Turns, their: Turns, shown: Shown): Merged {
   const replacements = new Map<TurnId, Records>()
   const additions: Records[] = []
-  let isNewToUs =
-    !equal(orderOf(their, our), orderOf(our, their)) || their.records.size > orderOf(our, their).length
+  const shared = orderOf(our, their)
+  let isNewToUs = their.records.size > shared.length || !equal(orderOf(their, our), shared)
   let isNewToThem = false
   for (const [id, ourCopy] of our.records) {
     const theirCopy = their.records.get(id)

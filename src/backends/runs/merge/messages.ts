@@ -9,6 +9,7 @@ import { isPaused, refToTurn } from '../../../core/timeline/timeline.ts'
 import { equal } from '../../../util/data.ts'
 import { asFields, asList } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
+import { cancelPause } from '../pauses.ts'
 import type { RunProtocol } from '../protocol.ts'
 import { savedRunStart } from '../savedRun.ts'
 import {
@@ -107,11 +108,7 @@ function isErasedHere({ dialect }: Protocol, log: Records, stored: StoredTurn | 
 /** Another device may have answered, and messages that have gone another way would not say so. The buttons must go. */
 function withPausesEnded({ dialect }: Protocol, log: Records): Records {
   const { nodes, leaf } = readTree(log, dialect)
-  const endings = leavesAmong(nodes.values()).flatMap(({ id }) => {
-    const show = localRecord('show', { leafId: id })
-    const { turns } = buildTimeline([...log, show], dialect)
-    return isPaused(turns.at(-1)?.outcome) ? [show, localRecord('cancel', {})] : []
-  })
+  const endings = leavesAmong(nodes.values()).flatMap(({ id }) => cancelPause(log, dialect, id))
   return endings.length ? [...log, ...endings, localRecord('show', { leafId: leaf.id })] : log
 }
 

@@ -1,0 +1,98 @@
+// Records that are stored before they enter the log: a result, so that nobody sees what a crash could lose, and an
+// answer, so that no other tab or device acts on the same approval.
+import type { RecordObject } from '../../../core/log/record.ts'
+import { localRecord } from '../../../core/timeline/local.ts'
+import { asFields } from '../../../util/fields.ts'
+import type { Engine } from '../protocol.ts'
+import type { Journal } from './journal.ts'
+import type { Mirror } from './mirror.ts'
+import type { SaveQueue } from './saveQueue.ts'
+
+type Records = readonly unknown[]
+
+export interface WriteAhead {
+  /** Resolves once the journal has records that are about to be appended, or has failed to take them. */
+  readonly journalAhead: (records: Records) => Promise<void>
+  /** Appends records once the journal has them. */
+  readonly appendSafely: (records: Records) => Promise<void>
+  /** Appends at once what `appendSafely` is holding back, which other tabs may be showing already. */
+  readonly appendHeldBack: () => void
+  /**
+   * Stores records that are not in the log yet, and resolves to whether that worked with nobody getting in first. Each
+   * needs a `key`. They are withdrawn again, unless they are appended before this page stops writing.
+   */
+  readonly storeAhead: (records: Records) => Promise<boolean>
+}
+
+interface Ahead extends WriteAhead {
+  /** What `storeAhead` has stored and the log still lacks. Each save must hold it. */
+  readonly claimed: () => Records
+  readonly noteAppended: (records: Records) => void
+  /** Gives up what is claimed, and returns the mark that says so. */
+  readonly withdraw: () => RecordObject | undefined
+}
+
+interface Parts {
+  readonly journal: Journal
+  readonly mirror: Mirror
+  readonly saves: SaveQueue
+  readonly isWriting: () => boolean
+  readonly append: (records: Records) => void
+  /** Saves the log and what is claimed, with no `load` first. */
+  readonly push: () => Promise<void>
+}
+
+export function createAhead({ link: { signal }, options }: Engine, parts: Parts): Ahead {
+  const { journal, mirror, saves, append } = parts
+  const heldBack = new Set<Records>()
+  let claimed: Records = []
+
+  async function journalAhead(records: Records): Promise<void> {
+    if (parts.isWriting() && !signal.aborted) await journal.addAhead(records)
+  }
+
+  async function appendSafely(records: Records): Promise<void> {
+    heldBack.add(records)
+    await journalAhead(records)
+    const isStillHeld = heldBack.delete(records)
+    if (isStillHeld) append(records)
+  }
+
+  function appendHeldBack(): void {
+    for (const records of heldBack) append(records)
+    heldBack.clear()
+  }
+
+  async function storeAhead(records: Records): Promise<boolean> {
+    let isFirst = true
+    async function claim(): Promise<void> {
+      isFirst = !mirror.hasHeldNews()
+      if (!isFirst) return
+      claimed = records
+      await parts.push()
+    }
+    // With no `load`, nobody could see the claim, so nothing need wait for it.
+    const isSaved = options.load && options.save ? await saves.run(claim) : true
+    if (!isSaved || !isFirst || signal.aborted) return false
+    claimed = records
+    await journalAhead(records)
+    return true
+  }
+
+  return {
+    journalAhead,
+    appendSafely,
+    appendHeldBack,
+    storeAhead,
+    claimed: () => claimed,
+    noteAppended(records) {
+      if (claimed.length && records.includes(claimed[0]) && !signal.aborted) claimed = []
+    },
+    withdraw() {
+      if (!claimed.length || signal.aborted) return undefined
+      const keys = claimed.map((record) => String(asFields(record).key))
+      claimed = []
+      return localRecord('withdrawn', { keys, key: `withdrawn ${keys[0]}` })
+    },
+  }
+}
