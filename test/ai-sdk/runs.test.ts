@@ -227,10 +227,12 @@ describe('history', () => {
     const store = unwatched()
     store.send('One')
     await pass()
-    await last().reply(...said('A'))
+    await last().write(start())
+    // The notice comes with the second failure, after a random pause.
+    await pass(5000)
+    await last().close(...said('A'), finish())
     await pass(60_000)
-    // The notice comes with the second failure, and the pause before that is random.
-    expect(lines(store.getState().timeline).sort()).toEqual(['notice error', 'text: A', 'user: One'])
+    expect(lines(store.getState().timeline)).toEqual(['user: One', 'notice error', 'text: A'])
     expect(store.onClose).not.toHaveBeenCalled()
     save.mockResolvedValue()
     store.send('Two')

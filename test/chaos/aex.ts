@@ -17,6 +17,7 @@ export const clientOf = ({ url, apiKey }: LocalServer) => ({ baseUrl: url, apiKe
 
 export const aex: Backend = {
   keepsPrompts: true,
+  logsCutOffAsStop: false,
   open: async (server, settings) =>
     (await createApi(clientOf(server)).open(openBody(settings.generation))).id,
   transport: (server, { fetch, WebSocket }) => aexTransport({ ...clientOf(server), fetch, WebSocket }),

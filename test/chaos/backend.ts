@@ -13,6 +13,8 @@ export interface Truth {
 export interface Backend {
   /** Whether its history holds the prompts and its sends have keys. If not, one tab sends, and only it shows them. */
   readonly keepsPrompts: boolean
+  /** Whether its history shows a request that dropped as it shows a Stop. */
+  readonly logsCutOffAsStop: boolean
   /** The steps that do not apply. */
   readonly without?: RegExp
   open(server: LocalServer, settings: LocalServerOptions): Promise<string>

@@ -3,6 +3,7 @@ import type { Backend, Truth } from './backend.ts'
 
 export const nah: Backend = {
   keepsPrompts: false,
+  logsCutOffAsStop: true,
   // It has no sockets, and an idle tab has no stream on which to hear of another's turn.
   without: /both tabs|pongs|overtake|tickets|sockets/,
   open: async () => 'chaos',

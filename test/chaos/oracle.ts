@@ -38,8 +38,9 @@ function withoutCutOffs(timeline: Timeline): Timeline {
   return { ...timeline, turns }
 }
 
-function asJournalTells(timeline: Timeline, truth: Truth): Timeline {
-  return withoutCutOffs(withoutStoppedApprovals(timeline, truth))
+function asJournalTells(timeline: Timeline, backend: Backend, truth: Truth): Timeline {
+  const told = withoutStoppedApprovals(timeline, truth)
+  return backend.logsCutOffAsStop ? withoutCutOffs(told) : told
 }
 
 /** How a list differs from what it should be: by what is missing, by what is over, or else by its order. */
@@ -84,7 +85,7 @@ export function checkTab(
   mayLack: readonly string[],
 ): string[] {
   const { connection, error } = store.getState()
-  const timeline = asJournalTells(store.getState().timeline, truth)
+  const timeline = asJournalTells(store.getState().timeline, backend, truth)
   const { lines, outcomes } = backend.read(truth)
   const idsOf = (records: readonly unknown[]) =>
     records.flatMap((record) => backend.idOf(record as WireRecord) ?? [])
@@ -130,12 +131,12 @@ export function checkMessages(typed: readonly string[], { prompts }: Truth): str
 export function checkAgreement(
   timeline: Timeline,
   fresh: Timeline,
-  { keepsPrompts }: Backend,
+  backend: Backend,
   truth: Truth,
 ): string[] {
   const parts = (it: Timeline) =>
     [
-      ...it.items.filter(({ kind }) => keepsPrompts || kind !== 'user'),
+      ...it.items.filter(({ kind }) => backend.keepsPrompts || kind !== 'user'),
       ...it.turns,
       it.usage,
       it.cost,
@@ -150,7 +151,7 @@ export function checkAgreement(
     )
   return compare(
     'beside a fresh tab,',
-    parts(asJournalTells(timeline, truth)),
-    parts(asJournalTells(fresh, truth)),
+    parts(asJournalTells(timeline, backend, truth)),
+    parts(asJournalTells(fresh, backend, truth)),
   )
 }

@@ -520,17 +520,23 @@ describe.each([
   })
 })
 
-it('records: an erased approval is not offered again', async () => {
+/** The phone has approved a call that the laptop still offers. */
+async function approveOnPhone() {
   const agent = startWorld(wire)
   const db = storeOf(all)
-  const a = await agent.open(db)
+  const laptop = await agent.open(db)
   agent.events = ask
-  await a.ask('Deploy')
-  const b = await agent.open(db)
+  await laptop.ask('Deploy')
+  const phone = await agent.open(db)
   agent.events = ran
-  await approve(b)
-  await b.erase(0)
-  await approve(a)
+  await approve(phone)
+  return { agent, db, laptop, phone }
+}
+
+it('records: an erased approval is not offered again', async () => {
+  const { agent, laptop, phone } = await approveOnPhone()
+  await phone.erase(0)
+  await approve(laptop)
   expect(approvals(agent)).toBe(1)
 })
 
@@ -644,14 +650,7 @@ it('load fails: a 404 and then 503s do not save over the history', async () => {
 })
 
 it('records: a message on a device that still shows an answered approval catches up and leaves', async () => {
-  const agent = startWorld(wire)
-  const db = storeOf(all)
-  const laptop = await agent.open(db)
-  agent.events = ask
-  await laptop.ask('Deploy')
-  const phone = await agent.open(db)
-  agent.events = ran
-  await approve(phone)
+  const { agent, db, laptop } = await approveOnPhone()
   agent.events = undefined
   const loads = db.loads
   await laptop.ask('Next')
