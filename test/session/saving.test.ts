@@ -295,12 +295,13 @@ describe('saving', () => {
   })
 
   it('goes on where the page is refused Web Locks', async () => {
-    vi.stubGlobal('navigator', {
-      locks: { request: () => Promise.reject(new DOMException('No.', 'SecurityError')) },
-    })
+    const request = vi.fn(() => Promise.reject(new DOMException('No.', 'SecurityError')))
+    vi.stubGlobal('window', globalThis)
+    vi.stubGlobal('navigator', { locks: { request } })
     onTestFinished(() => void vi.unstubAllGlobals())
     const { tab, requests } = scripted({}, 'records')
     await (await tab()).say('Go')
+    expect(request).toHaveBeenCalled()
     expect(requests).toHaveLength(1)
   })
 

@@ -1,6 +1,6 @@
 // Stores as apps really have them: that keep only messages, rename or lag, are written by the route too, or fail oddly.
 import { readFileSync } from 'node:fs'
-import { type Conversation, createSessionStore, type SessionStore } from 'turnline/core'
+import { type Conversation, createSessionStore, localRecord, type SessionStore } from 'turnline/core'
 import { describe, expect, it, vi } from 'vitest'
 import { asFields } from '../../src/util/fields.ts'
 import { asked, called, deferred, finish, returned, said, start } from '../ai-sdk/support.ts'
@@ -660,4 +660,40 @@ it('records: a message on a device that still shows an answered approval catches
     ['succeeded', 'succeeded'],
     true,
   ])
+})
+
+it.each(['queued', 'sending', 'undelivered', 'failed'] as const)(
+  'a message that the history has is no longer shown as %s',
+  async (phase) => {
+    const agent = startWorld(wire)
+    const db = storeOf(all)
+    const killed = await agent.open(db)
+    killed.send('One', { key: 'one' })
+    await pass()
+    // A tab that is killed as its send is answered leaves the message behind, and a merge puts that after the prompt.
+    const message = { id: 'one', text: 'One', delivery: 'follow-up', phase } as const
+    const other = await agent.open(db, undefined, [localRecord('pending', { message })])
+    expect([other.lines(), other.chips()]).toEqual([['user: One', 'text: answer 1.'], []])
+    expect(agent.requests).toHaveLength(1)
+  },
+)
+
+it('a deletion whose response is lost is not reported as failed', async () => {
+  const agent = startWorld(wire)
+  const db = storeOf(all)
+  let losesResponse = false
+  async function save(conversation: Conversation) {
+    db.save(conversation)
+    if (!losesResponse) return
+    losesResponse = false
+    throw new TypeError('Failed to fetch')
+  }
+  const tab = await agent.open({ load: db.load, save })
+  await tab.ask('secret')
+  await tab.replace(0, 'clean')
+  await tab.show(0, 0)
+  losesResponse = true
+  await tab.erase(0)
+  expect([tab.lines(), tab.versions()]).toEqual([['user: clean', 'text: answer 2.'], ['-']])
+  expect(JSON.stringify(db.row)).not.toContain('secret')
 })

@@ -5,6 +5,7 @@ import type { Connection, Transport } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen, isPaused, type OutgoingMessage } from '../../core/timeline/timeline.ts'
 import { TurnlineError } from '../../net/errors.ts'
+import { asFields } from '../../util/fields.ts'
 import { randomId } from '../../util/id.ts'
 import { respond } from './answers.ts'
 import { createCopies } from './copies/copies.ts'
@@ -118,11 +119,14 @@ function connect(given: Engine, isNew: boolean): Connection {
   async function deleteVersion(turnId: string): Promise<Started> {
     // What the last run might still send would be taken for part of another version.
     runner.dropStream()
-    const undo = eraseVersion(engine, turnId)
+    const { markKey, undo } = eraseVersion(engine, turnId)
     const isSaved = await copies.save()
     if (isSaved) return {}
     // The version comes back, so that the user sees what is stored, and can delete it again.
     undo()
+    // The save may have landed with its response lost. The store's copy then erases the version again.
+    await copies.pull().catch(() => {})
+    if (copies.wholeLog().some((record) => asFields(record).key === markKey)) return {}
     throw new TurnlineError('not_saved', 'The version was not deleted: the conversation could not be saved.')
   }
 

@@ -119,8 +119,15 @@ export function cancelHiddenPause({ link, protocol: { dialect } }: Engine): Reco
   return leaf ? cancelPause(records, dialect, leaf.id) : []
 }
 
-/** Takes a turn, and all that followed it, out of the log. Returns a function that undoes this, unless more has happened. */
-export function eraseVersion(engine: Engine, turnId: string): () => void {
+interface ErasedVersion {
+  /** The key of the mark that the erasure leaves in every copy that has it. */
+  readonly markKey: unknown
+  /** Puts the version back, unless more has happened. */
+  readonly undo: () => void
+}
+
+/** Takes a turn, and all that followed it, out of the log. */
+export function eraseVersion(engine: Engine, turnId: string): ErasedVersion {
   const { link, protocol } = engine
   const { dialect } = protocol
   const timeline = link.timeline()
@@ -143,8 +150,11 @@ export function eraseVersion(engine: Engine, turnId: string): () => void {
   })
   const show = localRecord('show', { leafId: erasure.leafId, at: nextMoveTime(tree) })
   replaceLog(link, [...erasure.kept, mark, ...(hasSpent ? [spent] : []), show])
-  return () => {
-    if (link.records().findLast(isWorthSaving) === show) replaceLog(link, before)
+  return {
+    markKey: mark.key,
+    undo() {
+      if (link.records().findLast(isWorthSaving) === show) replaceLog(link, before)
+    },
   }
 }
 

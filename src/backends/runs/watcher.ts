@@ -135,13 +135,12 @@ export async function openAndWatch(
     else if (!isWatching) lookOut().catch(() => {})
   }
 
-  /** The response to a message may have been lost though the message arrived. It is then in the history. */
+  /** A message can arrive with nobody hearing of it: its response is lost, or its tab is killed. The history says so. */
   function dropWhatArrived(): void {
     const { pending } = link.timeline()
     if (pending === checkedPending) return
     checkedPending = pending
-    const waiting = pending.filter(({ phase }) => phase === 'failed' || phase === 'undelivered')
-    const arrived = waiting.filter(({ id }) => hasPrompt(link.records(), protocol.dialect, id))
+    const arrived = pending.filter(({ id }) => hasPrompt(link.records(), protocol.dialect, id))
     if (arrived.length) link.append(arrived.map(({ id }) => localRecord('discard', { id })))
   }
 

@@ -3,6 +3,7 @@
 //   other tabs ◀── journal ◀── log ◀──▶ mirror ◀──▶ the app's `load` and `save` ◀──▶ other devices
 //
 // The journal has each record at once, and is dropped when the store has caught up.
+import { findLocks } from '../../../core/session/claims.ts'
 import { isForgotten } from '../../../core/session/lifetime.ts'
 import type { SessionLink } from '../../../core/session/transport.ts'
 import { toTurnlineError } from '../../../net/errors.ts'
@@ -19,16 +20,15 @@ import { createJournal, NO_JOURNAL } from './journal.ts'
 import { createJournalReader } from './journalReader.ts'
 import type { Rows } from './journalRows.ts'
 import { eraseJournal } from './kept.ts'
-import { createMirror } from './mirror.ts'
+import { createMirror, type Mirror } from './mirror.ts'
 import { createPresence } from './presence.ts'
 import { createSaveQueue } from './saveQueue.ts'
 import { createStatus } from './status.ts'
 import { joinTabs, type TabMessage } from './tabs.ts'
-import { hasWebLocks } from './writerLock.ts'
 
 type Records = readonly unknown[]
 
-export interface Copies extends WriteAhead {
+export interface Copies extends WriteAhead, Pick<Mirror, 'wholeLog'> {
   /** The session's link. What is written through it, between `beginWriting` and `endWriting`, reaches every copy. */
   readonly link: SessionLink
   /** Merges the journal into the log, and says whether it had anything. The `writer` then answers for saving that. */
@@ -103,7 +103,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     replaceLog: takeMerged,
     onSummary(summary) {
       // With no lock to say that another tab has gone, its signs of life are all there is to go by.
-      if (hasWebLocks() || !database?.isLasting) presence.noteLocalPage(summary.page)
+      if (findLocks() || !database?.isLasting) presence.noteLocalPage(summary.page)
       store.restoreStanding(summary.standing)
     },
   })
@@ -266,6 +266,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     },
     endWriting,
     isWriting,
+    wholeLog: mirror.wholeLog,
     showAtOnce(record) {
       reader.loseStep()
       link.append([record])

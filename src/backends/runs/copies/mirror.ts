@@ -31,6 +31,8 @@ export interface Mirror {
   /** Whether the store has brought something that the log could not take at the time. */
   readonly hasHeldNews: () => boolean
   readonly releaseNews: () => void
+  /** The log, with any such news merged in. */
+  readonly wholeLog: () => Records
   /** How long it took to get the last save ready. */
   readonly costMs: () => number
 }
@@ -164,6 +166,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
       moveFilesIfNeeded()
     },
     push,
+    wholeLog,
     isBehind,
     markChanged() {
       changes++

@@ -1,4 +1,5 @@
 // One tab at a time may run a session's agent and write to its store. The browser frees the lock if that tab dies.
+import { findLocks } from '../../../core/session/claims.ts'
 import type { Engine } from '../protocol.ts'
 
 type Release = () => void
@@ -19,13 +20,10 @@ const NO_LOCK: WriterLock = {
   isHeldElsewhere: async () => false,
 }
 
-export function hasWebLocks(): boolean {
-  return globalThis.navigator?.locks !== undefined
-}
-
 export function createWriterLock({ link, options }: Engine): WriterLock {
   const isShared = link.database?.isLasting || (options.load && options.save)
-  if (!hasWebLocks() || !isShared) return NO_LOCK
+  const locks = findLocks()
+  if (!locks || !isShared) return NO_LOCK
   const holders = new Set<symbol>()
   let unlock: Release | undefined
 
@@ -39,7 +37,7 @@ export function createWriterLock({ link, options }: Engine): WriterLock {
           resolve(lock !== null)
         })
       // A sandboxed frame has the API and is refused by it. It then goes on without the lock.
-      navigator.locks
+      locks
         .request(nameOf(options.url, link.sessionId), how, hold)
         .catch((error: unknown) => (how.signal?.aborted ? reject(error) : resolve(true)))
     })
@@ -70,10 +68,10 @@ export function createWriterLock({ link, options }: Engine): WriterLock {
 /** Whether any tab is writing to a session. */
 export async function isLocked(url: string, sessionId: string): Promise<boolean> {
   try {
-    const { held = [] } = await navigator.locks.query()
+    const { held = [] } = (await findLocks()?.query()) ?? {}
     return held.some(({ name }) => name === nameOf(url, sessionId))
   } catch {
-    // The page has no Web Locks, or is refused them.
+    // The page is refused its Web Locks.
     return false
   }
 }
