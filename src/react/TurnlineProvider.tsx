@@ -11,6 +11,7 @@ import {
   useState,
 } from 'react'
 import { createStore } from 'zustand/vanilla'
+import { LAST_SAVE_MS } from '../core/session/lifetime.ts'
 import { CLEARED } from '../core/session/storage.ts'
 import { findPageId } from '../core/session/page.ts'
 import type { SessionsOptions } from '../core/session/place.ts'
@@ -102,7 +103,8 @@ export function TurnlineProvider({
     providers.add(turnline)
     turnline.sessions.start()
     return () => {
-      removeEventListener(CLEARED, forget)
+      // An app may call `clearDrafts` just after it has removed the provider, when a last save is still to come.
+      setTimeout(() => removeEventListener(CLEARED, forget), LAST_SAVE_MS)
       mounted.current = undefined
       providers.delete(turnline)
       const neighbours = new Set(providers)

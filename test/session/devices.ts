@@ -125,3 +125,27 @@ export function storeOf(read: (stored: Conversation<Message>) => unknown) {
   }
   return db
 }
+
+const wait = (ms: number) => new Promise((done) => setTimeout(done, ms))
+
+/** The store of docs/history.md: it keeps the whole body, and answers 404 for a chat that it lacks. */
+export function docsStore({ checksRevision = true } = {}) {
+  const db = {
+    row: undefined as Conversation | undefined,
+    isLoadDown: false,
+    load: async () => {
+      await wait(20)
+      if (db.isLoadDown) throw Object.assign(new Error('Down'), { status: 503 })
+      if (!db.row) throw Object.assign(new Error('Not found'), { status: 404 })
+      return copy(db.row)
+    },
+    save: async (conversation: Conversation) => {
+      await wait(20)
+      if (checksRevision && conversation.revision !== (db.row?.revision ?? 0) + 1)
+        return new Response(null, { status: 409 })
+      db.row = copy(conversation)
+      return undefined
+    },
+  }
+  return db
+}

@@ -697,3 +697,35 @@ it('a deletion whose response is lost is not reported as failed', async () => {
   expect([tab.lines(), tab.versions()]).toEqual([['user: clean', 'text: answer 2.'], ['-']])
   expect(JSON.stringify(db.row)).not.toContain('secret')
 })
+
+it('with a scope alone, an approval that the journal refuses does not run twice', async () => {
+  const agent = startWorld(wire)
+  const rows = memoryDatabase()
+  let isFull = false
+  const write: typeof rows.write = (change) =>
+    isFull && change.put ? Promise.reject(new DOMException('Full', 'QuotaExceededError')) : rows.write(change)
+  const tab = await agent.open({}, { ...rows, write })
+  agent.events = ask
+  await tab.ask('Deploy')
+  isFull = true
+  agent.events = ran
+  const refusal = tab.respond({ toolCallId: 'c', approved: true }).catch((error) => error.code)
+  await pass()
+  expect([await refusal, tab.outcomes(), approvals(agent)]).toEqual(['not_saved', ['awaiting-approval'], 0])
+  tab.close()
+  isFull = false
+  const reloaded = await agent.open({}, { ...rows, write })
+  await approve(reloaded)
+  expect([reloaded.outcomes(), approvals(agent)]).toEqual([['succeeded'], 1])
+})
+
+it('with a scope alone, an approval is acted on where the journal has never had the pause', async () => {
+  const agent = startWorld(wire)
+  const write = () => Promise.reject(new DOMException('Full', 'QuotaExceededError'))
+  const tab = await agent.open({}, { ...memoryDatabase(), write })
+  agent.events = ask
+  await tab.ask('Deploy')
+  agent.events = ran
+  await approve(tab)
+  expect([tab.outcomes(), approvals(agent)]).toEqual([['succeeded'], 1])
+})

@@ -64,6 +64,7 @@ export async function openAndWatch(
   }
 
   async function rejoin(): Promise<Started> {
+    if (link.isDormant?.()) return {}
     // Only a browser with storage knows its own earlier pages, and so can be sure that the device is another.
     if (link.database && copies.isRunOnAnotherDevice()) return {}
     const runId = lastRunId(link.records())
@@ -91,7 +92,6 @@ export async function openAndWatch(
 
   /** Says whether there is no more to wait for. */
   async function look(): Promise<boolean> {
-    if (link.isDormant?.()) return false
     const isInOtherTab = await lock.isHeldElsewhere()
     if (isInOtherTab && copies.isFollowingTab()) return false
     await copies.pull().catch(() => {})
@@ -160,7 +160,7 @@ export async function openAndWatch(
   link.beforeShow(dropWhatArrived)
   link.beforeShow(watchIfNeeded)
   await writer.enqueue(load)
-  const isRecovered = !link.isDormant?.() && (await writer.recover(rejoin))
+  const isRecovered = await writer.recover(rejoin)
   link.setState('live')
   isWatching = false
   if (isRecovered) watchIfNeeded()

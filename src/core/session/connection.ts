@@ -97,6 +97,7 @@ export function createConnector(options: ConnectorOptions): Connector {
     return {
       sessionId,
       signal,
+      signedOut: lifetime.signedOut,
       hold: lifetime.retain,
       records: store.records,
       timeline: store.timeline,

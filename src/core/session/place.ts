@@ -33,6 +33,7 @@ export interface Place {
   readonly database?: Database
   readonly files: FileStore
   readonly isDormant: () => boolean
+  readonly signedOut?: AbortSignal
 }
 
 /** Nothing is stored once `signal` has aborted. */
@@ -59,6 +60,7 @@ export function createPlace(
     tabStorage,
     isLasting,
     isDormant,
+    signedOut: signal,
     database,
     // A file must last as long as its message, so a page's database is no place for one that is in a lasting storage.
     files: createFileStore(isLasting && pageId ? undefined : database, backend),

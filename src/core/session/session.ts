@@ -4,7 +4,7 @@ import { type Commands, createCommands } from './commands.ts'
 import { createConnector } from './connection.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
 import { openEntry } from './entry.ts'
-import { createLifetime, SIGNED_OUT } from './lifetime.ts'
+import { createLifetime } from './lifetime.ts'
 import { createNotes } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
 import { createPlace, type Place } from './place.ts'
@@ -63,7 +63,7 @@ export function createSessionStore(
   const { place = createPlace('', { storage: false }), isNewChat = false } = options
   const saved = openEntry(place, sessionId, isNewChat)
   const store = createStore(transport.dialect)
-  const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending))
+  const lifetime = createLifetime(() => hasMessageToSend(store.timeline().pending), place.signedOut)
   const notes = createNotes(saved, store)
   const draft = createDraft(saved)
   const connector = createConnector({
@@ -224,8 +224,8 @@ export function createSessionStore(
     markDeleted,
     markRemoved,
     remove,
-    close: () => lifetime.close(),
-    signOut: () => lifetime.close(SIGNED_OUT),
+    close: lifetime.close,
+    signOut: lifetime.signOut,
   }
 }
 

@@ -113,6 +113,8 @@ export interface SessionLink {
   timeline(): Timeline
   /** The user's part of the browser's storage. Absent on a server, and with `storage={false}`. */
   readonly database?: Database
+  /** Aborts when the user has gone, even after the session has closed. Save nothing from then on. */
+  readonly signedOut?: AbortSignal
   /** True from `clearDrafts` until the user acts. Meanwhile, only read: save nothing, and take up no run. */
   readonly isDormant?: () => boolean
   /** Calls back whenever new records are about to be shown, until the connection closes. */

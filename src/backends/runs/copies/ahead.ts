@@ -5,6 +5,7 @@ import { localRecord } from '../../../core/timeline/local.ts'
 import { asFields } from '../../../util/fields.ts'
 import type { Engine } from '../protocol.ts'
 import type { Journal } from './journal.ts'
+import type { JournalReader } from './journalReader.ts'
 import type { Mirror } from './mirror.ts'
 import type { SaveQueue } from './saveQueue.ts'
 
@@ -34,6 +35,7 @@ interface Ahead extends WriteAhead {
 
 interface Parts {
   readonly journal: Journal
+  readonly reader: JournalReader
   readonly mirror: Mirror
   readonly saves: SaveQueue
   readonly isWriting: () => boolean
@@ -72,11 +74,14 @@ export function createAhead({ link: { signal }, options }: Engine, parts: Parts)
       await parts.push()
     }
     // With no `load`, nobody could see the claim, so nothing need wait for it.
-    const isSaved = options.load && options.save ? await saves.run(claim) : true
+    const hasStore = options.load !== undefined && options.save !== undefined
+    const isSaved = hasStore ? await saves.run(claim) : true
     if (!isSaved || !isFirst || signal.aborted) return false
     claimed = records
     await journalAhead(records)
-    return true
+    if (hasStore || !journal.isFailing()) return true
+    // A journal that has the pause and refuses the answer would offer the buttons again after a reload.
+    return !(await parts.reader.endsInPause())
   }
 
   return {

@@ -1,5 +1,4 @@
 // The app's `load` and `save`, with what this page knows of the copy behind them.
-import { SIGNED_OUT } from '../../../core/session/lifetime.ts'
 import { toTurnlineError, TurnlineError } from '../../../net/errors.ts'
 import { withDeadline } from '../../../net/retry.ts'
 import { equal } from '../../../util/data.ts'
@@ -10,11 +9,12 @@ import { readStored, type Stored } from './loading.ts'
 
 /**
  * What `load` has said of the session.
- * - `new`: it was opened here, and `load` may fail in any way until it has first worked.
- * - `absent`: a 404, while a first message was waiting. Only that error is excused.
+ * - `new`: this page opened it, and `load` may fail in any way until it has first worked or a save has landed.
+ * - `absent`: an earlier page opened it, or a 404 came while a first message was waiting. Only that error is excused.
+ * - `saved`: a save has landed. A 404 is excused for a while, since reads may lag, and then means deletion.
  * - `found`: it had something, so if that goes, the session has been deleted.
  */
-export type Standing = 'new' | 'absent' | 'unknown' | 'found'
+export type Standing = 'new' | 'absent' | 'unknown' | 'saved' | 'found'
 
 export interface AppStore {
   /**
@@ -27,8 +27,10 @@ export interface AppStore {
   /** Makes the next copy that is read count as news. */
   readonly forgetCopy: () => void
   readonly standing: () => Standing
-  /** Takes what an earlier page knew. */
-  readonly restoreStanding: (standing: Standing) => void
+  /** Takes what an earlier page knew at a given time. */
+  readonly restoreStanding: (standing: Standing, at: number) => void
+  /** Other tabs and devices may write to the session from now on, though it was opened here. */
+  readonly expectOthers: () => void
   /** Whether the store was last seen to have messages and no records. */
   readonly keepsOnlyMessages: () => boolean
 }
@@ -37,6 +39,10 @@ export interface AppStore {
 export const EMPTIED = 'session_emptied'
 /** How long the app's `load` or `save` may take. */
 const DEADLINE_MS = 30_000
+/** How long after the first save `load` may still answer 404. */
+const LAG_MS = 60_000
+/** A session that has just been opened is not loaded before its first message, since nobody else knows its id yet. */
+const UNSHARED_MS = 10_000
 
 export function createAppStore({ link, options }: Engine, isNew: boolean): AppStore {
   let standing: Standing = isNew ? 'new' : 'unknown'
@@ -45,13 +51,14 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
   let keepsOnlyMessages = false
   let writesBegun = 0
   let writesEnded = 0
-  /** A save may still be waiting for a token, and would get the next user's. At any other close, it should go through. */
-  const signedOut = new AbortController()
-  link.signal.addEventListener('abort', () => {
-    if (link.signal.reason === SIGNED_OUT) signedOut.abort()
-  })
+  let firstSavedAt = 0
+  let unsharedUntil = isNew ? Date.now() + UNSHARED_MS : 0
 
-  async function load(wasFound: boolean): Promise<Stored | undefined> {
+  function mayBeAbsent(): boolean {
+    return standing === 'absent' || (standing === 'saved' && Date.now() - firstSavedAt < LAG_MS)
+  }
+
+  async function load(wasStored: boolean): Promise<Stored | undefined> {
     const call = async (signal: AbortSignal) => options.load?.(link.sessionId, signal)
     try {
       return readStored(await withDeadline(DEADLINE_MS, link.signal, call))
@@ -60,17 +67,16 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
       const { turns, pending } = link.timeline()
       // A page that was reloaded before its first message got through no longer knows that the session is new.
       if (status === 404 && standing === 'unknown' && !turns.length && pending.length) standing = 'absent'
-      if (standing === 'new' || (standing === 'absent' && status === 404)) return undefined
-      throw wasFound && (status === 404 || status === 410) ? deleted() : error
+      if (standing === 'new' || (status === 404 && mayBeAbsent())) return undefined
+      throw wasStored && (status === 404 || status === 410) ? deleted() : error
     }
   }
 
   async function read(onNews: (stored: Stored, isLater: boolean) => void): Promise<void> {
-    const hasNothingYet = isNew && writesBegun === 0 && (options.save || !link.timeline().turns.length)
-    if (!options.load || hasNothingYet) return
+    if (!options.load || Date.now() < unsharedUntil) return
     const endedBefore = writesEnded
     const wasFound = standing === 'found'
-    const stored = await load(wasFound)
+    const stored = await load(wasFound || standing === 'saved')
     if (!stored) return
     const isEmpty = !stored.records && !stored.messages?.length
     if (isEmpty && wasFound && standing === 'found' && stored.revision === undefined)
@@ -93,13 +99,19 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
     known = undefined
     if (!conversation.messages.length && standing === 'found') standing = 'unknown'
     writesBegun++
+    unsharedUntil = 0
     try {
-      await withDeadline(DEADLINE_MS, signedOut.signal, async (signal) => {
+      // A save may still be waiting for a token, and would get the next user's. At any other close, it should go through.
+      await withDeadline(DEADLINE_MS, link.signedOut, async (signal) => {
         throwIfRefusal(await options.save?.(conversation, signal))
         if (signal.aborted) onLate()
       })
       known = conversation
       revision = conversation.revision
+      if (standing === 'new' || standing === 'absent') {
+        standing = 'saved'
+        firstSavedAt = Date.now()
+      }
     } catch (error) {
       // A store that has taken one revision and refuses the next is not merely slow to know the session.
       if (revision > 0 && isConflict(error) && conversation.messages.length) standing = 'found'
@@ -116,8 +128,14 @@ export function createAppStore({ link, options }: Engine, isNew: boolean): AppSt
       known = undefined
     },
     standing: () => standing,
-    restoreStanding(earlier) {
-      if (standing === 'unknown') standing = earlier
+    restoreStanding(earlier, at) {
+      if (standing !== 'unknown') return
+      // That page may have saved after it last wrote to the journal, so a `load` that fails is no longer excused.
+      standing = earlier === 'new' ? 'absent' : earlier
+      firstSavedAt = at
+    },
+    expectOthers() {
+      unsharedUntil = 0
     },
     keepsOnlyMessages: () => keepsOnlyMessages,
   }

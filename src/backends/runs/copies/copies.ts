@@ -4,7 +4,7 @@
 //
 // The journal has each record at once, and is dropped when the store has caught up.
 import { findLocks } from '../../../core/session/claims.ts'
-import { isForgotten } from '../../../core/session/lifetime.ts'
+import { isForgotten, LAST_SAVE_MS } from '../../../core/session/lifetime.ts'
 import type { SessionLink } from '../../../core/session/transport.ts'
 import { toTurnlineError } from '../../../net/errors.ts'
 import { sleep } from '../../../net/retry.ts'
@@ -62,8 +62,6 @@ export interface Copies extends WriteAhead, Pick<Mirror, 'wholeLog'> {
   readonly onReplaced: (listener: () => void) => void
 }
 
-/** A session that closes may make one last save. Any later, and another user could have signed in. */
-const LAST_SAVE_MS = 1000
 const ROUTE_SAVE_MS = 2000
 /** How long unsaved records are kept for a session that `load` no longer gives, in case that is only an outage. */
 const KEEP_EMPTIED_MS = 7 * 24 * 3_600_000
@@ -81,7 +79,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   let openUntil = Infinity
 
   const isWriting = () => writing
-  const mayStore = () => Date.now() < openUntil
+  const mayStore = () => Date.now() < openUntil && !link.signedOut?.aborted && !link.isDormant?.()
   const presence = createPresence()
   const { page } = presence
   const store = createAppStore(engine, isNew)
@@ -104,11 +102,11 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     onSummary(summary) {
       // With no lock to say that another tab has gone, its signs of life are all there is to go by.
       if (findLocks() || !database?.isLasting) presence.noteLocalPage(summary.page)
-      store.restoreStanding(summary.standing)
+      store.restoreStanding(summary.standing, summary.updatedAt)
     },
   })
 
-  const ahead = createAhead(engine, { journal, mirror, saves, isWriting, append, push })
+  const ahead = createAhead(engine, { journal, reader, mirror, saves, isWriting, append, push })
   const updateStatus = createStatus(engine, { mirror, journal, saves })
 
   signal.addEventListener('abort', () => {
@@ -243,6 +241,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     if (!options.load && journal.hasRecords() && !signal.aborted) journal.restart()
     const journaled = mayStore() && journal.flush()
     journal.endSegment()
+    if (writing) store.expectOthers()
     writing = false
     mirror.releaseNews()
     const [isSaved] = await Promise.all([saves.run(), journaled])

@@ -9,6 +9,8 @@ import { logIn, readSegment, readSummaries, recordsIn, type Rows, type Summary }
 export interface JournalReader {
   /** Merges every other page's segment into the log, and gives their summaries. Storage that is blocked has none. */
   readonly read: () => Promise<readonly Summary[]>
+  /** Whether a segment of any page ends in a turn that waits for the user. */
+  readonly endsInPause: () => Promise<boolean>
   /** Takes the rows that another tab has just written. */
   readonly follow: (rows: Rows) => void
   /** Whether the log has all that the writer has written so far, and takes its rows as they come. */
@@ -91,10 +93,13 @@ export function createJournalReader(
     for (const rows of meanwhile) follow(rows)
   }
 
+  async function summaries(): Promise<readonly Summary[]> {
+    return (await withDatabase((database) => readSummaries(database, options.url, link.sessionId))) ?? []
+  }
+
   async function read(isSecondLook = false): Promise<Summary[]> {
-    const all = await withDatabase((database) => readSummaries(database, options.url, link.sessionId))
     const taken: Summary[] = []
-    for (const summary of all ?? []) {
+    for (const summary of await summaries()) {
       if (summary.page === parts.page) continue
       const hasAll = () => (rowsTaken.get(summary.segment) ?? 0) >= summary.rowCount
       const segment =
@@ -109,6 +114,8 @@ export function createJournalReader(
 
   return {
     read,
+    endsInPause: async () =>
+      (await summaries()).some(({ status }) => status !== 'idle' && status !== 'running'),
     follow,
     isInStep: () => followed !== undefined,
     loseStep() {

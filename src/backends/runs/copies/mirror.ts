@@ -131,7 +131,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     // Only a `load` can tell whether the files have gone into the right list.
     const areFilesInDoubt = filesIn === 'records' && store.standing() === 'new' && options.load !== undefined
     hasGap = areFilesInDoubt || intakes > intakesBefore
-    presence.read(undefined)
+    presence.forgetLocalSigns()
   }
 
   function conversationOf(ahead: Records): Omit<Conversation, 'revision'> {
@@ -157,7 +157,8 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     const turn = link.timeline().turns.at(-1)
     const isRunning = turn?.outcome === 'running' || ahead.length > 0
     const canBeSeen = options.load !== undefined && !link.signal.aborted
-    return turn && isRunning && isWriting() && canBeSeen ? [presence.signOfLife(turn.id)] : []
+    const own = turn && isRunning && isWriting() && canBeSeen ? [presence.signOfLife(turn.id)] : []
+    return [...presence.signsOfOthers(), ...own]
   }
 
   return {

@@ -2,7 +2,7 @@
 // runs a turn ends each save with a sign of life, and saves every few seconds even when nothing has happened.
 import type { RecordObject } from '../../../core/log/record.ts'
 import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
-import { asCount, asFields } from '../../../util/fields.ts'
+import { asCount, asFields, asText } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
 
 export interface Presence {
@@ -11,6 +11,10 @@ export interface Presence {
   readonly signOfLife: (turnId: string) => RecordObject
   /** Takes note of the records that `load` gave. */
   readonly read: (records: readonly unknown[] | undefined) => void
+  /** The signs of the runs that other devices have in progress. A save must pass them on, or those would look cut off. */
+  readonly signsOfOthers: () => RecordObject[]
+  /** A save has replaced the signs that this browser's pages had left in the store. */
+  readonly forgetLocalSigns: () => void
   /** A page is one of this browser's. The lock says whether it is still there, so its signs count for nothing. */
   readonly noteLocalPage: (page: string) => void
   readonly isRunElsewhere: (turnId: string | undefined) => boolean
@@ -39,6 +43,8 @@ export function createPresence(): Presence {
   const localPages = new Set<unknown>([page])
   /** By turn, since two devices may each be running one. */
   const signs = new Map<unknown, Sign>()
+  /** The signs at the end of the copy that was last read. */
+  let inStore: readonly RecordObject[] = []
 
   /** How long ago another device's last sign for a turn was seen. */
   function silenceOf(turnId: string | undefined): number {
@@ -46,21 +52,35 @@ export function createPresence(): Presence {
     return sign && !localPages.has(sign.page) ? Date.now() - sign.seenAt : Infinity
   }
 
+  function isRunElsewhere(turnId: string | undefined): boolean {
+    return silenceOf(turnId) < SILENCE_MS && !signs.get(turnId)?.isStale
+  }
+
+  function note(sign: RecordObject): void {
+    const at = asCount(sign.at) ?? 0
+    const earlier = signs.get(sign.turnId)
+    const isStale = !earlier && Date.now() - at > STALE_MS
+    if (earlier?.at !== at) signs.set(sign.turnId, { page: sign.page, at, seenAt: Date.now(), isStale })
+  }
+
   return {
     page,
     signOfLife: (turnId) => localRecord('alive', { turnId, page, at: Date.now() }),
-    read(records) {
-      const last = asFields(records?.at(-1))
-      if (localKindOf(last) !== 'alive') return signs.clear()
-      const at = asCount(last.at) ?? 0
-      const earlier = signs.get(last.turnId)
-      const isStale = !earlier && Date.now() - at > STALE_MS
-      if (earlier?.at !== at) signs.set(last.turnId, { page: last.page, at, seenAt: Date.now(), isStale })
+    read(records = []) {
+      const start = records.findLastIndex((record) => localKindOf(asFields(record)) !== 'alive') + 1
+      const given = records.slice(start).map(asFields)
+      if (!given.length) signs.clear()
+      for (const sign of given) note(sign)
+      inStore = given
+    },
+    signsOfOthers: () => inStore.filter(({ turnId }) => isRunElsewhere(asText(turnId))),
+    forgetLocalSigns() {
+      for (const [turnId, sign] of signs) if (localPages.has(sign.page)) signs.delete(turnId)
     },
     noteLocalPage(local) {
       localPages.add(local)
     },
-    isRunElsewhere: (turnId) => silenceOf(turnId) < SILENCE_MS && !signs.get(turnId)?.isStale,
+    isRunElsewhere,
     mayComeBack: (turnId) => silenceOf(turnId) < STALE_MS,
     hasLocalSign: () => [...signs.values()].some((sign) => localPages.has(sign.page)),
   }
