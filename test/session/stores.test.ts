@@ -729,3 +729,32 @@ it('with a scope alone, an approval is acted on where the journal has never had 
   await approve(tab)
   expect([tab.outcomes(), approvals(agent)]).toEqual([['succeeded'], 1])
 })
+
+it('messages: a tab’s rows that come late do not bring back an approval that has been acted on', async () => {
+  const agent = startWorld(wire)
+  const channels: EventTarget[] = []
+  const delayed: unknown[] = []
+  class SlowChannel extends EventTarget {
+    constructor() {
+      super()
+      channels.push(this)
+    }
+    postMessage = (data: unknown) => delayed.push(data)
+    close() {}
+  }
+  vi.stubGlobal('BroadcastChannel', SlowChannel)
+  const db = storeOf(({ messages, revision }) => ({ messages, revision }))
+  const database = memoryDatabase()
+  const first = await agent.open(db, database)
+  agent.events = ask
+  await first.ask('Deploy')
+  const lateRows = delayed.splice(0)
+  agent.events = ran
+  await approve(await agent.open(db))
+  const second = await agent.open(db, database)
+  for (const data of lateRows) channels.at(-1)?.dispatchEvent(new MessageEvent('message', { data }))
+  await pass()
+  expect(second.outcomes()).toEqual(['succeeded'])
+  await approve(second)
+  expect(approvals(agent)).toBe(1)
+})

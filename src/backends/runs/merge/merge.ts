@@ -38,7 +38,7 @@ export interface Merged {
 export function mergeLogs(protocol: Protocol, ours: Records, theirs: Records, shown: Shown): Merged {
   const ourLog = withMarksOf(protocol, ours, theirs)
   const theirLog = withMarksOf(protocol, theirs, ours)
-  if (!haveOneOrigin(protocol, ourLog, theirLog)) return mergeByMessages(protocol, ours, theirs, shown)
+  if (!haveOneOrigin(protocol, ourLog, theirLog)) return mergeByMessages(protocol, ours, theirs)
   const [our, their] = keepApartWhatDiverged(protocol, ourLog, theirLog)
   const merged = mergeTurns(protocol, our, their, shown)
   return {
@@ -68,11 +68,10 @@ function promptIdsOf(protocol: Protocol, records: Records): unknown[] {
   return messages.filter(({ role }) => role === 'user').map(({ id }) => id)
 }
 
-function mergeByMessages(protocol: Protocol, ours: Records, theirs: Records, shown: Shown): Merged {
-  if (shown === 'theirs') return { log: theirs, isNewToUs: true, isNewToThem: false, endsAsTheirs: true }
+function mergeByMessages(protocol: Protocol, ours: Records, theirs: Records): Merged {
   const messages = protocol.messagesOf(shownRecords(ours, protocol.dialect))
   const { log, isNewToUs: isNewToThem } = addMessages(protocol, theirs, { messages })
-  return { log, isNewToUs: true, isNewToThem }
+  return { log, isNewToUs: true, isNewToThem, endsAsTheirs: !isNewToThem }
 }
 
 /** A turn that went on with one run here and another there becomes two versions. Any page gives them the same ids. */
