@@ -758,3 +758,21 @@ it('messages: a tab’s rows that come late do not bring back an approval that h
   await approve(second)
   expect(approvals(agent)).toBe(1)
 })
+
+it.each(['nothing', 'a turn of its own'])(
+  'messages: a turn that only the journal has is kept, though another device has saved %s since',
+  async (added) => {
+    const agent = startWorld(wire)
+    const db = storeOf(({ messages, revision }) => ({ messages, revision }))
+    await (await agent.open(db)).ask('One')
+    const database = memoryDatabase()
+    const killed = await agent.open({ ...db, save: () => new Promise(() => {}) }, database)
+    await killed.ask('Two')
+    killed.signOut()
+    if (added !== 'nothing') await (await agent.open(db)).ask('Three')
+    const reopened = await agent.open(db, database)
+    await pass(2000)
+    expect(JSON.stringify(reopened.records())).toContain('"Two"')
+    expect(JSON.stringify(db.row?.messages) + database.dump()).toContain('Two')
+  },
+)

@@ -83,7 +83,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const presence = createPresence()
   const { page } = presence
   const store = createAppStore(engine, isNew)
-  const mirror = createMirror(engine, { store, presence, isWriting, replaceLog: takeMerged })
+  const mirror = createMirror(engine, { store, presence, isWriting, replaceLog: takeStored })
   const saves = createSaveQueue(engine, { save: loadAndSave, onChange: tidyUp })
   const tabs = joinTabs(database, options.url, sessionId, onMessage)
   const journal = database
@@ -122,6 +122,12 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     reader.loseStep()
     replaceLog(link, log)
     replaced.emit()
+  }
+
+  /** Stored messages can take the place of turns. If the journal still has those, they were never saved, and must come back. */
+  function takeStored(log: Records): void {
+    reader.forgetRows()
+    takeMerged(log)
   }
 
   function onMessage(message: TabMessage): void {

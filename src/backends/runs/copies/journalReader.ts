@@ -17,6 +17,8 @@ export interface JournalReader {
   readonly isInStep: () => boolean
   /** The log has changed in another way, so the writer's next row may not fit on its end. */
   readonly loseStep: () => void
+  /** Makes the next `read` merge every segment again. */
+  readonly forgetRows: () => void
 }
 
 interface ReaderOptions {
@@ -118,6 +120,7 @@ export function createJournalReader(
       (await summaries()).some(({ status }) => status !== 'idle' && status !== 'running'),
     follow,
     isInStep: () => followed !== undefined,
+    forgetRows: () => rowsTaken.clear(),
     loseStep() {
       followed = undefined
     },
