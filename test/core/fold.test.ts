@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { aex } from 'turnline/aex'
 import { buildTimeline, createFold, createReplay, type Dialect, localRecord } from 'turnline/core'
 import { nah } from 'turnline/nah'

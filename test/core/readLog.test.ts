@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { createLogReader, readLog } from 'turnline/core'
 import { describe, expect, it } from 'vitest'
 import { called, envelopes, parked, said } from '../support/records.ts'

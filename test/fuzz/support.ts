@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 
 /** `FUZZ=100` runs a hundred times the cases, and `FUZZ_SEED` picks others. */
 const scale = Number(process.env.FUZZ ?? 1)

@@ -1,5 +1,5 @@
 // Copies of a session that went separate ways, on devices that share nothing but the app's store.
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { renamingWire, startAgent, type Wire, WIRES } from '../versions/support.ts'
 

@@ -101,7 +101,7 @@ it('erased edit: stays erased after a reload with `load` alone', async () => {
 
 it('erased edit: stays erased when the route keeps `messages` and `save` keeps `records`', async () => {
   const agent = startWorld(wire)
-  const row: { messages: Message[]; records?: unknown[] } = { messages: [] }
+  const row: { messages: Message[]; records?: readonly unknown[] } = { messages: [] }
   const options = { load: () => copy(row), save: (c: Conversation) => void (row.records = copy(c.records)) }
   const a = await agent.open(options)
   await a.ask('Q')

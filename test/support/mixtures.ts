@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 
 const FILLER = 'Plain words that go on for long enough to be worth setting aside once they are finished'
 const GFM = [

@@ -1,5 +1,5 @@
 // Random sessions, compared after each step with a plain tree that knows nothing of logs.
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { buildTimeline, createReplay } from 'turnline/core'
 import { expect, it, vi } from 'vitest'
 import { type Behaviour, renamingWire, startAgent, type Wire, WIRES } from './support.ts'

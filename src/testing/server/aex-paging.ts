@@ -1,7 +1,7 @@
 import { ApiError } from './http.ts'
 
 interface Paging<T> {
-  readonly query: Readonly<Record<string, string>>
+  readonly query: Readonly<Record<string, string | undefined>>
   /** Rises through the list, so that a cursor keeps its place while the list grows. */
   readonly position: (item: T) => number
   readonly pageSize: number

@@ -49,7 +49,7 @@ async function requirePeers(): Promise<void> {
   } catch (cause) {
     throw new Error(
       'startLocalServer() needs three packages that turnline does not install. Add them with:\n' +
-        '  npm install --save-dev hono@4 @hono/node-server@2 ws@8',
+        '  npm install --save-dev hono@5 @hono/node-server@2 ws@8',
       { cause },
     )
   }
