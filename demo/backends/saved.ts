@@ -3,11 +3,14 @@ import { type Context, Hono } from 'hono'
 import { getCookie } from 'hono/cookie'
 import type { SessionSummary } from 'turnline/core'
 
+interface Saved {
+  summary: SessionSummary
+  records: unknown[]
+  revision: number
+}
+
 export function savedRoute() {
-  const shelves = new Map<
-    string,
-    Map<string, { summary: SessionSummary; records: unknown[]; revision: number }>
-  >()
+  const shelves = new Map<string, Map<string, Saved>>()
   function shelf(c: Context) {
     const key = `${getCookie(c, 'visitor')} ${c.req.param('backend')}`
     if (!shelves.has(key)) shelves.set(key, new Map())
@@ -24,7 +27,7 @@ export function savedRoute() {
         : c.json({ code: 'not_found', message: 'This chat is not yours, or the demo has restarted.' }, 404)
     })
     .put('/:backend/:id', async (c) => {
-      const saved = await c.req.json()
+      const saved = await c.req.json<Saved>()
       const next = (shelf(c).get(c.req.param('id'))?.revision ?? 0) + 1
       if (saved.revision !== next) return c.json({ code: 'conflict', message: 'It has changed.' }, 409)
       shelf(c).set(c.req.param('id'), saved)

@@ -131,7 +131,7 @@ describe('no typed word is lost', () => {
     const send = vi.fn(refuse)
     const view = chat(undefined, { methods: { send } })
     await view.type('plan A{Enter}also B')
-    await expect.element(page.getByRole('alert')).toHaveTextContent('Not sent Not today')
+    await expect.element(page.getByRole('alert')).toMatchTextContent('Not sent Not today')
     await button('Retry').click()
     await expect
       .poll(() => [send.mock.calls.length, view.chips(), view.box().value])

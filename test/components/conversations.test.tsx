@@ -96,7 +96,7 @@ describe('attachments', () => {
     ])
     await expect
       .element(page.getByRole('alert'))
-      .toHaveTextContent(/run\.sh is not a kind.*big\.png is over the limit of 1.*1 files at most/)
+      .toMatchTextContent(/run\.sh is not a kind.*big\.png is over the limit of 1.*1 files at most/)
     await expect.poll(() => view.texts('.tl-file-name')).toEqual(['fits.png'])
   })
 
@@ -115,7 +115,7 @@ describe('attachments', () => {
     expect(view.attached()).toEqual([])
     view.open('a')
     await view.send('Look')
-    await expect.element(page.getByRole('alert')).toHaveTextContent('Not now')
+    await expect.element(page.getByRole('alert')).toMatchTextContent('Not now')
     await button('Edit').click()
     expect([view.attached(), view.find('textarea').textContent]).toEqual([['a.png'], 'Look'])
   })

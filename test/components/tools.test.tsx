@@ -202,7 +202,7 @@ describe('approvals', () => {
     const view = chat(held, { methods: { respond } })
     await view.finish()
     await button('Deny').click()
-    await expect.element(page.getByRole('status')).toHaveTextContent('Try later')
+    await expect.element(page.getByRole('status')).toMatchTextContent('Try later')
     await button('Approve').click()
     expect([respond.mock.calls, document.activeElement]).toEqual([
       [[{ approved: false }], [{ approved: true }]],

@@ -94,10 +94,10 @@ describe('the connection', () => {
     const view = chat(scenario(turns(1), disconnect()))
     await view.until('usage')
     view.clock.step()
-    await banner().toHaveTextContent('Reconnecting')
+    await banner().toMatchTextContent('Reconnecting')
     const offline = vi.spyOn(navigator, 'onLine', 'get').mockReturnValue(false)
     dispatchEvent(new Event('offline'))
-    await banner().toHaveTextContent('You are offline')
+    await banner().toMatchTextContent('You are offline')
     offline.mockRestore()
     view.clock.finish()
     await banner().toBeEmptyDOMElement()
@@ -107,11 +107,11 @@ describe('the connection', () => {
   it('gives the reason for a refusal and can try again, and says when a session is missing', async () => {
     const view = chat()
     view.links[0]!.fail(new TurnlineError('forbidden', 'Your trial has ended', { status: 403 }))
-    await banner().toHaveTextContent('Your trial has ended')
+    await banner().toMatchTextContent('Your trial has ended')
     await button('Retry').click()
     await banner().toBeEmptyDOMElement()
     view.links[1]!.fail(new TurnlineError('not_found', 'not_found', { status: 404 }))
-    await banner().toHaveTextContent('This conversation could not be found.New chat')
+    await banner().toMatchTextContent('This conversation could not be found.New chat')
   })
 
   it('stops everything when a session disappears in mid-turn, and sends nothing by itself in the new chat', async () => {
@@ -145,7 +145,7 @@ describe('the connection', () => {
       view.links[0]!.append([localRecord('session', { status })])
       await frames(3)
       await view.type('My words{Enter}')
-      await banner().toHaveTextContent(status)
+      await banner().toMatchTextContent(status)
       expect([view.text().includes('Answer 0'), view.calls]).toEqual([true, []])
       await button('New chat').click()
       expect([view.texts('.tl-row'), view.box().value, onNewChat.mock.calls]).toEqual([[], 'My words', [[]]])
@@ -183,7 +183,7 @@ it('lists sessions by page, titles them, and deletes one only when that is confi
   expect([all.length, onSelect.mock.calls]).toEqual([3, [['b']]])
   await userEvent.keyboard('{Enter}{Shift>}{Tab}{/Shift}{Enter}')
   await expect.poll(() => view.texts('.tl-session-title')).toEqual(['The app’s title', 'Untitled chat'])
-  await banner().toHaveTextContent('This session was deleted.')
+  await banner().toMatchTextContent('This session was deleted.')
 })
 
 it('neither remounts nor renders a finished row for inline objects, and does for a new label', async () => {

@@ -33,7 +33,7 @@ describe('the versions control', () => {
     await button('Previous version').click()
     await button('Previous version').click()
     expect(view.texts('.tl-bubble').slice(1)).toEqual(['Write the release note', 'Give it a title'])
-    await expect.element(page.getByRole('group', { name: 'Version 1 of 3' })).toHaveTextContent('1 / 3')
+    await expect.element(page.getByRole('group', { name: 'Version 1 of 3' })).toMatchTextContent('1 / 3')
   })
 
   it('keeps the focus on an arrow through each switch, and at the end, where it does nothing', async () => {

@@ -106,8 +106,8 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
     .tuple(session, fc.array(fc.tuple(fc.nat(60), local), { maxLength: 8 }))
     .map(([records, extras]) => extras.reduce((all, [at, record]) => all.toSpliced(at, 0, record), records))
 
-  it('gives one timeline however it is batched, and its export gives the same', () => {
-    fc.assert(
+  it('gives one timeline however it is batched, and its export gives the same', async () => {
+    await fc.assert(
       fc.property(fc.oneof(withLocal, withLocal.chain(shuffled)), cuts, (records, cuts) => {
         const fold = inBatches(records, cuts, dialect)
         expect(fold.timeline()).toEqual(buildTimeline(records, dialect))
@@ -117,14 +117,14 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
     )
   })
 
-  it('gives one timeline however its records are doubled and reordered', () => {
+  it('gives one timeline however its records are doubled and reordered', async () => {
     const scrambled = session.chain((records) =>
       fc.tuple(
         fc.constant(records),
         fc.subarray(records).chain((again) => shuffled([...records, ...again])),
       ),
     )
-    fc.assert(
+    await fc.assert(
       fc.property(scrambled, cuts, ([records, arrival], cuts) => {
         expect(inBatches(arrival, cuts, dialect).timeline()).toEqual(buildTimeline(records, dialect))
       }),
@@ -132,7 +132,7 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
     )
   })
 
-  it('looks after any record as buildTimeline of the records so far does, also once the log has changed', () => {
+  it('looks after any record as buildTimeline of the records so far does, also once the log has changed', async () => {
     // Long enough to cross checkpoints: parts with no sequence, run together.
     const long = fc.array(withLocal, { minLength: 120, maxLength: 140 }).map((parts) =>
       inBatches(
@@ -150,7 +150,7 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
         dialect,
       ).records(),
     )
-    fc.assert(
+    await fc.assert(
       fc.property(long, fc.array(fc.nat(), { minLength: 8, maxLength: 8 }), (records, positions) => {
         const replay = createReplay(dialect)
         expect(records.length).toBeGreaterThan(2000)
@@ -172,8 +172,8 @@ describe.each(sessions)('any session of $name', (dialect, session) => {
     )
   })
 
-  it('has unique ids, items in the order of their turns, and nothing spinning outside a running turn', () => {
-    fc.assert(
+  it('has unique ids, items in the order of their turns, and nothing spinning outside a running turn', async () => {
+    await fc.assert(
       fc.property(withLocal, (records) => {
         const { items, turns } = buildTimeline(records, dialect)
         const running = turns.at(-1)?.outcome === 'running' ? turns.at(-1)?.id : undefined

@@ -95,7 +95,7 @@ it('says what a log must be when a file has no records, as one saved as UTF-16 h
   })
 })
 
-it('reads any damaged text the same whole and in pieces', () => {
+it('reads any damaged text the same whole and in pieces', async () => {
   const piece = fc.constantFrom(
     a!,
     pretty[2]!,
@@ -112,7 +112,7 @@ it('reads any damaged text the same whole and in pieces', () => {
     'x',
     ' ',
   )
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 14 }), (pieces) => {
       const reader = createLogReader()
       for (const text of pieces) reader.push(text)

@@ -36,9 +36,9 @@ function mutated(session: object[]) {
 it.for(BACKENDS)(
   '$dialect.name: any records give a timeline that saves and renders',
   { timeout },
-  (backend) => {
+  async (backend) => {
     const { dialect, session, toMessages } = backend
-    fc.assert(
+    await fc.assert(
       fc.property(mutated(session({ old_text: 'a', new_text: 'b' })), (json) => {
         const records: unknown[] = JSON.parse(json)
         const timeline = buildTimeline(records, dialect)
@@ -77,7 +77,7 @@ it.for(BACKENDS)(
   },
 )
 
-it('no JSON Patch reaches a prototype', { timeout }, () => {
+it('no JSON Patch reaches a prototype', { timeout }, async () => {
   const path = fc
     .array(fc.constantFrom(...NAMES, 'a', 'b', '0', '-', '', '~1', '99999999999', 'polluted'), {
       maxLength: 3,
@@ -85,7 +85,7 @@ it('no JSON Patch reaches a prototype', { timeout }, () => {
     .map((keys) => keys.map((key) => `/${key}`).join(''))
   const op = fc.constantFrom('add', 'add', 'remove', 'replace', 'move', 'copy', 'test', 'constructor')
   const patch = fc.array(fc.record({ op, path, from: path, value: oddValue }), { minLength: 1, maxLength: 2 })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(patch), (patches) => {
       const content = { a: [{}], b: { a: 1 } }
       const records = [

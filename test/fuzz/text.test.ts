@@ -13,33 +13,37 @@ import { NAMES, pollution, runs, timeout } from './support.ts'
 const soup = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces), { maxLength: 40, size: 'max' }).map((all) => all.join(''))
 
-it('reads any text as a log, alike in pieces, and keeps a good record that comes first', { timeout }, () => {
-  const text = soup(
-    ...'{}[]",:\\ \n\n\r\t1\uFEFF\uD800'.split(''),
-    '{"a":1}',
-    '{"events":[',
-    '"events"',
-    'data: ',
-    '[DONE]',
-    '{\n  "a": [\n',
-    '{"__proto__":{"polluted":1}}',
-    'null',
-  )
-  fc.assert(
-    fc.property(text, chunkSizes, (junk, sizes) => {
-      const log = `{"first":1}\n${junk}`
-      const whole = readLog(log)
-      const reader = createLogReader()
-      for (const piece of chunk(log, sizes)) reader.push(piece)
-      expect(reader.end().records).toEqual(whole.records)
-      expect(whole.records[0]).toEqual({ first: 1 })
-    }),
-    runs(500),
-  )
-  expect(pollution()).toEqual([])
-})
+it(
+  'reads any text as a log, alike in pieces, and keeps a good record that comes first',
+  { timeout },
+  async () => {
+    const text = soup(
+      ...'{}[]",:\\ \n\n\r\t1\uFEFF\uD800'.split(''),
+      '{"a":1}',
+      '{"events":[',
+      '"events"',
+      'data: ',
+      '[DONE]',
+      '{\n  "a": [\n',
+      '{"__proto__":{"polluted":1}}',
+      'null',
+    )
+    await fc.assert(
+      fc.property(text, chunkSizes, (junk, sizes) => {
+        const log = `{"first":1}\n${junk}`
+        const whole = readLog(log)
+        const reader = createLogReader()
+        for (const piece of chunk(log, sizes)) reader.push(piece)
+        expect(reader.end().records).toEqual(whole.records)
+        expect(whole.records[0]).toEqual({ first: 1 })
+      }),
+      runs(500),
+    )
+    expect(pollution()).toEqual([])
+  },
+)
 
-it('streams any text as Markdown, and ends as one pass does', { timeout }, () => {
+it('streams any text as Markdown, and ends as one pass does', { timeout }, async () => {
   const text = soup(
     ...'*_~`[]()<>|\\&!#-:\t\r\0\uFDD0\uD83D'.split(''),
     ...'\n,\n,\n\n, ,    ,**,~~,```,> ,- ,1. ,- [ ] ,|-|\n,](,]: ,[^,<div>,www.a.b,\uFDD00\uFDD1'.split(','),
@@ -48,7 +52,7 @@ it('streams any text as Markdown, and ends as one pass does', { timeout }, () =>
     'Plain words that go on for long enough to be set aside. '.repeat(4),
   )
   const pipeline = createPipeline({ idPrefix: '', footnotes: '', backToReference: '' })
-  fc.assert(
+  await fc.assert(
     fc.property(text, chunkSizes, (text, sizes) => {
       const [read, render] = [createDocument(pipeline), createRenderer({})]
       let shown = ''

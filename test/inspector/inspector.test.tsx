@@ -79,7 +79,7 @@ describe('events', () => {
     await page.getByLabelText('Logs').click()
     expect([...totals, view.total(), view.rows()[0]?.[4]]).toEqual([301, 600, 0, 0, 300, 'Booted 1'])
     await filter.fill('run_eror')
-    await expect.element(page.getByRole('alert')).toHaveTextContent('Did you mean RUN_ERROR?')
+    await expect.element(page.getByRole('alert')).toMatchTextContent('Did you mean RUN_ERROR?')
   })
 
   it('filters by turn and tool, and shows the selected record’s JSON', async () => {
@@ -298,7 +298,7 @@ describe('files', () => {
   ])('refuses %j with its reason', async (content, reason) => {
     const megabyte = new Blob([new Uint8Array(1e6)])
     inspect({}).drop(new File(content ? [content] : Array(251).fill(megabyte), 'file'))
-    await expect.element(page.getByRole('alert')).toHaveTextContent(reason)
+    await expect.element(page.getByRole('alert')).toMatchTextContent(reason)
   })
 
   it('exports a log that opens to an equal timeline, the filtered records, and Markdown', async () => {

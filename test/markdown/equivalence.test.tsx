@@ -93,9 +93,9 @@ function compare({
   }
 }
 
-it('streams every CommonMark example to what one pass gives', { timeout: 90_000 }, () => {
+it('streams every CommonMark example to what one pass gives', { timeout: 90_000 }, async () => {
   const check = compare()
-  const sizes = fc.sample(fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 3 }), {
+  const sizes = await fc.sample(fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 3 }), {
     seed: 1,
     numRuns: examples.length,
   })
@@ -103,9 +103,9 @@ it('streams every CommonMark example to what one pass gives', { timeout: 90_000 
   expect(examples.length).toBeGreaterThan(650)
 })
 
-it('does so for mixtures of them, nested in lists and quotes', { timeout: 90_000 }, () => {
+it('does so for mixtures of them, nested in lists and quotes', { timeout: 90_000 }, async () => {
   const check = compare()
-  fc.assert(
+  await fc.assert(
     fc.property(mixtures(examples), chunkSizes, (text, sizes) => check(chunk(text, sizes))),
     { seed: 2, numRuns: 60, endOnFailure: true },
   )

@@ -89,7 +89,7 @@ describe.each([...WIRES, renamingWire])('on $name', (wire) => {
       action: fc.constantFrom('ask', 'ask', 'ask', 'edit', 'switch', 'erase', 'cut off'),
       turn: fc.nat(5),
     })
-    const plans = fc.sample(fc.array(step, { minLength: 14, maxLength: 14 }), { seed: 13, numRuns: 6 })
+    const plans = await fc.sample(fc.array(step, { minLength: 14, maxLength: 14 }), { seed: 13, numRuns: 6 })
     await Promise.all(plans.map((plan) => play(wire, plan)))
   })
 })

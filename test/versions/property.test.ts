@@ -157,7 +157,7 @@ it.each([...WIRES, renamingWire])(
   'keeps every version reachable, and each request to its own path, on $name',
   async (wire) => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.constantFrom(0, 0, 3),
         fc.array(step, { minLength: 8, maxLength: 20 }),
         (loaded, steps) => play(wire, loaded, steps),
