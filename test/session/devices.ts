@@ -30,7 +30,6 @@ export function memoryDatabase(): Database & { dump: () => string } {
 /** An agent on fake time. The nth request gets "answer n.". */
 export function startWorld(wire: Wire) {
   vi.useFakeTimers()
-  vi.stubGlobal('navigator', {})
   onTestFinished(() => void (vi.useRealTimers(), vi.unstubAllGlobals()))
   const agent = {
     next: 'answer' as 'answer' | 'partial' | 'hang' | 'fail' | 'cut',

@@ -296,13 +296,20 @@ describe('saving', () => {
 
   it('goes on where the page is refused Web Locks', async () => {
     const request = vi.fn(() => Promise.reject(new DOMException('No.', 'SecurityError')))
-    vi.stubGlobal('window', globalThis)
+    vi.stubGlobal('window', {})
     vi.stubGlobal('navigator', { locks: { request } })
     onTestFinished(() => void vi.unstubAllGlobals())
     const { tab, requests } = scripted({}, 'records')
     await (await tab()).say('Go')
     expect(request).toHaveBeenCalled()
     expect(requests).toHaveLength(1)
+  })
+
+  it('takes no Web Lock on a server, where it would make one user wait for another', async () => {
+    const users = [scripted({}, 'records'), scripted({}, 'records')]
+    for (const { tab } of users) await (await tab()).say('Go')
+    expect(users.map(({ requests }) => requests.length)).toEqual([1, 1])
+    expect((await navigator.locks.query()).held).toEqual([])
   })
 
   it('holds a message back while the store cannot be read', async () => {
