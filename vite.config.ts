@@ -38,6 +38,8 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   build: {
     lib: { entry: [...entries, 'src/styles.css'], formats: ['es'] },
+    // Vite's default moves on with its releases.
+    target: ['chrome111', 'edge111', 'firefox114', 'safari16.4', 'ios16.4'],
     cssCodeSplit: true,
     minify: false,
     rolldownOptions: {

@@ -1,6 +1,5 @@
 import { type AexApiOptions, createAex } from 'turnline/aex'
 import { type LocalServerOptions, say } from 'turnline/testing/server'
-import { WebSocket } from 'ws'
 import { quickRetry, serve } from '../support/live.ts'
 
 export const generations = ['park', 'park-renamed', 'run-terminal'] as const
@@ -10,7 +9,6 @@ export async function connect(options: LocalServerOptions = {}, client: Partial<
   const aex = createAex({
     baseUrl: server.url,
     apiKey: server.apiKey,
-    WebSocket,
     retry: quickRetry,
     ...client,
   })

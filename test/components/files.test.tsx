@@ -126,22 +126,15 @@ describe('a file that cannot be sent', () => {
     entry.mockReturnValue({ isDirectory: true } as FileSystemEntry)
     onTestFinished(() => entry.mockRestore())
     composer().drop(new File([], 'Holiday'))
-    await expect.element(page.getByRole('alert')).toHaveTextContent('Holiday is a folder.')
+    await expect.element(page.getByRole('alert')).toMatchTextContent('Holiday is a folder.')
   })
 })
 
-function deferred() {
-  let resolve!: (value: string) => void
-  let reject!: (error: Error) => void
-  const promise = new Promise<string>((...settle) => ([resolve, reject] = settle))
-  return { promise, resolve, reject }
-}
-
 /** A chat whose uploads end when the test says so. */
 function uploading(first: { sessionId?: string } = { sessionId: 'a' }) {
-  const uploads: (ReturnType<typeof deferred> & { signal: AbortSignal })[] = []
+  const uploads: (PromiseWithResolvers<string> & { signal: AbortSignal })[] = []
   const bodies: { messages: { content: unknown }[] }[] = []
-  const opening = deferred()
+  const opening = Promise.withResolvers<string>()
   const direct = agUiTransport({
     url: '/agent',
     async fetch(_, init) {
@@ -150,7 +143,7 @@ function uploading(first: { sessionId?: string } = { sessionId: 'a' }) {
     },
     attachments: {
       upload(_, { signal }) {
-        const upload = { ...deferred(), signal }
+        const upload = { ...Promise.withResolvers<string>(), signal }
         uploads.push(upload)
         return upload.promise
       },

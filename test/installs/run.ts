@@ -79,7 +79,8 @@ function installWhatTheErrorAsksFor(folder: string): void {
 }
 
 async function tryApp(folder: string, app: App, source: string): Promise<void> {
-  const files = { 'package.json': '{ "private": true, "type": "module" }', ...scripts, ...app.files }
+  const manifest = { private: true, type: 'module', engines: { node: '>=26' } }
+  const files = { 'package.json': JSON.stringify(manifest), ...scripts, ...app.files }
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), text)

@@ -2,7 +2,6 @@ import { createAex } from 'turnline/aex'
 import { type AexHandlerOptions, createAexHandler } from 'turnline/server'
 import { file, type LocalServerOptions, say } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
-import { WebSocket } from 'ws'
 import { collect, generations } from '../aex-client/support.ts'
 import { serve } from '../support/live.ts'
 
@@ -40,7 +39,7 @@ async function mount(overrides: Partial<AexHandlerOptions> = {}, options: LocalS
     return response
   }
   const as = (cookie: string) =>
-    createAex({ baseUrl: `${APP}/agent`, headers: { cookie }, fetch, WebSocket, retry: { attempts: 1 } })
+    createAex({ baseUrl: `${APP}/agent`, headers: { cookie }, fetch, retry: { attempts: 1 } })
   const raw = (path: string, init: RequestInit = {}) =>
     fetch(`${APP}/agent/api/${path}`, { ...init, headers: { cookie: 'first', ...(init.headers as object) } })
   const session = (customer = 'first', idempotencyKey?: string) =>

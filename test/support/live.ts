@@ -2,7 +2,6 @@ import { aexTransport, type AexTransportOptions, createApi } from 'turnline/aex'
 import { createSessionStore, type Transport } from 'turnline/core'
 import { type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
 import { onTestFinished } from 'vitest'
-import { WebSocket } from 'ws'
 import { openBody } from './openBody.ts'
 import { chips, lines, outcomes } from './records.ts'
 
@@ -34,7 +33,7 @@ export function openTab(transport: Transport, sessionId: string) {
 export async function serveAex(options: LocalServerOptions = {}, client: Partial<AexTransportOptions> = {}) {
   const server = await serve(options)
   const body = openBody(options.generation)
-  const settings = { baseUrl: server.url, apiKey: server.apiKey, WebSocket, retry: quickRetry, ...client }
+  const settings = { baseUrl: server.url, apiKey: server.apiKey, retry: quickRetry, ...client }
   const transport = aexTransport({ openBody: body, settleIntervalMs: 10, pollIntervalMs: 10, ...settings })
   const api = createApi(settings)
   const { id } = await api.open(body)

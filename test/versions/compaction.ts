@@ -28,18 +28,10 @@ export function randomBelow(seed: number): (limit: number) => number {
   }
 }
 
-function deferred<Value>() {
-  let resolve = (_value: Value) => {}
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle
-  })
-  return { promise, resolve }
-}
-
 /** Sends a message after these records. Gives the request, and what was saved of them. */
 export async function sendAfter(wire: Wire, records: readonly unknown[], replaces?: string) {
-  const saved = deferred<Conversation>()
-  const request = deferred<Fields>()
+  const saved = Promise.withResolvers<Conversation>()
+  const request = Promise.withResolvers<Fields>()
   const isNext = (record: unknown) => (record as Fields).text === 'Next'
   const transport = wire.transport({
     url: 'http://127.0.0.1/unused',

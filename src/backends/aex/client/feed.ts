@@ -44,7 +44,7 @@ export async function* followEvents(
   const cursor = createCursor(from)
   const readList = createEventListReader(api, sessionId, options)
   let state: FeedState | undefined
-  let polling = !(api.options.WebSocket ?? globalThis.WebSocket)
+  let polling = false
   let failedReads = 0
 
   function report(next: FeedState): void {
@@ -147,7 +147,6 @@ export async function* followEvents(
     while (!history) history = await tryRead(() => readList(cursor.next))
     yield history
   }
-  if (polling) yield* pollUntil(Infinity)
 
   let failures = 0
   while (true) {

@@ -15,7 +15,7 @@ export interface WebSocketLike {
 }
 
 export interface SocketOptions {
-  /** Default: the global one, which Node has from version 22. */
+  /** Default: the global one. */
   readonly WebSocket?: new (url: string) => WebSocketLike
   /** Give up on a socket that has not opened by then. Default 10,000. */
   readonly openTimeoutMs?: number
