@@ -8,13 +8,23 @@ import { collect, connect } from './support.ts'
 
 const record = { id: 's', status: 'idle' }
 
-/** A client whose every request is answered in the process. */
+function BlockedSocket(): never {
+  throw new Error('Blocked')
+}
+
+/** A client whose every request is answered in the process. It gets a ticket but no socket, and so it polls. */
 function answering(answer: (path: string) => Response) {
   const paths: string[] = []
   const aex = createAex({
     baseUrl: '',
     retry: quickRetry,
-    fetch: async (url) => (paths.push(url as string), answer(url as string)),
+    WebSocket: BlockedSocket as never,
+    async fetch(url) {
+      const path = url as string
+      if (path.endsWith('/ticket')) return Response.json({ wsUrl: 'ws://127.0.0.1/s', ticket: 'ticket' })
+      paths.push(path)
+      return answer(path)
+    },
   })
   return { aex, session: aex.session('s'), paths }
 }
