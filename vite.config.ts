@@ -19,15 +19,18 @@ const entries = Object.values<{ default?: string }>(exports).flatMap(
   (entry) => entry.default?.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts') ?? [],
 )
 
-const inChromium = () => ({
-  enabled: true,
-  headless: true,
+const inChromium = (commands = {}) => ({
   // One page at a time, since the tests rely on having the focus and the keyboard.
   fileParallelism: false,
-  screenshotFailures: false,
-  viewport: { width: 900, height: 700 },
-  provider: playwright({ launchOptions }),
-  instances: [{ browser: 'chromium' as const }],
+  browser: {
+    enabled: true,
+    headless: true,
+    screenshotFailures: false,
+    viewport: { width: 900, height: 700 },
+    provider: playwright({ launchOptions }),
+    instances: [{ browser: 'chromium' as const }],
+    commands,
+  },
 })
 
 /** It builds the whole Storybook, so it has a command of its own. */
@@ -56,7 +59,7 @@ export default defineConfig({
         extends: true,
         plugins: [storybookTest()],
         // Stories share one page, as they do in Storybook, so the kit loads once.
-        test: { ...FIRST_PHASE, name: 'stories', isolate: false, browser: inChromium() },
+        test: { ...FIRST_PHASE, ...inChromium(), name: 'stories', isolate: false },
       },
       {
         extends: true,
@@ -71,10 +74,10 @@ export default defineConfig({
         extends: true,
         test: {
           ...SECOND_PHASE,
+          ...inChromium({ realAnswers, specExamples, emulateMedia }),
           name: 'browser',
           include: [BROWSER_TESTS],
           setupFiles: ['test/support/noProfiling.ts'],
-          browser: { ...inChromium(), commands: { realAnswers, specExamples, emulateMedia } },
         },
       },
       { extends: true, test: { name: 'site', include: [SITE], sequence: { groupOrder: 2 } } },
