@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { beforeAll, expect, it } from 'vitest'
 
@@ -18,6 +18,26 @@ it('builds all that the exports map points to, and each entry loads in plain Nod
     .map((name) => `console.log(Object.keys(await import('turnline${name.slice(1)}')).length > 0)`)
     .join('\n')
   expect(run('node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(11))
+})
+
+it('keeps nothing in the Web Storage that Node has, and prints no warning', () => {
+  const script = `
+    import { createElement } from 'react'
+    import { renderToString } from 'react-dom/server'
+    import { Chat, TurnlineProvider } from 'turnline'
+    import { createSessions } from 'turnline/core'
+    import { play, scenarios } from 'turnline/testing'
+    const { transport } = play(scenarios.approvalGiven)
+    for (const scope of [undefined, 'ada']) {
+      const sessions = createSessions(transport, { scope })
+      sessions.get('s').setDraft('Private')
+      sessions.close()
+      const page = createElement(TurnlineProvider, { transport, scope }, createElement(Chat, { sessionId: 's' }))
+      const html = renderToString(page)
+      console.log(html.includes('<textarea'), html.includes('Private'), sessionStorage.length)
+    }`
+  const { stdout, stderr } = spawnSync('node', ['--input-type=module', '-e', script], { encoding: 'utf8' })
+  expect([stdout, stderr]).toEqual(['true false 0\n'.repeat(2), ''])
 })
 
 it('marks what uses React for the client, and nothing of core', () => {

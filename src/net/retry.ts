@@ -77,7 +77,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
         signal?.removeEventListener('abort', abort)
         resolve()
       },
-      Math.min(ms, LONGEST_TIMER_MS),
+      Math.max(0, Math.min(ms, LONGEST_TIMER_MS)),
     )
     signal?.addEventListener('abort', abort, { once: true })
   })

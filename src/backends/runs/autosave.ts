@@ -32,7 +32,7 @@ export function createAutosave(link: SessionLink, copies: Copies): Autosave {
   function saveAfter(pauseMs: number): void {
     const earliest = lastSaveAt + Math.max(pauseMs, copies.saveCostMs() / MAX_SHARE)
     clearTimeout(timer)
-    timer = setTimeout(save, earliest - Date.now())
+    timer = setTimeout(save, Math.max(0, earliest - Date.now()))
   }
 
   function save(): void {
