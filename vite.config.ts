@@ -5,14 +5,7 @@ import { playwright } from '@vitest/browser-playwright'
 import { defaultExclude, defineConfig } from 'vitest/config'
 import { emulateMedia, launchOptions } from './test/support/chromium.ts'
 import { realAnswers, specExamples } from './test/support/data.ts'
-import {
-  BROWSER_TESTS,
-  FIRST_PHASE,
-  NODE_TESTS,
-  SECOND_PHASE,
-  TIMEOUTS,
-  UNIT_TESTS,
-} from './test/support/tiers.ts'
+import { BROWSER_TESTS, NODE_TESTS, PHASES, TIMEOUTS, UNIT_TESTS } from './test/support/tiers.ts'
 
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'))
 const entries = Object.values<{ default?: string }>(exports).flatMap(
@@ -20,11 +13,12 @@ const entries = Object.values<{ default?: string }>(exports).flatMap(
 )
 
 const inChromium = (commands = {}) => ({
-  // One page at a time, since the tests rely on having the focus and the keyboard.
-  fileParallelism: false,
+  ...PHASES.chromium,
   browser: {
     enabled: true,
     headless: true,
+    // The tests find elements by a part of their text, and check that no such element is left.
+    locators: { exact: false },
     screenshotFailures: false,
     viewport: { width: 900, height: 700 },
     provider: playwright({ launchOptions }),
@@ -59,12 +53,12 @@ export default defineConfig({
         extends: true,
         plugins: [storybookTest()],
         // Stories share one page, as they do in Storybook, so the kit loads once.
-        test: { ...FIRST_PHASE, ...inChromium(), name: 'stories', isolate: false },
+        test: { ...inChromium(), name: 'stories', isolate: false },
       },
       {
         extends: true,
         test: {
-          ...SECOND_PHASE,
+          ...PHASES.node,
           name: 'node',
           include: [NODE_TESTS],
           exclude: [...defaultExclude, UNIT_TESTS, SITE],
@@ -73,14 +67,13 @@ export default defineConfig({
       {
         extends: true,
         test: {
-          ...SECOND_PHASE,
           ...inChromium({ realAnswers, specExamples, emulateMedia }),
           name: 'browser',
           include: [BROWSER_TESTS],
           setupFiles: ['test/support/noProfiling.ts'],
         },
       },
-      { extends: true, test: { name: 'site', include: [SITE], sequence: { groupOrder: 2 } } },
+      { extends: true, test: { ...PHASES.site, name: 'site', include: [SITE] } },
     ],
   },
 })

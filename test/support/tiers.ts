@@ -12,6 +12,11 @@ export const TIMEOUTS = {
   expect: { poll: { timeout: 8000, interval: 15 } },
 }
 
-// Each phase of `npm test` pairs a project in Chromium with one in Node, since one page alone leaves a core idle.
-export const FIRST_PHASE = { sequence: { groupOrder: 0 }, maxWorkers: 3 }
-export const SECOND_PHASE = { sequence: { groupOrder: 1 }, maxWorkers: 2 }
+// Projects run in this order. Vitest runs two together only if they have as many workers, and Chromium's have one.
+export const PHASES = {
+  unit: { sequence: { groupOrder: 1 }, maxWorkers: 3 },
+  node: { sequence: { groupOrder: 2 }, maxWorkers: 2 },
+  // One page at a time, since the tests rely on having the focus and the keyboard.
+  chromium: { sequence: { groupOrder: 3 }, maxWorkers: 1 },
+  site: { sequence: { groupOrder: 4 } },
+}
