@@ -25,12 +25,11 @@ it.concurrent('finds a call that two devices ran when the store ignores the revi
     steps: { goOn: 1, answerEverywhere: 2 },
     storeFaults: [{ loadIsLate: 0.3 }],
   }
-  const results = await runDirectChaos({
-    backend: 'ag-ui',
-    store: 'ignores',
-    plan,
-    sessions: 6,
-    patience: 10,
-  })
-  expect(problemsOf(results)).toContainEqual(expect.stringContaining('call executed twice'))
+  const problems: string[] = []
+  // A seed repeats the plan and not the timing, so it may take some batches until two answers cross.
+  for (let first = 1; first < 48 && !problems.join().includes('call executed twice'); first += 12) {
+    const batch = { first, sessions: 12, patience: 10 }
+    problems.push(...problemsOf(await runDirectChaos({ backend: 'ag-ui', store: 'ignores', plan, ...batch })))
+  }
+  expect(problems).toContainEqual(expect.stringContaining('call executed twice'))
 })
