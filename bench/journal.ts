@@ -3,7 +3,7 @@ import { createWriter } from './answers.ts'
 import { median, printTable, round } from './report.ts'
 import { startSite } from './site.ts'
 
-const ROUNDS = 5
+const ROUNDS = 9
 const write = createWriter(1)
 const workloads = [
   { name: '20 KB at 1,000 tokens/s', text: write.mixed(20_000), rate: 1000, history: 0 },

@@ -57,7 +57,7 @@ export const NO_JOURNAL: Journal = {
 }
 
 /** Text is written in batches, since a write for each frame would cost a good part of the frame. */
-const BATCH_MS = 150
+const BATCH_MS = 250
 /** A browser's database can hang, and records wait for it before they are shown. */
 const DEADLINE_MS = 10_000
 const MAX_TITLE_LENGTH = 200
