@@ -29,6 +29,8 @@ const inChromium = (commands = {}) => ({
 
 /** It builds the whole Storybook, so it has a command of its own. */
 const SITE = 'test/storybook/site.test.ts'
+/** These need the heavy packages in `frameworks/`, so they have a command of their own. */
+const FRAMEWORKS = 'frameworks/*.test.ts'
 
 export default defineConfig({
   plugins: [react()],
@@ -61,7 +63,7 @@ export default defineConfig({
           ...PHASES.node,
           name: 'node',
           include: [NODE_TESTS],
-          exclude: [...defaultExclude, UNIT_TESTS, SITE],
+          exclude: [...defaultExclude, UNIT_TESTS, SITE, FRAMEWORKS],
         },
       },
       {
@@ -73,6 +75,7 @@ export default defineConfig({
           setupFiles: ['test/support/noProfiling.ts'],
         },
       },
+      { extends: true, test: { ...PHASES.node, name: 'frameworks', include: [FRAMEWORKS] } },
       { extends: true, test: { ...PHASES.site, name: 'site', include: [SITE] } },
     ],
   },
