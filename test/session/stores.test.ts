@@ -730,8 +730,8 @@ it('with a scope alone, an approval is acted on where the journal has never had 
   expect([tab.outcomes(), approvals(agent)]).toEqual([['succeeded'], 1])
 })
 
-it('messages: a tab’s rows that come late do not bring back an approval that has been acted on', async () => {
-  const agent = startWorld(wire)
+/** What tabs tell each other waits until the test delivers it, to the tab that opened last. */
+function slowChannel() {
   const channels: EventTarget[] = []
   const delayed: unknown[] = []
   class SlowChannel extends EventTarget {
@@ -743,17 +743,46 @@ it('messages: a tab’s rows that come late do not bring back an approval that h
     close() {}
   }
   vi.stubGlobal('BroadcastChannel', SlowChannel)
+  return {
+    take: () => delayed.splice(0),
+    deliver(messages: unknown[]) {
+      for (const data of messages) channels.at(-1)?.dispatchEvent(new MessageEvent('message', { data }))
+      return pass()
+    },
+  }
+}
+
+it('records: a tab that rows have moved to an older version goes back when it next loads', async () => {
+  const agent = startWorld(wire)
+  const channel = slowChannel()
+  const db = storeOf(all)
+  const database = memoryDatabase()
+  const first = await agent.open(db, database)
+  await first.ask('One')
+  await first.replace(0, 'Edited')
+  channel.take()
+  await first.show(0, 0)
+  const lateRows = channel.take()
+  await (await agent.open(db)).show(0, 1)
+  const second = await agent.open(db, database)
+  await channel.deliver(lateRows)
+  await second.ask('Next')
+  expect(second.prompts().map(({ text }) => text)).toEqual(['Edited', 'Next'])
+})
+
+it('messages: a tab’s rows that come late do not bring back an approval that has been acted on', async () => {
+  const agent = startWorld(wire)
+  const channel = slowChannel()
   const db = storeOf(({ messages, revision }) => ({ messages, revision }))
   const database = memoryDatabase()
   const first = await agent.open(db, database)
   agent.events = ask
   await first.ask('Deploy')
-  const lateRows = delayed.splice(0)
+  const lateRows = channel.take()
   agent.events = ran
   await approve(await agent.open(db))
   const second = await agent.open(db, database)
-  for (const data of lateRows) channels.at(-1)?.dispatchEvent(new MessageEvent('message', { data }))
-  await pass()
+  await channel.deliver(lateRows)
   expect(second.outcomes()).toEqual(['succeeded'])
   await approve(second)
   expect(approvals(agent)).toBe(1)

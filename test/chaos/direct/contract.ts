@@ -41,6 +41,7 @@ export type PageEvent =
   | { readonly type: 'finished'; readonly toolCallId: string; readonly status: 'succeeded' | 'failed' }
   | { readonly type: 'executed'; readonly toolCallId: string }
   | { readonly type: 'versions' }
+  | { readonly type: 'storage-failing' }
   | { readonly type: 'error'; readonly message: string }
 
 /** What a user sees on a page. */

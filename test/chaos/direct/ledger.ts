@@ -13,6 +13,7 @@ export const DIRECT_SIGHTS = [
   'load outdated on its way',
   'response lost to an accepted request',
   'run cut by going offline',
+  'storage said to be failing',
   'page killed',
   'page reloaded',
   'page gone in mid-run',

@@ -98,7 +98,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   const reader = createJournalReader(engine, {
     page,
     isWriting,
-    replaceLog: takeMerged,
+    replaceLog: takeJournaled,
     onSummary(summary) {
       // With no lock to say that another tab has gone, its signs of life are all there is to go by.
       if (findLocks() || !database?.isLasting) presence.noteLocalPage(summary.page)
@@ -127,6 +127,12 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   /** Stored messages can take the place of turns. If the journal still has those, they were never saved, and must come back. */
   function takeStored(log: Records): void {
     reader.forgetRows()
+    takeMerged(log)
+  }
+
+  /** Another tab's rows can take the log to a version that the store has since left, so the next `load` must be merged. */
+  function takeJournaled(log: Records): void {
+    store.forgetCopy()
     takeMerged(log)
   }
 

@@ -63,6 +63,7 @@ function tellWhatShows(): void {
       tellOnce({ type: 'finished', toolCallId: item.toolCallId, status: item.status })
   }
   if (turns.some(({ versions }) => versions)) tellOnce({ type: 'versions' })
+  if (session.getState().storageError) tellOnce({ type: 'storage-failing' })
 }
 
 function perform(action: Action): unknown {
