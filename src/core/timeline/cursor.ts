@@ -117,6 +117,8 @@ function openJsonOf(event: TurnlineEvent): unknown {
       return event.input
     case 'tool-update':
       return event.change.input
+    case 'approval-request':
+      return event.interrupt
     case 'tool-suspended':
       return event.payload
     case 'notice':

@@ -129,6 +129,7 @@ type ToolEvent =
       readonly type: 'approval-request'
       readonly toolCallId: string
       readonly approvalId?: string
+      readonly interrupt?: unknown
       readonly reason?: string
     }
   | {

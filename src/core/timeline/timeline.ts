@@ -83,7 +83,13 @@ export interface ToolItem<Input = unknown> extends ItemBase {
   readonly status: ToolStatus
   readonly endedAt?: number
   /** Present when the backend asked about this very call. `approved` is absent until someone answers. */
-  readonly approval?: { readonly id?: string; readonly reason?: string; readonly approved?: boolean }
+  readonly approval?: {
+    readonly id?: string
+    readonly reason?: string
+    readonly approved?: boolean
+    /** The backend's own account of the pause, whole, for a renderer. */
+    readonly interrupt?: unknown
+  }
   /** Present while the tool waits for data from the app. */
   readonly suspension?: { readonly payload?: unknown }
   /** Present once the call has had to wait for the user, as for an approval. `endedAt` is when it went ahead, where that is known. */
@@ -151,6 +157,12 @@ export interface Question {
   readonly message?: string
   /** The JSON Schema of the data that it asks for. Without one, it asks for an approval. */
   readonly schema?: unknown
+  /** The agent has not said what it wants, so text will do as `data`, as well as a yes or a no. */
+  readonly acceptsText?: boolean
+  /** What the agent sent with the question, such as the action to approve. */
+  readonly details?: unknown
+  /** The backend's own account of the pause, whole, for a renderer. */
+  readonly interrupt?: unknown
 }
 
 export interface Failure {

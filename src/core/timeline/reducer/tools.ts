@@ -48,7 +48,7 @@ function statusOfResult({ isError }: EventOf<'tool-result'>): ToolStatus {
 }
 
 export function requestApproval(state: State, event: EventOf<'approval-request'>): void {
-  const approval = { id: event.approvalId, reason: event.reason }
+  const approval = { id: event.approvalId, reason: event.reason, interrupt: event.interrupt }
   const call = toolAt(state, state.current.openCalls.get(event.toolCallId))
   amendCall(state, event.toolCallId, { approval, wait: call?.wait ?? {}, output: undefined })
 }
