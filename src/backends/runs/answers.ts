@@ -1,5 +1,6 @@
 // Answering a turn that waits for an approval or for data. An answer is acted on once, whichever tab or device gives it.
 import type { RecordObject } from '../../core/log/record.ts'
+import { shownRecords } from '../../core/log/versions.ts'
 import type { Answer } from '../../core/session/transport.ts'
 import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen, isUndecided, lastTurnCalls, type Timeline } from '../../core/timeline/timeline.ts'
@@ -23,7 +24,7 @@ interface Parts {
 /** Each failure to store an answer is followed by a look at what another device may have stored instead. */
 const STORE_ATTEMPTS = 3
 
-export function respond({ link }: Engine, parts: Parts, answer: Answer): Promise<void> {
+export function respond({ link, protocol }: Engine, parts: Parts, answer: Answer): Promise<void> {
   const { copies, writer, runner, tools } = parts
   // While the answer waits its turn, a new approval may come up, which the user has not seen.
   const seen = waitingIn(link.timeline())
@@ -37,8 +38,13 @@ export function respond({ link }: Engine, parts: Parts, answer: Answer): Promise
     const answered = waiting.filter((id) => seen.includes(id) && (answer.toolCallId ?? id) === id)
     if (!answered.length) throw new TurnlineError('stale_hold', 'This approval is no longer waiting.')
     const records = answered.map((id) => recordOfAnswer(timeline, id, answer))
-    if (answered.length === waiting.length) records.push(localRecord('resume', {}))
+    if (answered.length === waiting.length)
+      records.push(localRecord(canResume(records) ? 'resume' : 'cancel', {}))
     return records.map((record) => ({ ...record, key: randomId() }))
+  }
+
+  function canResume(answers: readonly RecordObject[]): boolean {
+    return protocol.canResume?.(shownRecords([...link.records(), ...answers], protocol.dialect)) ?? true
   }
 
   /** Once the answer is stored, no reload, tab or device offers the buttons again. */

@@ -16,15 +16,15 @@ export interface Source {
 
 interface FollowOptions {
   readonly signal: AbortSignal
-  /** Whether the run, which has succeeded, left calls for the browser. */
-  readonly hasBrowserCalls: () => boolean
+  /** Whether the turn goes on after the run, which has succeeded, as it does if that left calls for the browser. */
+  readonly needsAnotherRun: () => boolean
   readonly onLate: (source: Source) => void
   /** Appends records once they would outlast the page. */
   readonly appendSafely: (records: readonly unknown[]) => Promise<void>
 }
 
-/** `browser-calls` means that the turn goes on in the browser. Otherwise the stream has simply stopped. */
-type Progress = 'streaming' | 'ended' | 'browser-calls'
+/** `continues` means that the turn goes on with another run. Otherwise the stream has simply stopped. */
+type Progress = 'streaming' | 'ended' | 'continues'
 
 /** How many resumed streams in a row may break off with nothing new. */
 const MAX_IDLE_RESUMES = 5
@@ -33,7 +33,7 @@ const MAX_IDLE_RESUMES = 5
 export async function follow<Message>(
   engine: Engine<Message>,
   first: Source,
-  { signal, hasBrowserCalls, onLate, appendSafely }: FollowOptions,
+  { signal, needsAnotherRun, onLate, appendSafely }: FollowOptions,
 ): Promise<Progress> {
   const { link, protocol, options } = engine
   const endsRun = (record: unknown) => isObject(record) && protocol.ends?.(record) === true
@@ -49,10 +49,10 @@ export async function follow<Message>(
     const outcome = outcomeOf(link)
     if (outcome === 'running') {
       if (progress === 'ended') progress = 'streaming'
-    } else if (outcome === 'succeeded' && hasBrowserCalls()) {
+    } else if (outcome === 'succeeded' && needsAnotherRun()) {
       // The turn is resumed at once, or the outbox would take it for finished.
       link.append([localRecord('resume', {})])
-      progress = 'browser-calls'
+      progress = 'continues'
     } else {
       progress = 'ended'
     }

@@ -19,6 +19,10 @@ export interface RunProtocol<Message> {
   ): unknown[]
   /** The JSON to post for a run. `extra` is the app's `body` option. */
   bodyOf(run: Run, extra: object): { readonly messages: Message[] }
+  /** Whether the answers that end this path can be sent. If not, as when no reply would mean no, the turn is stopped. */
+  canResume?(records: readonly unknown[]): boolean
+  /** Whether this run only clears the way for its prompt. If it succeeds, another run follows in the same turn. */
+  isPrelude?(run: Run): boolean
   /** Whether a record may end its run. With it, the engine need not fold the log after every batch of tokens. */
   ends?(record: RecordObject): boolean
   /** Whether a record says that the server gave the run up, as it may when the request that began the run drops. */

@@ -102,7 +102,8 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
       link.append(unconfirmed)
       tools.claimNewCalls()
       void copies.save()
-      return { background: () => readTurn(source, signal) }
+      const isPrelude = protocol.isPrelude?.(run)
+      return { background: () => readTurn(source, signal, isPrelude) }
     } catch (error) {
       given.signal?.throwIfAborted()
       if (!signal.aborted) throw error
@@ -114,18 +115,18 @@ export function createRunner(engine: Engine, tools: BrowserTools, copies: Copies
   }
 
   /** Goes on until the turn ends or waits for the user. */
-  async function readTurn(source: Source, signal: AbortSignal): Promise<void> {
+  async function readTurn(source: Source, signal: AbortSignal, isPrelude = false): Promise<void> {
     function onLate(late: Source): void {
       const readLate = async () => (signal.aborted ? {} : { background: () => readTurn(late, signal) })
       writer.write(readLate, { isLocal: true, signal }).catch(() => {})
     }
     const progress = await follow(engine, source, {
       signal,
-      hasBrowserCalls: tools.areDue,
+      needsAnotherRun: () => isPrelude || tools.areDue(),
       onLate,
       appendSafely: copies.appendSafely,
     })
-    if (progress !== 'browser-calls') return writer.breakOff()
+    if (progress !== 'continues') return writer.breakOff()
     void copies.save()
     await answerCalls()
   }
