@@ -1,6 +1,6 @@
 import { asCount, asText } from '../../util/fields.ts'
 import { growInput, type InputText, parsePartial } from '../runs/toolInput.ts'
-import { filePart, readArguments, readContent } from './content.ts'
+import { filePart, isErrorReport, readArguments, readContent } from './content.ts'
 import type { AgUiEvent } from './shapes.ts'
 import type { Reader, Run } from './state.ts'
 import { parentOf } from './subagents.ts'
@@ -58,7 +58,10 @@ export function addResult(reader: Reader, event: AgUiEvent): void {
   state.unanswered.delete(toolCallId)
   const hasResult = state.answeredEarly.delete(toolCallId)
   if (hasResult) emit({ type: 'tool-update', toolCallId, change: { output } })
-  else emit({ type: 'tool-result', toolCallId, output, at, parent: parentOf(reader, event.subagentRunId) })
+  else {
+    const parent = parentOf(reader, event.subagentRunId)
+    emit({ type: 'tool-result', toolCallId, output, isError: isErrorReport(output), at, parent })
+  }
   for (const [index, file] of files.entries()) {
     const part = filePart(messageId, index)
     emit({ type: 'notice', part, notice: { type: 'file', ...file }, at, parent: toolCallId })

@@ -4,10 +4,36 @@ import { asFields, asList, asText, isObject } from '../../util/fields.ts'
 import { parseJson } from '../../util/json.ts'
 import { REMOVED_FILE } from '../runs/files.ts'
 
+const PART_TYPES = new Set<unknown>(['text', 'image', 'audio', 'video', 'document'])
+
+/** Content as AG-UI 1.0 has it: an older `binary` part becomes a file, and a part of an unknown type is dropped. */
+export function currentContent(content: unknown): unknown {
+  if (!Array.isArray(content)) return content
+  return content
+    .filter(isObject)
+    .map((part) => (part.type === 'binary' ? fromBinary(part) : part))
+    .filter(({ type }) => PART_TYPES.has(type))
+}
+
+function fromBinary({ mimeType, data, url, id, filename }: RecordObject): RecordObject {
+  const metadata = filename == null ? {} : { metadata: { filename } }
+  const part = (type: string, value: unknown) => ({
+    type: partTypeOf(asText(mimeType)),
+    source: { type, value, mimeType },
+    ...metadata,
+  })
+  if (asText(data)) return part('data', data)
+  return asText(url) ? part('url', url) : part('file', asText(id) ?? '')
+}
+
+function partTypeOf(mimeType = ''): string {
+  return /^(image|audio|video)(?=\/)/.exec(mimeType)?.[0] ?? 'document'
+}
+
 /** A message's or a result's content, which is text or a list of parts. */
 export function readContent(content: unknown): { text: string; files?: Attachment[] } {
   if (typeof content === 'string') return { text: content }
-  const parts = asList(content).filter(isObject)
+  const parts = asList(currentContent(content)).filter(isObject)
   const files = parts.filter(({ type }) => type !== 'text').map(toAttachment)
   const text = parts.flatMap((part) => (part.type === 'text' && asText(part.text)) || []).join('\n\n')
   return { text, files: files.length ? files : undefined }
@@ -27,7 +53,7 @@ export function toContent(text: string, files: readonly Attachment[] | undefined
   const parts = files.map(({ name, mediaType: mimeType, url = '' }) => {
     const head = /^data:[^,]*;base64,/.exec(url)?.[0]
     return {
-      type: /^(image|audio|video)(?=\/)/.exec(mimeType ?? '')?.[0] ?? 'document',
+      type: partTypeOf(mimeType),
       source: { type: head ? 'data' : 'url', value: url.slice(head?.length), mimeType },
       metadata: { filename: name },
     }
@@ -50,10 +76,17 @@ function withoutFilesInMessages(holder: RecordObject): RecordObject | undefined 
 
 function messageWithoutFiles(message: unknown): unknown {
   if (!isObject(message) || message.role !== 'user') return message
-  const parts = asList(message.content)
+  const parts = asList(currentContent(message.content))
   const left = parts.filter((part) => asFields(asFields(part).source).type !== 'data')
   if (left.length === parts.length) return message
   return { ...message, content: left.length ? left : REMOVED_FILE }
+}
+
+/** A result has no error flag. Mastra, like many tools, reports a failure as an object with an `error` and nothing else. */
+export function isErrorReport(output: string): boolean {
+  if (!/^\s*\{\s*"error"\s*:/.test(output)) return false
+  const { error, ...rest } = asFields(parseJson(output))
+  return typeof error === 'string' && error !== '' && !Object.keys(rest).length
 }
 
 /** Arguments that are not JSON are shown as they came. */

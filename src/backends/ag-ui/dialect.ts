@@ -1,11 +1,14 @@
 import type { Dialect } from '../../core/timeline/dialect.ts'
 import { violation } from '../../core/timeline/events.ts'
-import { localKindOf } from '../../core/timeline/local.ts'
+import { localKindOf, readLocal } from '../../core/timeline/local.ts'
 import { asCount, asFields, asList, asText } from '../../util/fields.ts'
 import { addArguments, addResult, endArguments, startCall } from './calls.ts'
 import { readContent } from './content.ts'
-import { endRun, interruptsOf } from './ending.ts'
+import { endRun } from './ending.ts'
 import { expand } from './expand.ts'
+import { settleConfirmations } from './interrupts/confirmations.ts'
+import { isAnnouncement } from './interrupts/pause.ts'
+import { takeDenials } from './interrupts/stop.ts'
 import { type AgUiEvent, isKnown } from './shapes.ts'
 import { patchActivity, patchState, setActivity, setState } from './shared.ts'
 import { amendItems, isAmendment } from './snapshot/amend.ts'
@@ -22,12 +25,24 @@ export const agUi: Dialect<AgUiDialectState> = {
   before: snapshotBefore,
   start: createState,
   read: (record, emit, state, soFar) => expand(record, { emit, state, soFar }, readEvent),
+  readLocal(record, emit, { confirmations, deniedByStop, unanswered }) {
+    for (const toolCallId of takeDenials(deniedByStop, record))
+      emit({ type: 'approval-answer', approved: false, toolCallId })
+    readLocal(record, emit)
+    for (const [toolCallId, output] of settleConfirmations(confirmations, record, (id) =>
+      unanswered.get(id),
+    )) {
+      unanswered.delete(toolCallId)
+      emit({ type: 'tool-result', toolCallId, output })
+    }
+  },
   note(record, state) {
     const kind = localKindOf(record)
     if (kind === 'result') state.unanswered.delete(String(record.toolCallId))
     if (kind !== 'prompt' && kind !== 'run') return
     state.run = undefined
     state.failed = false
+    state.unreadable = undefined
     state.ownPrompts = true
     // The kit marks its turns with prompts, so no run of its own begins another.
     state.nextRunContinues = true
@@ -105,11 +120,10 @@ function show(reader: Reader, event: AgUiEvent, run: Run): void {
       return endSubagent(reader, event)
     case 'RUN_FINISHED':
     case 'RUN_ERROR':
-      state.run = undefined
-      state.failed = event.type === 'RUN_ERROR'
-      state.interrupted = new Set(interruptsOf(event).map(({ toolCallId }) => toolCallId))
-      state.nextRunContinues = state.interrupted.size > 0
-      return endRun(event, emit, state.unanswered, asCount(event.timestamp))
+      return endRun(reader, event, run)
+    case 'CUSTOM':
+      if (isAnnouncement(event)) run.announcements.push(event)
+      return
     default:
       // The rest is for the inspector, the app or the next request.
       return
@@ -154,6 +168,7 @@ function startRun({ emit, state }: Reader, event: AgUiEvent): void {
     state.nextRunContinues = false
     emit({ type: 'prompt', messageId: state.promptId, ...readContent(content), at })
   }
+  state.unreadable = undefined
   verify(event, enterRun(state, event.runId))
   emit({ type: 'run-start', at })
 }

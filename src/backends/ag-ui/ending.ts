@@ -1,41 +1,30 @@
 import type { RecordObject } from '../../core/log/record.ts'
-import type { Emit } from '../../core/timeline/dialect.ts'
 import { type Ending, violation } from '../../core/timeline/events.ts'
 import { asCount, asFields, asList, asText, isObject } from '../../util/fields.ts'
+import { ask } from './interrupts/ask.ts'
+import { askToConfirm } from './interrupts/confirmations.ts'
+import { type Pause, pausesOf } from './interrupts/pause.ts'
+import { callsDeniedByStop } from './interrupts/stop.ts'
+import type { Reader, Run } from './state.ts'
 
 export function endsRun({ type }: RecordObject): boolean {
   return type === 'RUN_FINISHED' || type === 'RUN_ERROR'
 }
 
-export function interruptsOf({ outcome }: RecordObject): RecordObject[] {
-  const { type, interrupts } = asFields(outcome)
-  return type === 'interrupt'
-    ? asList(interrupts)
-        .filter(isObject)
-        .filter(({ id }) => asText(id))
-    : []
-}
-
-/** Whether an interrupt wants more than a yes or a no. */
-export function asksForData({ responseSchema }: RecordObject): boolean {
-  if (!isObject(responseSchema)) return false
-  const { type = 'object', properties, required } = responseSchema
-  const fields = Object.keys(asFields(properties))
-  if (type !== 'object') return type !== 'boolean'
-  return fields.includes('approved')
-    ? asList(required).some((field) => field !== 'approved')
-    : fields.length > 0
-}
-
-/** Emits a RUN_FINISHED or a RUN_ERROR. An interrupt is about a call only if that is among the `unanswered`. */
-export function endRun(
-  event: RecordObject,
-  emit: Emit,
-  unanswered: ReadonlyMap<string, string>,
-  at?: number,
-): void {
+/** Reads a RUN_FINISHED or a RUN_ERROR. */
+export function endRun(reader: Reader, event: RecordObject, run: Run): void {
+  const { emit, state } = reader
+  const at = asCount(event.timestamp)
+  const pauses = pausesOf(run.announcements, event)
+  state.run = undefined
+  state.failed = event.type === 'RUN_ERROR'
   if (event.result != null) emit({ type: 'notice', notice: { type: 'result', value: event.result }, at })
-  emit({ type: 'run-end', ...endingOf(event, emit, unanswered), at })
+  const ending = endingOf(reader, event, pauses)
+  state.unreadable = undefined
+  state.interrupted = new Set(pauses.map(({ interrupt }) => interrupt.toolCallId))
+  state.deniedByStop = callsDeniedByStop(pauses)
+  state.nextRunContinues = ending.outcome === 'awaiting-approval'
+  emit({ type: 'run-end', ...ending, at })
   const models = asList(event.usage)
     .filter(isObject)
     .map((usage) => ({
@@ -49,30 +38,31 @@ export function endRun(
   if (models.length) emit({ type: 'usage', models })
 }
 
-function endingOf(event: RecordObject, emit: Emit, unanswered: ReadonlyMap<string, string>): Ending {
+function endingOf(reader: Reader, event: RecordObject, pauses: readonly Pause[]): Ending {
   if (event.type === 'RUN_ERROR') {
     // The protocol's own client reports an abort in this way.
     if (event.code === 'abort') return { outcome: 'cancelled' }
     return { outcome: 'failed', error: { code: asText(event.code), message: asText(event.message) } }
   }
-  const type = event.outcome == null ? 'success' : asFields(event.outcome).type
-  if (type === 'success') return { outcome: 'succeeded' }
+  const type = event.outcome == null ? 'success' : asText(asFields(event.outcome).type)
   if (type === 'cancelled') return { outcome: 'cancelled' }
-  const interrupts = interruptsOf(event)
-  if (!interrupts.length) {
-    emit(violation('RUN_FINISHED has no valid "outcome".'))
-    return { outcome: 'failed', error: { code: 'unknown_outcome' } }
+  if (!type || (type === 'interrupt' && !pauses.length)) {
+    const cause = 'RUN_FINISHED has no valid "outcome".'
+    reader.emit(violation(cause))
+    return unreadable(cause)
   }
-  const asked = new Set<string>()
-  const questions = interrupts.flatMap((interrupt) => {
-    const id = String(interrupt.id)
-    const message = asText(interrupt.message)
-    const toolCallId = asText(interrupt.toolCallId) ?? ''
-    if (asksForData(interrupt)) return { id, message, schema: interrupt.responseSchema }
-    if (!unanswered.has(toolCallId) || asked.has(toolCallId)) return { id, message }
-    asked.add(toolCallId)
-    emit({ type: 'approval-request', toolCallId, approvalId: id, reason: message })
-    return []
-  })
-  return { outcome: 'awaiting-approval', questions: questions.length ? questions : undefined }
+  // Nobody should approve a call, or trust a reply, of which a part is missing.
+  if (reader.state.unreadable) return unreadable(reader.state.unreadable)
+  if (pauses.length) {
+    const questions = ask(reader, pauses, asCount(event.timestamp))
+    return { outcome: 'awaiting-approval', questions: questions.length ? questions : undefined }
+  }
+  const needsConfirming = askToConfirm(reader)
+  // An outcome of a later version of the protocol is a success, as it is for the protocol's own client.
+  return { outcome: needsConfirming ? 'awaiting-approval' : 'succeeded' }
+}
+
+function unreadable(cause: string): Ending {
+  const message = `The agent sent an event that cannot be read. ${cause}`
+  return { outcome: 'failed', error: { code: 'unreadable_event', message } }
 }

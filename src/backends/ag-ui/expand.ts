@@ -2,6 +2,7 @@ import type { RecordObject } from '../../core/log/record.ts'
 import type { Emit } from '../../core/timeline/dialect.ts'
 import { violation } from '../../core/timeline/events.ts'
 import { asCount, asText, toText } from '../../util/fields.ts'
+import { isAnnouncement } from './interrupts/pause.ts'
 import { type AgUiEvent, badFieldsOf, isKnown, isPlainToken } from './shapes.ts'
 
 /** What it takes to spell out AG-UI's short forms. */
@@ -11,6 +12,8 @@ export interface Shorthand {
   /** Numbers the ids that have to be made up. */
   serial: number
   thinking?: string
+  /** What was wrong with the run's first event that had to be dropped, with all that it had to show. */
+  unreadable?: string
 }
 
 interface Expander {
@@ -63,6 +66,9 @@ export const CLOSES_NONE: RegExp = /^(RAW|ACTIVITY_\w+|REASONING_ENCRYPTED_VALUE
 /** A wrong one of these costs the event nothing that is shown. */
 const INCIDENTAL = new Set(['timestamp', 'metadata', 'role', 'name'])
 
+/** Nothing of the conversation is lost with one of these. */
+const DISPENSABLE = /^(RAW|CUSTOM|STEP_\w+)$/
+
 export function createShorthand(): Shorthand {
   return { lanes: new Map(), serial: 0 }
 }
@@ -81,10 +87,14 @@ export function expand<Reader extends Expander>(
   let event = record as AgUiEvent
   const { type } = event
   for (const field of badFieldsOf(record)) {
-    emit(violation(`${type} has no valid "${field}".`))
+    const fault = describeFault(record, field)
+    emit(violation(fault))
     if (INCIDENTAL.has(field)) event = { ...event, [field]: undefined }
     // The start or end of a run is read whatever is wrong with it, or the turn would never end.
-    else if (!type.startsWith('RUN_')) return
+    else if (!type.startsWith('RUN_')) {
+      if (!DISPENSABLE.test(type) || isAnnouncement(record)) state.unreadable ??= fault
+      return
+    }
   }
   const form = CHUNKS.get(type)
   if (form) return expandChunk(event, form, reader, visit)
@@ -93,6 +103,17 @@ export function expand<Reader extends Expander>(
     for (const owner of owners) closeLane(owner, reader, visit)
   }
   visit(reader, event)
+}
+
+function describeFault(record: RecordObject, field: string): string {
+  return `${toText(record.type)} has no valid "${field}".${spellingHint(record, field)}`
+}
+
+/** A Python server that serialises its events without their aliases sends each field in snake case. */
+function spellingHint(record: RecordObject, field: string): string {
+  const snakeCase = field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+  const isMisspelt = snakeCase !== field && snakeCase in record
+  return isMisspelt ? ` It has "${snakeCase}", but AG-UI's fields are in camel case.` : ''
 }
 
 function expandChunk<Reader extends Expander>(
@@ -154,7 +175,12 @@ function openLane<Reader extends Expander>(
   closeLane(owner, reader, visit)
   const required = opens === 'TOOL_CALL_START' ? [idField, 'toolCallName'] : [idField]
   const missing = required.find((field) => chunk[field] == null)
-  if (missing) emit(violation(`The first ${chunk.type} has no "${missing}".`))
+  if (missing) {
+    const fault = `The first ${chunk.type} has no "${missing}".${spellingHint(chunk, missing)}`
+    emit(violation(fault))
+    // Text shows under an id that is made up. A call could not be told apart, or matched with its result.
+    if (opens === 'TOOL_CALL_START') state.unreadable ??= fault
+  }
   const role = opens === 'TEXT_MESSAGE_START' ? (chunk.role ?? 'assistant') : undefined
   const id = chunk[idField] ?? `chunk-${nextSerial(state)}`
   const start = { ...chunk, type: opens, [idField]: id, role, delta: undefined } as AgUiEvent

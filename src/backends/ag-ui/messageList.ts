@@ -1,9 +1,10 @@
 // AG-UI's messages, and what is done to a whole list of them.
 import type { RecordObject } from '../../core/log/record.ts'
 import { asFields, asList, isObject, toText } from '../../util/fields.ts'
-import { readContent } from './content.ts'
+import { currentContent, readContent } from './content.ts'
 import { pairUp } from './snapshot/match.ts'
 import { sparedBy } from './snapshot/read.ts'
+import { inheritSplits, type Split } from './splits.ts'
 
 /** AG-UI's `Message`, as far as the kit needs to know it. */
 export interface AgUiMessage {
@@ -13,6 +14,8 @@ export interface AgUiMessage {
   toolCalls?: Call[]
   /** The kit's own field: the agent has dropped this message from its context. It is shown and saved, and not sent. */
   trimmed?: boolean
+  /** The kit's own field: where calls came in the middle of the text. It is saved, and not sent. */
+  splits?: readonly Split[]
   [field: string]: unknown
 }
 
@@ -47,6 +50,8 @@ export function copyOf(list: unknown): AgUiMessage[] {
     .map((message) => {
       const copy: Record<string, unknown> = { ...message, id: toText(message.id), role: toText(message.role) }
       for (const field in copy) if (copy[field] === null) delete copy[field]
+      const hasParts = copy.role !== 'activity' && Array.isArray(copy.content)
+      if (hasParts) copy.content = currentContent(copy.content)
       if (!('toolCalls' in copy)) return copy as AgUiMessage
       const calls = asList(copy.toolCalls)
         .filter(isObject)
@@ -68,6 +73,7 @@ export function reconcile(
     ...pairsOf(incoming.filter(isDialogue), messages.filter(isDialogue)),
     ...pairsOf(incoming.filter(isAside), messages.filter(isAside)),
   ])
+  for (const [message, known] of pairs) inheritSplits(message, known)
   const matched = new Set(pairs.values())
   const trimmedCount = countTrimmed(messages, matched)
   const spares = sparedBy(snapshot)

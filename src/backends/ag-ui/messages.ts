@@ -3,8 +3,12 @@ import { shownRecords } from '../../core/log/versions.ts'
 import { localKindOf, readFiles } from '../../core/timeline/local.ts'
 import { equal } from '../../util/data.ts'
 import { asFields, asText, isObject, toText } from '../../util/fields.ts'
-import { toContent } from './content.ts'
+import { currentContent, toContent } from './content.ts'
+import { endsRun } from './ending.ts'
 import { createShorthand, expand } from './expand.ts'
+import { type Confirmations, settleConfirmations } from './interrupts/confirmations.ts'
+import { isAnnouncement, pausesOf } from './interrupts/pause.ts'
+import { callsDeniedByStop, takeDenials } from './interrupts/stop.ts'
 import {
   type AgUiMessage,
   type Call,
@@ -17,6 +21,7 @@ import { applyPatch } from './patch.ts'
 import type { AgUiEvent } from './shapes.ts'
 import { amendmentOf, amendmentsOf, isAmendment } from './snapshot/amend.ts'
 import { snapshotBefore } from './snapshot/read.ts'
+import { addSplit, dropUnusedSplit } from './splits.ts'
 
 /** The messages that AG-UI's own client would hold for the versions that a log shows, encrypted values included. */
 export function toAgUiMessages(records: readonly unknown[]): AgUiMessage[] {
@@ -46,6 +51,12 @@ export function messagesOf(
   const repeated = new Set<Call>()
   /** The ids of the messages and calls that are still streaming. */
   const open = new Set<string>()
+  /** The turn's calls that were denied before they were streamed, as Mastra's are. */
+  const deniedAhead = new Set<unknown>()
+  const confirmations: Confirmations = new Map()
+  /** The events of this run that have announced a pause. */
+  let announcements: RecordObject[] = []
+  let deniedByStop: string[] = []
   /** The last prompt, which a server may echo. */
   let promptId: string | undefined
   let ownPrompts = false
@@ -92,8 +103,19 @@ export function messagesOf(
       const content = toContent(asText(record.text) ?? '', readFiles(record.files))
       promptId = push({ id: asText(messageId) ?? `prompt-${messages.length}`, role: 'user', content }).id
       calls.clear()
+      deniedAhead.clear()
     }
-    if (kind === 'answer' && record.approved === false) markDenied(toolCallId)
+    takeDenials(deniedByStop, record).forEach(markDenied)
+    if (kind === 'answer' && record.approved === false) {
+      if (!allCalls.has(toolCallId)) deniedAhead.add(toolCallId)
+      markDenied(toolCallId)
+    }
+    for (const [id, result] of settleConfirmations(
+      confirmations,
+      record,
+      (id) => calls.get(id)?.function.name,
+    ))
+      push(toolMessage(id, result, false, messages.length))
     if (kind === 'result') push(toolMessage(toolCallId, output, record.isError === true, messages.length))
   }
 
@@ -110,7 +132,12 @@ export function messagesOf(
       if (entity) entity.encryptedValue = event.encryptedValue
     }
     if (type === 'MESSAGES_SNAPSHOT') readSnapshot(event)
-    if (type.startsWith('RUN_')) open.clear()
+    if (isAnnouncement(event)) announcements.push(event)
+    if (endsRun(event)) deniedByStop = callsDeniedByStop(pausesOf(announcements, event))
+    if (type.startsWith('RUN_')) {
+      open.clear()
+      announcements = []
+    }
     if (type === 'RUN_STARTED' && !ownPrompts) readInput(event)
     return undefined
   }
@@ -201,10 +228,22 @@ export function messagesOf(
     const call = track({ id, type: 'function', function: { name, arguments: '' } })
     holder.toolCalls ??= []
     holder.toolCalls.push(call)
+    if (deniedAhead.delete(id)) call.denied = true
+    splitTexts(holder, id)
     return call
   }
 
-  function readResult({ messageId: id, toolCallId, content }: AgUiEvent, owned: object) {
+  /** Text may go on after a call, in the message that holds the call or in another that its agent has open. */
+  function splitTexts(holder: AgUiMessage, toolCallId: string): void {
+    const streaming = [...open].flatMap((id) => byId.get(id) ?? [])
+    for (const message of new Set([holder, ...streaming])) {
+      if (message.role === 'assistant' && message.subagentRunId === holder.subagentRunId)
+        addSplit(message, toolCallId)
+    }
+  }
+
+  function readResult({ messageId: id, toolCallId, content: given }: AgUiEvent, owned: object) {
+    const content = currentContent(given)
     // A snapshot may have held the result already.
     const known = calls.has(toolCallId) ? undefined : results.get(toolCallId)
     if (known?.id !== id) return push({ id, role: 'tool', toolCallId, content, ...owned })
@@ -243,5 +282,6 @@ export function messagesOf(
     if (isObject(record) && localKindOf(record)) readLocal(record)
     else if (isObject(record)) expand(record, expander, readEvent)
   }
+  messages.forEach(dropUnusedSplit)
   return withResultsBesideCalls(messages)
 }

@@ -1,9 +1,19 @@
 import { immutableJSONPatch, type JSONPatchOperation, parseJSONPointer } from 'immutable-json-patch'
+import { asFields, asList } from '../../util/fields.ts'
 import { withinLimits } from './extent.ts'
+
+const OPERATIONS = new Set(['add', 'remove', 'replace', 'move', 'copy', 'test'])
 
 /** Applies all of a JSON Patch to a copy, or throws. */
 export function applyPatch(document: unknown, patch: unknown): unknown {
-  return withinLimits(immutableJSONPatch(document, patch as JSONPatchOperation[], { before: check }))
+  const operations = asList(patch).filter((operation) => !isUnknown(operation)) as JSONPatchOperation[]
+  return withinLimits(immutableJSONPatch(document, operations, { before: check }))
+}
+
+/** AG-UI drops an operation that it does not know, and applies the rest. */
+function isUnknown(operation: unknown): boolean {
+  const { op } = asFields(operation)
+  return typeof op === 'string' && !OPERATIONS.has(op)
 }
 
 /** The library skips a missing target where RFC 6902 fails, and would follow a path into a prototype. */

@@ -1,6 +1,8 @@
+import type { RecordObject } from '../../core/log/record.ts'
 import type { Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import type { InputText } from '../runs/toolInput.ts'
 import { createShorthand, type Shorthand } from './expand.ts'
+import type { Confirmations } from './interrupts/confirmations.ts'
 import { createLedger, type Ledger } from './verify.ts'
 
 export interface AgUiDialectState extends Shorthand {
@@ -17,6 +19,11 @@ export interface AgUiDialectState extends Shorthand {
   readonly unanswered: Map<string, string>
   /** Those of them that the last run was interrupted for. */
   interrupted: ReadonlySet<unknown>
+  /** The tools that the app answers itself, although they have the name of a confirmation. */
+  readonly appTools: readonly string[]
+  readonly confirmations: Confirmations
+  /** The calls that a Stop would deny, while the turn is paused. */
+  deniedByStop: string[]
   /** The calls whose result came in a snapshot, ahead of the stream. */
   readonly answeredEarly: Set<string>
   /** What each sub-agent goes under: a call's id, or its own heading. */
@@ -31,6 +38,8 @@ export interface Run extends Ledger {
   readonly inputs: Map<string, InputText & { readonly again: boolean }>
   /** Open messages that are not the agent's. Only the user's have text to keep. */
   readonly others: Map<string, { text?: string }>
+  /** The events that have announced a pause. */
+  readonly announcements: RecordObject[]
   steps: number
 }
 
@@ -41,11 +50,14 @@ export interface Reader {
   readonly soFar: TimelineSoFar
 }
 
-export function createState(): AgUiDialectState {
+export function createState(appTools: readonly string[] = []): AgUiDialectState {
   return {
     ...createShorthand(),
     unanswered: new Map(),
     interrupted: new Set(),
+    appTools,
+    confirmations: new Map(),
+    deniedByStop: [],
     answeredEarly: new Set(),
     parents: new Map(),
     present: new Set(),
@@ -53,7 +65,7 @@ export function createState(): AgUiDialectState {
 }
 
 export function createRun(id?: unknown): Run {
-  return { ...createLedger(), id, inputs: new Map(), others: new Map(), steps: 0 }
+  return { ...createLedger(), id, inputs: new Map(), others: new Map(), announcements: [], steps: 0 }
 }
 
 export function beginTurn(state: AgUiDialectState): void {

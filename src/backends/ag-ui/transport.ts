@@ -1,4 +1,5 @@
 import type { Transport } from '../../core/session/transport.ts'
+import { asFields } from '../../util/fields.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
 import { withMessageId } from '../runs/savedRun.ts'
@@ -7,9 +8,12 @@ import { compact } from './compact/compact.ts'
 import { eventWithoutFiles } from './content.ts'
 import { agUi } from './dialect.ts'
 import { endsRun } from './ending.ts'
+import { isConfirmation } from './interrupts/confirmations.ts'
+import { canResume, markErasedRun, resumptionOf } from './interrupts/resume.ts'
 import type { AgUiMessage } from './messageList.ts'
 import { messagesOf } from './messages.ts'
-import { forRequest, markErasedRun, resumeOf } from './request.ts'
+import { forRequest } from './request.ts'
+import { createState } from './state.ts'
 
 export type AgUiTransportOptions = RunOptions<AgUiMessage>
 
@@ -22,14 +26,17 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
       parameters,
     }),
   )
+  const appTools = tools.map(({ name }) => name).filter(isConfirmation)
   const protocol: RunProtocol<AgUiMessage> = {
-    dialect: agUi,
+    dialect: appTools.length ? { ...agUi, start: () => createState(appTools) } : agUi,
     ends: endsRun,
     endsCall: ({ type }) => type === 'TOOL_CALL_RESULT' || type === 'MESSAGES_SNAPSHOT',
     messagesOf,
     compact,
     withoutFiles: eventWithoutFiles,
     afterErase: markErasedRun,
+    canResume,
+    isPrelude: (run) => resumptionOf(run).isPrelude === true,
     recordsOf({ messages, state, from }, runStart) {
       const shared = state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]
       const snapshot = { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withMessageId) }
@@ -40,9 +47,9 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
       const reply = { ...snapshot, shortened: true }
       return [runStart, { type: 'RUN_STARTED', ...run }, ...shared, reply, { type: 'RUN_FINISHED', ...run }]
     },
-    bodyOf({ sessionId, runId, records, log, beginsTurn, state }, extra) {
-      // A new turn cancels the interrupts that the server has open, whichever version they were in.
-      const resume = resumeOf(beginsTurn ? log : records)
+    bodyOf(run, extra) {
+      const { sessionId, runId, records, state } = run
+      const { resume, forwardedProps } = resumptionOf(run)
       return {
         threadId: sessionId,
         runId,
@@ -53,7 +60,10 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
         forwardedProps: {},
         ...extra,
         messages: forRequest(messagesOf(records)),
-        ...(resume.length > 0 && { resume }),
+        ...(resume && { resume }),
+        ...(forwardedProps && {
+          forwardedProps: { ...asFields(asFields(extra).forwardedProps), ...forwardedProps },
+        }),
       }
     },
   }

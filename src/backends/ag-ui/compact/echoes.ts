@@ -3,6 +3,7 @@ import type { RecordObject } from '../../../core/log/record.ts'
 import { localKindOf } from '../../../core/timeline/local.ts'
 import { asFields, asList, isObject } from '../../../util/fields.ts'
 import { endsRun } from '../ending.ts'
+import { isAnnouncement } from '../interrupts/pause.ts'
 import { badFieldsOf } from '../shapes.ts'
 
 /** Only the runs that the kit made are changed. In any other, the input is the only trace of the prompt. */
@@ -36,7 +37,8 @@ function runWithoutEchoes(run: readonly unknown[]): unknown[] {
     // A RAW that is malformed or outside a run has a diagnostic.
     if (type === 'RAW' && isInsideRun && !badFieldsOf(event).length) continue
     if (type === 'RUN_STARTED' && isObject(event.input)) kept.push(withoutInput(event, named))
-    else if ('rawEvent' in event) kept.push(withoutRawEvent(event))
+    // An announcement's raw event has the id of its pause, and says who asks.
+    else if ('rawEvent' in event && !isAnnouncement(event)) kept.push(withoutRawEvent(event))
     else kept.push(isObject(record) ? event : record)
   }
   return kept

@@ -2,6 +2,7 @@
 import type { Item, TextItem, ToolItem, ToolStatus } from '../../../core/timeline/timeline.ts'
 import type { Entry, SnapshotItem } from './entry.ts'
 import { groupBy, match, nameOf } from './match.ts'
+import { splitAtCalls } from './split.ts'
 
 export interface Changes {
   /** What each matched item becomes. `undefined` for a piece of a message that has been joined to another. */
@@ -22,7 +23,7 @@ export function changesOf(items: readonly Item[], incoming: readonly SnapshotIte
   })
   const matches = match(incoming, wholes)
   const changes: Changes = { updated: new Map(), before: new Map(), trailing: [] }
-  for (const entry of incoming) {
+  for (const entry of splitAtCalls(incoming, (item) => !matches.has(item))) {
     const { parent, ...fields } = entry
     const old = matches.get(entry)
     if (!old) {
@@ -68,8 +69,10 @@ function update(incoming: SnapshotItem, old: Item | undefined): Item {
     }
     case 'tool':
       return updateCall(incoming, old as ToolItem | undefined)
-    default:
-      return { streaming: false, ...base, ...incoming }
+    default: {
+      const { splits: _, ...fields } = incoming
+      return { streaming: false, ...base, ...fields }
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 import type { TimelineSoFar } from '../../../core/timeline/dialect.ts'
 import type { Attachment, Item, Notice, ToolItem } from '../../../core/timeline/timeline.ts'
+import type { Split } from '../splits.ts'
 
 /** What a snapshot says of one item. It has no id or turn yet. A `tool` with no `output` has no result yet. */
 export type SnapshotItem = {
@@ -12,7 +13,12 @@ export type SnapshotItem = {
       readonly text: string
       readonly files?: readonly Attachment[]
     }
-  | { readonly kind: 'text' | 'reasoning'; readonly messageId: string; readonly text: string }
+  | {
+      readonly kind: 'text' | 'reasoning'
+      readonly messageId: string
+      readonly text: string
+      readonly splits?: readonly Split[]
+    }
   | { readonly kind: 'notice'; readonly messageId: string; readonly notice: Notice }
   | ({ readonly kind: 'tool'; readonly isError?: boolean; readonly isDenied?: boolean } & Pick<
       ToolItem,

@@ -3,7 +3,9 @@ import type { RecordObject } from '../../../core/log/record.ts'
 import type { Item } from '../../../core/timeline/timeline.ts'
 import { asFields, asList, asText, isObject } from '../../../util/fields.ts'
 import { isTooDeep } from '../../../util/limits.ts'
-import { filePart, NO_RESULT, readArguments, readContent } from '../content.ts'
+import { filePart, isErrorReport, NO_RESULT, readArguments, readContent } from '../content.ts'
+import { confirmationResult } from '../interrupts/confirmations.ts'
+import { readSplits } from '../splits.ts'
 import type { AgUiDialectState, Run } from '../state.ts'
 import { headingOf } from '../subagents.ts'
 import { givesId, isAmendment } from './amend.ts'
@@ -92,7 +94,14 @@ function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string,
     unanswered.delete(toolCallId)
     if (text === NO_RESULT) return
     const call = items[index] ?? { kind: 'tool', toolCallId, name: '', input: undefined, parent }
-    items[index] = { ...call, output: text || (error ?? ''), isError: error !== undefined } as SnapshotItem
+    const isRefusal = call.kind === 'tool' && text === confirmationResult(call.name, false)
+    const isError = error !== undefined || isErrorReport(text)
+    items[index] = {
+      ...call,
+      output: text || (error ?? ''),
+      isError,
+      ...(isRefusal && { isDenied: true }),
+    } as SnapshotItem
     files.forEach((file, at) => {
       const notice = { type: 'file', ...file } as const
       items.push({ kind: 'notice', messageId: filePart(messageId, at), notice, parent: toolCallId })
@@ -111,7 +120,8 @@ function itemsOf(messages: readonly RecordObject[], parents: ReadonlyMap<string,
       items.push({ kind: 'notice', messageId, notice, parent })
     } else if (role === 'assistant' || role === 'reasoning') {
       const { text } = readContent(content)
-      if (text.trim()) items.push({ kind: role === 'assistant' ? 'text' : role, messageId, text, parent })
+      const kind = role === 'assistant' ? 'text' : role
+      if (text.trim()) items.push({ kind, messageId, text, parent, splits: readSplits(message) })
     }
     for (const call of asList(message.toolCalls).filter(isObject)) {
       const { name, arguments: text } = asFields(call.function)
