@@ -1,6 +1,7 @@
 import type { Meta, StoryObj } from '@storybook/react-vite'
 import { expect, fn } from 'storybook/test'
 import { TurnEnd } from 'turnline'
+import type { Question } from 'turnline/core'
 import { type Moment, type Recording, scenarios } from 'turnline/testing'
 
 export default { title: 'Components/TurnEnd', component: TurnEnd, args: { onResend: fn() } } satisfies Meta<
@@ -58,6 +59,33 @@ export const Questions: Story = {
       ],
     },
   },
+}
+
+/** The agent sent more than words, and did not say what kind of answer it wants. */
+export const QuestionWithDetails: Story = asking({
+  id: 'transfer',
+  message: 'Send this transfer?',
+  details: { to: 'Northwind Supplies', amount: 1250, currency: 'EUR' },
+  acceptsText: true,
+})
+
+export const QuestionWithoutWords: Story = asking({
+  id: 'delete',
+  details: { action: 'delete_branch', args: { name: 'release/2.4', force: true } },
+})
+
+export const WritingAnAnswer: Story = {
+  ...asking({ id: 'city', message: 'Which city should it go to?', acceptsText: true }),
+  async play({ canvas, userEvent, args }) {
+    await userEvent.click(canvas.getByRole('button', { name: 'Write an answer' }))
+    await userEvent.keyboard('Oslo{Enter}')
+    await expect(args.onRespond).toHaveBeenCalledWith({ toolCallId: 'city', data: 'Oslo' })
+  },
+}
+
+function asking(question: Question): Story {
+  const turn = { id: 'turn-1', number: 1, outcome: 'awaiting-approval', questions: [question] } as const
+  return { args: { onRespond: fn(), turn } }
 }
 
 function ending(source: Recording, moment?: Moment): Story {

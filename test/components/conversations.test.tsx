@@ -210,6 +210,30 @@ describe('what the agent asks', () => {
       .toMatchObject([{ payload: { approved: true } }, { payload: { approved: false } }])
   })
 
+  const graphAsks = (value: unknown) =>
+    run({ type: 'CUSTOM', name: 'on_interrupt', value: JSON.stringify(value), rawEvent: { id: 'q', value } })
+
+  it('shows what came with it, as text', async () => {
+    const view = talk([graphAsks({ question: 'Send it?', to: '<b>Northwind</b>' })])
+    await view.send('Pay')
+    await expect.poll(() => view.texts('form .tl-note')).toEqual(['Send it?'])
+    expect(view.find('.tl-question-details').textContent).toContain('<b>Northwind</b>')
+    await button('Deny').click()
+    await expect.poll(() => view.bodies[1]?.resume).toMatchObject([{ payload: false }])
+  })
+
+  it('takes words if it has not said what it wants, and sends none on the way there and back', async () => {
+    const view = talk([graphAsks('Which city?')])
+    await view.send('Ship it')
+    await button('Write an answer').click()
+    await userEvent.keyboard('Bergen')
+    await button('Back').click()
+    await button('Write an answer').click()
+    expect(view.bodies).toHaveLength(1)
+    await userEvent.keyboard('Oslo{Enter}')
+    await expect.poll(() => view.bodies[1]?.resume).toMatchObject([{ payload: 'Oslo' }])
+  })
+
   it('can be answered by a tool’s own card', async () => {
     const Pick = ({ call, onRespond }: ToolRendererProps) =>
       call.output ?? (

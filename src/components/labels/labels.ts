@@ -60,6 +60,12 @@ export interface Labels {
   readonly deny: string
   readonly answer: string
   readonly decline: string
+  /** Opens a text field, for a question that takes words as well as a yes or a no. */
+  readonly writeAnswer: string
+  /** Closes that field. */
+  readonly back: string
+  /** Heads a question that has no words of its own and asks for data. */
+  readonly answerNeeded: string
   /** With `denied`, the answer to a call that still waits, as it does until the turn's other calls are answered. */
   readonly approved: string
   readonly denied: string
@@ -219,6 +225,9 @@ export const defaultLabels: Labels = {
   deny: 'Deny',
   answer: 'Answer',
   decline: 'Decline',
+  writeAnswer: 'Write an answer',
+  back: 'Back',
+  answerNeeded: 'Waiting for your answer',
   approved: 'Approved',
   denied: 'Denied',
   approvalRequest: (tools) => (tools ? `Approval needed for ${tools}` : 'Approval needed'),
