@@ -161,6 +161,7 @@ type OutboxEvent =
       /** The backend's word on a message that was sent during a turn. */
       readonly type: 'message-queued' | 'message-delivered'
       readonly text: string
+      readonly files?: readonly Attachment[]
       readonly delivery: Delivery
     }
 

@@ -99,7 +99,7 @@ export const FailureSchema: v.GenericSchema<unknown, Failure | undefined> = v.fa
   undefined,
 )
 
-const SpendingSchema = v.object({
+export const SpendingSchema: v.GenericSchema<unknown, Spending> = v.object({
   models: v.optional(
     v.array(
       v.object({

@@ -43,7 +43,8 @@ export function addItem(state: State, item: Item, parent?: string): ItemRef {
 }
 
 /** If it was the newest of its kind, the next such item gets its id, and so takes its place on screen. */
-export function removeItem({ items, turns, current }: State, itemId: string): void {
+export function removeItem(state: State, itemId: string): void {
+  const { items, turns, current } = state
   const index = items.findLastIndex((item) => item.id === itemId)
   const item = items[index]
   if (!item) return
@@ -51,9 +52,19 @@ export function removeItem({ items, turns, current }: State, itemId: string): vo
   const serial = serialOf(item)
   const isNewest = item.turnId === turns.at(-1)?.id && serial === current.itemCounts[item.kind] - 1
   if (isNewest) current.itemCounts[item.kind] = serial
+  // The next item may get the same id, and must not be taken for this call or notice.
+  if (item.kind === 'tool') {
+    forget(current.openCalls, item.toolCallId, itemId)
+    forget(current.latestCalls, item.toolCallId, itemId)
+  }
+  if (item.kind === 'notice' && item.messageId !== undefined) forget(state.notices, item.messageId, itemId)
   // The next text of its part begins a new item.
   const part = item.messageId ?? DEFAULT_PART
   if (current.parts.get(part)?.item?.id !== itemId) return
   current.parts.delete(part)
   current.openParts.delete(part)
+}
+
+function forget(refs: Map<string, ItemRef>, name: string, itemId: string): void {
+  if (refs.get(name)?.id === itemId) refs.delete(name)
 }

@@ -32,11 +32,11 @@ export function queueMessage(state: State, echo: Echo): void {
 }
 
 export function deliverMessage(state: State, turn: Turn, echo: Echo): void {
-  const { text, delivery, at } = echo
+  const { text, files, delivery, at } = echo
   const sent = findEchoed(state, echo, isInBackendQueue) ?? findEchoed(state, echo, mayBeAtBackend)
   removePending(state, sent?.id)
   const id = nextItemId(state, turn, 'user')
-  addItem(state, { id, kind: 'user', turnId: turn.id, at, text, delivery })
+  addItem(state, { id, kind: 'user', turnId: turn.id, at, text, files, delivery })
 }
 
 /** A backend's queue does not outlive its run, so what is left in it goes back to the user. */
