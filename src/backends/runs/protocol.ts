@@ -1,6 +1,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { SessionLink } from '../../core/session/transport.ts'
 import type { Dialect } from '../../core/timeline/dialect.ts'
+import type { Timeline } from '../../core/timeline/timeline.ts'
 import type { Framing } from '../../net/framing.ts'
 import type { RunOptions } from './options.ts'
 
@@ -11,6 +12,13 @@ export interface RunProtocol<Message> {
   readonly framing?: Framing
   /** The conversation that these records tell. They are those of one path, with no other version among them. */
   messagesOf(records: readonly unknown[]): Message[]
+  /** For messages that have room to note how their turn went, which is then known to an app that stores no records. */
+  readonly notes?: {
+    /** The messages of a path as they are saved. `timeline` is that of the same path. */
+    add(messages: readonly Message[], timeline: Timeline): Message[]
+    /** A saved message as `messagesOf` gives it. One that has no note comes back itself. */
+    remove(message: unknown): unknown
+  }
   /** Saved messages as records. `runStart` goes ahead of those that a resumed stream would repeat, or else last.
    * With `from`, the messages are one turn's, and the log has those before that index already. */
   recordsOf(

@@ -9,6 +9,7 @@ import { addMessages, type MergedMessages, shouldGiveWay } from '../merge/messag
 import { hasPrompt, isMark } from '../merge/turns.ts'
 import type { Conversation } from '../options.ts'
 import type { Engine } from '../protocol.ts'
+import { messagesToSave } from '../savedMessages.ts'
 import { isWorthSaving, pathToSave } from '../versions.ts'
 import { type AppStore, statusOf } from './appStore.ts'
 import { logOf, type Stored, withLaterMessages } from './loading.ts'
@@ -140,7 +141,7 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     const compacted = protocol.compact?.(log) ?? log
     const path = pathToSave(engine, compacted)
     const strip = (records: Records) => records.map((record) => withoutFiles(protocol, record))
-    const messages = protocol.messagesOf(filesIn === 'records' ? strip(path.records) : path.records)
+    const messages = messagesToSave(protocol, filesIn === 'records' ? strip(path.records) : path.records)
     const records = [...(filesIn === 'messages' ? strip(compacted) : compacted), ...signsOfLife(ahead)]
     costMs = Date.now() - startedAt
     return { sessionId: link.sessionId, messages, state: path.state, records }

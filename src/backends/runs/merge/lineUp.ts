@@ -3,6 +3,7 @@
 import { shownRecords } from '../../../core/log/versions.ts'
 import { buildTimeline } from '../../../core/timeline/fold.ts'
 import {
+  isOpen,
   isPrompt,
   type Item,
   loggedIdOf,
@@ -14,6 +15,7 @@ import { equal } from '../../../util/data.ts'
 import { asFields, asText } from '../../../util/fields.ts'
 import { REMOVED_FILE } from '../files.ts'
 import type { RunProtocol } from '../protocol.ts'
+import { haveNotes } from '../savedMessages.ts'
 import { savedRunStart, withMessageId } from '../savedRun.ts'
 import { compareItems } from './progress.ts'
 
@@ -56,9 +58,8 @@ export interface LineUp {
 export function lineUp(protocol: Protocol, log: readonly unknown[], saved: SavedMessages): LineUp {
   const timeline = buildTimeline(log, protocol.dialect)
   const ourMessages = protocol.messagesOf(shownRecords(log, protocol.dialect))
-  const ourGroups = new Map(
-    groupByPrompt({ messages: ourMessages }).map((group) => [promptIdOf(group), group]),
-  )
+  const ourGroups = groupsById(ourMessages)
+  const ourNotedGroups = protocol.notes && groupsById(protocol.notes.add(ourMessages, timeline))
   const ourIds = new Set(ourMessages.map((message) => asFields(message).id))
   const { own, stored } = fromFirstShared(protocol, turnsOf(timeline), groupByPrompt(saved))
   const behind = []
@@ -67,9 +68,11 @@ export function lineUp(protocol: Protocol, log: readonly unknown[], saved: Saved
   let shared = 0
   for (const ours of own) {
     const group = stored[shared]
-    const ourGroup = ourGroups.get(ours.prompt.messageId)?.messages ?? []
+    const ourGroup = ourGroups.get(ours.prompt.messageId) ?? []
+    const ourNotedGroup = ourNotedGroups?.get(ours.prompt.messageId)
     // Nearly all turns are alike, and that spares a fold of each.
-    if (!group || !equal(group.messages, ourGroup)) {
+    const isAlike = group && (equal(group.messages, ourNotedGroup) || equal(group.messages, ourGroup))
+    if (!isAlike) {
       const theirs = group && readStoredTurn(protocol, group)
       if (!theirs || isAnotherVersion(ours, theirs, ourIds)) {
         firstUnstored ??= ours
@@ -77,7 +80,9 @@ export function lineUp(protocol: Protocol, log: readonly unknown[], saved: Saved
         if (theirs && ours.turn.outcome !== 'succeeded') continue
         break
       }
-      const lead = compareItems(ours.items.filter(isReply), theirs.items.filter(isReply))
+      const lead =
+        compareItems(ours.items.filter(isReply), theirs.items.filter(isReply)) ||
+        compareEndings(protocol, ours, theirs)
       const wasAddedTo = theirs.messages.length > ourGroup.length && textOf(theirs).startsWith(textOf(ours))
       if (lead < 0) behind.push({ ours, theirs, wasAddedTo })
       if (lead > 0) isFurther = true
@@ -87,6 +92,21 @@ export function lineUp(protocol: Protocol, log: readonly unknown[], saved: Saved
   }
   const missing = stored.slice(shared).flatMap((group) => readStoredTurn(protocol, group) ?? [])
   return { log, timeline, behind, isFurther, firstUnstored, missing }
+}
+
+function groupsById(messages: readonly unknown[]): Map<unknown, readonly unknown[]> {
+  return new Map(groupByPrompt({ messages }).map((group) => [promptIdOf(group), group.messages]))
+}
+
+/** Of two copies with the same reply, one that has ended is further on than one that is cut off. Only a note can tell. */
+function compareEndings(protocol: Protocol, ours: ShownTurn, theirs: StoredTurn): number {
+  if (!haveNotes(protocol, theirs.messages) || isOpen(ours.turn.outcome) || isOpen(theirs.turn.outcome))
+    return 0
+  return Number(isCutOff(theirs)) - Number(isCutOff(ours))
+}
+
+function isCutOff({ turn }: ShownTurn): boolean {
+  return turn.error?.code === 'stream_ended'
 }
 
 function fromFirstShared(

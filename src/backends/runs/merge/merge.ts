@@ -6,6 +6,7 @@ import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
 import { equal } from '../../../util/data.ts'
 import { asFields } from '../../../util/fields.ts'
 import type { RunProtocol } from '../protocol.ts'
+import { messagesToSave } from '../savedMessages.ts'
 import { addMessages } from './messages.ts'
 import { lastMoveTime } from './moves.ts'
 import { compareCopies, firstOwnRun } from './progress.ts'
@@ -69,7 +70,7 @@ function promptIdsOf(protocol: Protocol, records: Records): unknown[] {
 }
 
 function mergeByMessages(protocol: Protocol, ours: Records, theirs: Records): Merged {
-  const messages = protocol.messagesOf(shownRecords(ours, protocol.dialect))
+  const messages = messagesToSave(protocol, shownRecords(ours, protocol.dialect))
   const { log, isNewToUs: isNewToThem } = addMessages(protocol, theirs, { messages })
   return { log, isNewToUs: true, isNewToThem, endsAsTheirs: !isNewToThem }
 }

@@ -11,6 +11,7 @@ import { asFields, asList } from '../../../util/fields.ts'
 import { randomId } from '../../../util/id.ts'
 import { cancelPause } from '../pauses.ts'
 import type { RunProtocol } from '../protocol.ts'
+import { messagesToSave, withoutNotes } from '../savedMessages.ts'
 import { savedRunStart } from '../savedRun.ts'
 import {
   groupByPrompt,
@@ -74,7 +75,8 @@ export function shouldGiveWay(
   if (!merged.isNewToUs && isPaused(timeline.turns.at(-1)?.outcome)) return false
   const messages = protocol.messagesOf(shownRecords(merged.log, protocol.dialect))
   return (
-    !equal(messages, saved.messages) || (saved.state !== undefined && !equal(saved.state, timeline.state))
+    !equal(messages, withoutNotes(protocol, saved.messages)) ||
+    (saved.state !== undefined && !equal(saved.state, timeline.state))
   )
 }
 
@@ -146,7 +148,7 @@ function historyWith(
   turns: readonly StoredTurn[],
 ): Records | undefined {
   if (!turns.length) return undefined
-  const given = protocol.messagesOf(history)
+  const given = messagesToSave(protocol, history)
   const groups = groupByPrompt({ messages: given })
   const byId = new Map(turns.map((turn) => [promptIdOf(turn), turn]))
   if (!groups.some((group) => byId.has(promptIdOf(group)))) return undefined
@@ -188,7 +190,9 @@ function promptOf(
   const { text, files, messageId } = prompt
   const record = localRecord('prompt', { text, files, messageId, pendingId: messageId, ...fields })
   // Metadata, or a part that the kit does not know, must reach the next request and the next save.
-  return equal(protocol.messagesOf([record]), [message]) ? record : { ...record, message }
+  return equal(protocol.messagesOf([record]), withoutNotes(protocol, [message]))
+    ? record
+    : { ...record, message }
 }
 
 function replyOf(protocol: Protocol, { messages, state }: StoredTurn, turnId: string): unknown[] {
