@@ -1,16 +1,23 @@
 // The chunks that are about a tool call.
 import type { RecordObject } from '../../core/log/record.ts'
-import type { Emit } from '../../core/timeline/dialect.ts'
+import type { Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import { violation } from '../../core/timeline/events.ts'
-import { needText, toText } from '../../util/fields.ts'
+import { lastTurnCalls } from '../../core/timeline/timeline.ts'
+import { asText, needOneOf, needText, toText } from '../../util/fields.ts'
+import { unlessTooDeep } from '../../util/limits.ts'
 import { growInput, type InputText, parsePartial } from '../runs/toolInput.ts'
+import { isErrorOutput } from './content.ts'
 
 /** One run's calls, by `toolCallId`. */
 export interface Calls {
   /** The inputs that are still arriving. */
-  readonly inputs: Map<string, InputText & { readonly plain: boolean }>
+  readonly inputs: Map<string, StreamedInput>
   readonly stages: Map<string, 'open' | 'answered'>
   readonly awaitingApproval: Set<string>
+}
+
+interface StreamedInput extends InputText {
+  readonly plain: boolean
 }
 
 export function createCalls(answered: readonly string[] = []): Calls {
@@ -36,8 +43,7 @@ export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?
       if (!streamed) return emit(violation(`The input of ${toolCallId} has no start.`))
       const isDue = growInput(streamed, needText(chunk, 'inputTextDelta'))
       if (!isDue) return
-      const change = { input: streamed.plain ? streamed.text : parsePartial(streamed.text) }
-      return emit({ type: 'tool-update', toolCallId, change })
+      return emit({ type: 'tool-update', toolCallId, change: { input: valueOf(streamed) } })
     }
     case 'tool-input-available':
     case 'tool-input-error':
@@ -54,14 +60,22 @@ export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?
       // With no call there are no buttons, so a pause would never end.
       if (stages.get(toolCallId) !== 'open')
         return emit(violation(`The approval of ${toolCallId} has no call.`))
-      emit({ type: 'approval-request', toolCallId, approvalId: needText(chunk, 'approvalId') })
+      emit({
+        type: 'approval-request',
+        toolCallId,
+        approvalId: needText(chunk, 'approvalId'),
+        reason: asText(chunk.reason),
+      })
+      endInput(toolCallId, emit, calls)
       awaitingApproval.add(toolCallId)
       return
     case 'tool-output-denied':
+      endInput(toolCallId, emit, calls)
       awaitingApproval.delete(toolCallId)
       return emit({ type: 'approval-answer', toolCallId, approved: false })
     case 'tool-output-available':
     case 'tool-output-error':
+      endInput(toolCallId, emit, calls)
       if (!chunk.preliminary) return answer(toolCallId, chunk, emit, calls, at)
       return emit({ type: 'tool-update', toolCallId, change: { output: toText(chunk.output) } })
     default:
@@ -69,9 +83,44 @@ export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?
   }
 }
 
+/** The route has answered an approval itself. The chunk names only the approval, which an earlier run may have asked for. */
+export function readApprovalResponse(
+  chunk: RecordObject,
+  emit: Emit,
+  calls: Calls,
+  soFar: TimelineSoFar,
+  at?: number,
+): void {
+  const approvalId = needText(chunk, 'approvalId')
+  const approved = needOneOf(chunk, 'approved', [true, false])
+  const call = lastTurnCalls(soFar).findLast(({ approval }) => approval?.id === approvalId)
+  if (!call) return emit(violation(`The approval ${approvalId} has no request.`))
+  const { toolCallId } = call
+  calls.awaitingApproval.delete(toolCallId)
+  emit({ type: 'approval-answer', toolCallId, approved, reason: asText(chunk.reason), at })
+}
+
+export function forgetCall({ stages, awaitingApproval }: Calls, toolCallId: string): void {
+  stages.delete(toolCallId)
+  awaitingApproval.delete(toolCallId)
+}
+
+/** Not every stream sends the whole input after its deltas. Once the call moves on, the deltas are all there is. */
+function endInput(toolCallId: string, emit: Emit, { inputs }: Calls): void {
+  const streamed = inputs.get(toolCallId)
+  if (!streamed) return
+  inputs.delete(toolCallId)
+  emit({ type: 'tool-update', toolCallId, change: { input: valueOf(streamed), inputStreaming: undefined } })
+}
+
+function valueOf({ plain, text }: StreamedInput): unknown {
+  return plain ? text : unlessTooDeep(parsePartial(text))
+}
+
 function answer(toolCallId: string, chunk: RecordObject, emit: Emit, calls: Calls, at?: number): void {
-  const isError = chunk.type !== 'tool-output-available'
-  const output = toText(isError ? chunk.errorText : chunk.output)
+  const hasOutput = chunk.type === 'tool-output-available'
+  const isError = !hasOutput || isErrorOutput(chunk.output)
+  const output = toText(hasOutput ? chunk.output : chunk.errorText)
   // A second result replaces the first. The SDK itself reports a bad input twice.
   if (calls.stages.get(toolCallId) === 'answered')
     return emit({
@@ -79,8 +128,6 @@ function answer(toolCallId: string, chunk: RecordObject, emit: Emit, calls: Call
       toolCallId,
       change: { output, status: isError ? 'failed' : 'succeeded' },
     })
-  const wasStreaming = calls.inputs.delete(toolCallId)
-  if (wasStreaming) emit({ type: 'tool-update', toolCallId, change: { inputStreaming: undefined } })
   calls.stages.set(toolCallId, 'answered')
   calls.awaitingApproval.delete(toolCallId)
   emit({ type: 'tool-result', toolCallId, output, isError, at })

@@ -7,6 +7,7 @@ import { isTooDeep } from '../../util/limits.ts'
 import { compactByTurn, isMarked, type TurnRecords } from '../runs/compactTurns.ts'
 import { type Delta, joinDeltas } from '../runs/joinDeltas.ts'
 import { isMessage } from './content.ts'
+import { unknownFieldsOf } from './unknown.ts'
 
 /** Takes the place of a chunk that is left out. */
 const DROPPED = Symbol('dropped')
@@ -90,11 +91,21 @@ function setPhase(compaction: Compaction, phase: Compaction['phase']): void {
   compaction.previews.clear()
 }
 
+/** A part that is taken back replaces nothing, and what follows under its name is another part. */
+function forgetParts(compaction: Compaction): void {
+  compaction.dataParts.clear()
+  compaction.openCalls.clear()
+  compaction.inputs.clear()
+  compaction.inputStarts.clear()
+  compaction.previews.clear()
+}
+
 function readChunk(compaction: Compaction, chunk: RecordObject, position: number): void {
   const type = toText(chunk.type)
   // In a bare capture, a new id begins another reply, with data parts of its own.
   if (chunk.messageId !== undefined) compaction.dataParts.clear()
   if (type === 'finish-step') compaction.inputStarts.clear()
+  if (type === 'reset-step') forgetParts(compaction)
   trim(compaction, chunk, position)
   if (type.startsWith('data-')) readData(compaction, chunk, position)
   else if (type.startsWith('tool-')) readCall(compaction, chunk, position)
@@ -201,7 +212,8 @@ function sets(output: RecordObject, field: string): boolean {
   return field === 'providerMetadata' ? Boolean(output[field]) : output[field] !== undefined
 }
 
-/** Any chunk can also speak of its message. */
-function saysMore({ messageId, messageMetadata }: RecordObject): boolean {
-  return messageId !== undefined || messageMetadata !== undefined
+/** Any chunk can also speak of its message, or have fields that its part keeps. */
+function saysMore(chunk: RecordObject): boolean {
+  const { messageId, messageMetadata } = chunk
+  return messageId !== undefined || messageMetadata !== undefined || unknownFieldsOf(chunk) !== undefined
 }

@@ -1,10 +1,8 @@
 // What a chunk of a stream and a part of a saved message have in common.
 import type { RecordObject } from '../../core/log/record.ts'
-import type { Emit } from '../../core/timeline/dialect.ts'
 import type { Ending } from '../../core/timeline/events.ts'
-import type { Notice } from '../../core/timeline/timeline.ts'
 import { isDataUrl } from '../../util/dataUrl.ts'
-import { asFields, asList, asText, needText, toText } from '../../util/fields.ts'
+import { asFields, asList, asText, toText } from '../../util/fields.ts'
 import { REMOVED_FILE } from '../runs/files.ts'
 
 export const CUT_OFF: Ending = { outcome: 'failed', error: { code: 'stream_ended' }, tentative: true }
@@ -30,36 +28,6 @@ export function messageWithoutFiles(record: RecordObject): RecordObject | undefi
   return { ...record, parts: left.length ? left : [{ type: 'text', text: REMOVED_FILE }] }
 }
 
-/** An aside is a source, a file or a `data-*` part. Each becomes a notice. */
-export function isAside(type: string): boolean {
-  return type === 'source-url' || type === 'source-document' || type === 'file' || type.startsWith('data-')
-}
-
-/** `reply` tells one message's parts from another's. A part that is no aside emits nothing. */
-export function emitAside(part: RecordObject, emit: Emit, reply: number, at?: number): void {
-  const type = needText(part, 'type')
-  const notice = noticeOf(type, part)
-  const name =
-    notice?.type === 'data' && part.id !== undefined ? `${reply} ${type} ${needText(part, 'id')}` : undefined
-  if (notice && !part.transient) emit({ type: 'notice', notice, part: name, at })
-}
-
-function noticeOf(type: string, part: RecordObject): Notice | undefined {
-  if (type === 'source-url') return { type: 'source', url: needText(part, 'url'), title: asText(part.title) }
-  if (type === 'source-document')
-    return { type: 'source', title: asText(part.title) ?? asText(part.filename) }
-  if (type === 'file')
-    return {
-      type: 'file',
-      name: asText(part.filename),
-      mediaType: asText(part.mediaType),
-      url: needText(part, 'url'),
-    }
-  return type.startsWith('data-')
-    ? { type: 'data', name: type.slice('data-'.length), value: part.data }
-    : undefined
-}
-
 export function isToolPart({ type }: RecordObject): boolean {
   return type === 'dynamic-tool' || toText(type).startsWith('tool-')
 }
@@ -68,4 +36,15 @@ export function toolNameOf(part: RecordObject): string {
   return part.type === 'dynamic-tool'
     ? (asText(part.toolName) ?? '')
     : toText(part.type).slice('tool-'.length)
+}
+
+/** Why the kit closed this call, if it did. */
+export function closedAs({ errorText, approval }: RecordObject): string | undefined {
+  return [CANCELLED, INTERRUPTED].find((words) => words === (errorText ?? asFields(approval).reason))
+}
+
+/** An MCP tool does not throw. It says in its output that it has failed, and the SDK passes that on as any other. */
+export function isErrorOutput(output: unknown): boolean {
+  const { isError, content } = asFields(output)
+  return isError === true && Array.isArray(content)
 }

@@ -1,10 +1,11 @@
 import type { RecordObject } from '../../core/log/record.ts'
-import type { Dialect, Emit } from '../../core/timeline/dialect.ts'
+import type { Dialect, Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import { type Ending, violation } from '../../core/timeline/events.ts'
 import { localKindOf } from '../../core/timeline/local.ts'
 import { asCount, asText, needText, toText } from '../../util/fields.ts'
-import { type Calls, createCalls, readCallChunk } from './calls.ts'
-import { CUT_OFF, emitAside, isAside, isMessage, messagesBefore } from './content.ts'
+import { emitAside, emitCitations, isAside } from './asides.ts'
+import { type Calls, createCalls, forgetCall, readApprovalResponse, readCallChunk } from './calls.ts'
+import { CUT_OFF, isMessage, messagesBefore } from './content.ts'
 import { approvedAndAnswered, readMessage } from './saved.ts'
 import { countUsage, readSdkUsage, type ReadUsage, type Tally } from './usage.ts'
 
@@ -23,22 +24,42 @@ export interface AiSdkDialectState {
 
 /** One response, which may be several streams merged. */
 interface RunState {
-  /** The names of the open parts, by the SDK's ids. */
-  readonly text: Map<string, string>
-  readonly reasoning: Map<string, string>
+  /** The open parts, by the SDK's ids. */
+  readonly text: Map<string, OpenPart>
+  readonly reasoning: Map<string, OpenPart>
   readonly calls: Calls
   tally: Tally
   steps: number
   inStep?: boolean
-  /** The last step ended with a part still open. */
-  cutOff?: boolean
+  stepStart: StepStart
   error?: string
   ended?: boolean
 }
 
+/** A part may outlast its step, since a step of one merged stream can end while another stream is in mid-text. */
+interface OpenPart {
+  readonly name: string
+  /** The count of steps when it last had a chunk. */
+  step: number
+}
+
+/** How things stood when the latest step began, or the run if it has had none. `reset-step` goes back to that. */
+interface StepStart {
+  readonly itemCount: number
+  readonly serial: number
+}
+
+/** What a chunk is read with. */
+interface Reading {
+  readonly emit: Emit
+  readonly state: AiSdkDialectState
+  readonly soFar: TimelineSoFar
+  readonly at: number | undefined
+}
+
 const OWN_TYPES = /^(start|(start|finish)-step|(text|reasoning)-(start|end)|tool-(in|out)put-\w+)$/
 /** After a `finish`, these mean that it was only that of one of several merged streams. */
-const MORE_WORK = /^(start|start-step|(text|reasoning)-delta|tool-input-\w+)$/
+const MORE_WORK = /^(start|start-step|(text|reasoning)-delta|tool-input-\w+|steering-message)$/
 
 export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> {
   return {
@@ -56,18 +77,17 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
       if (kind === 'prompt') state.answered = undefined
       if (kind === 'run') state.marked = true
     },
-    read(record, emit, state) {
+    read(record, emit, state, soFar) {
       if (isMessage(record)) {
         state.reply = nextSerial(state)
         state.messageId = asText(record.id)
         state.run = undefined
         state.answered = approvedAndAnswered(record)
-        readMessage(record, emit, state.reply)
-        return countUsage(record.metadata, emit, { counted: {} }, readUsage)
+        return readMessage(record, emit, state.reply, readUsage)
       }
-      const at = asCount(record.timestamp)
-      const run = runOf(record, emit, state, at)
-      readChunk(record, emit, state, run, at)
+      const reading = { emit, state, soFar, at: asCount(record.timestamp) }
+      const run = runOf(record, reading)
+      readChunk(record, run, reading)
       countUsage(record.messageMetadata, emit, run.tally, readUsage)
     },
   }
@@ -77,7 +97,8 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
 export const aiSdk: Dialect<AiSdkDialectState> = /* @__PURE__ */ createDialect(readSdkUsage)
 
 /** The run that a chunk belongs to, which it may begin or take up again. */
-function runOf(chunk: RecordObject, emit: Emit, state: AiSdkDialectState, at?: number): RunState {
+function runOf(chunk: RecordObject, reading: Reading): RunState {
+  const { emit, state, at } = reading
   const { run } = state
   if (run && !(run.ended && MORE_WORK.test(String(chunk.type)))) return run
   const messageId = asText(chunk.messageId) ?? state.messageId
@@ -99,6 +120,7 @@ function runOf(chunk: RecordObject, emit: Emit, state: AiSdkDialectState, at?: n
     calls: createCalls(state.answered),
     tally: { counted: {} },
     steps: 0,
+    stepStart: startOfStep(reading),
   }
   return state.run
 }
@@ -108,13 +130,12 @@ function nextSerial(state: AiSdkDialectState): number {
   return state.serial
 }
 
-function readChunk(
-  chunk: RecordObject,
-  emit: Emit,
-  state: AiSdkDialectState,
-  run: RunState,
-  at?: number,
-): void {
+function startOfStep({ state, soFar }: Reading): StepStart {
+  return { itemCount: soFar.items.length, serial: state.serial }
+}
+
+function readChunk(chunk: RecordObject, run: RunState, reading: Reading): void {
+  const { emit, state, soFar, at } = reading
   const type = needText(chunk, 'type')
   switch (type) {
     case 'text-delta':
@@ -123,12 +144,13 @@ function readChunk(
       const id = needText(chunk, 'id')
       const text = needText(chunk, 'delta')
       let part = run[kind].get(id)
-      if (part === undefined) {
+      if (!part) {
         emit(violation(`The ${kind} part ${id} has no start.`))
-        part = String(nextSerial(state))
+        part = { name: String(nextSerial(state)), step: run.steps }
         run[kind].set(id, part)
       }
-      return emit({ type: 'delta', kind, part, text, at })
+      part.step = run.steps
+      return emit({ type: 'delta', kind, part: part.name, text, at })
     }
     case 'text-start':
     case 'reasoning-start':
@@ -137,23 +159,27 @@ function readChunk(
       const open = type.startsWith('text') ? run.text : run.reasoning
       const id = needText(chunk, 'id')
       const part = open.get(id)
-      if (part !== undefined) emit({ type: 'text-end', part })
-      if (type.endsWith('start')) open.set(id, String(nextSerial(state)))
-      else if (part === undefined) emit(violation(`The part ${id} has no start.`))
-      else open.delete(id)
+      if (part) emit({ type: 'text-end', part: part.name })
+      if (type.endsWith('start')) open.set(id, { name: String(nextSerial(state)), step: run.steps })
+      else if (!part) emit(violation(`The part ${id} has no start.`))
+      else {
+        open.delete(id)
+        emitCitations(chunk, emit, state.reply)
+      }
       return
     }
     case 'start-step':
       run.inStep = true
       run.steps++
+      run.stepStart = startOfStep(reading)
       return emit({ type: 'budget', budget: { steps: run.steps } })
     case 'finish-step':
       run.inStep = false
-      run.cutOff = hasOpenParts(run)
-      for (const part of [...run.text.values(), ...run.reasoning.values()]) emit({ type: 'text-end', part })
-      run.text.clear()
-      run.reasoning.clear()
       return
+    case 'reset-step':
+      return resetStep(run, reading)
+    case 'tool-approval-response':
+      return readApprovalResponse(chunk, emit, run.calls, soFar, at)
     case 'error':
       run.error = toText(chunk.errorText)
       // More may follow, but it cannot make the turn a success.
@@ -180,8 +206,30 @@ function readChunk(
   }
 }
 
-function hasOpenParts({ text, reasoning, calls }: RunState): boolean {
-  return text.size + reasoning.size + calls.inputs.size > 0
+/** The step is tried again, so what its last try showed is taken back. */
+function resetStep(run: RunState, { emit, soFar }: Reading): void {
+  const { itemCount, serial } = run.stepStart
+  for (const { name } of openPartsOf(run)) emit({ type: 'text-end', part: name })
+  run.text.clear()
+  run.reasoning.clear()
+  run.calls.inputs.clear()
+  for (const item of soFar.items.slice(itemCount).reverse()) {
+    // An earlier step's text may have shown only now. An error notice is the kit's own, such as that of a failed save.
+    const isEarlierText =
+      (item.kind === 'text' || item.kind === 'reasoning') && Number(item.messageId) <= serial
+    if (isEarlierText || (item.kind === 'notice' && item.notice.type === 'error')) continue
+    if (item.kind === 'tool') forgetCall(run.calls, item.toolCallId)
+    emit({ type: 'remove', itemId: item.id })
+  }
+}
+
+function openPartsOf({ text, reasoning }: RunState): OpenPart[] {
+  return [...text.values(), ...reasoning.values()]
+}
+
+/** A text that an earlier step left open says nothing of how the last one ended. */
+function isInMidPart(run: RunState): boolean {
+  return run.calls.inputs.size > 0 || openPartsOf(run).some(({ step }) => step === run.steps)
 }
 
 function endingOf({ type, reason, finishReason = 'other' }: RecordObject, run: RunState): Ending {
@@ -189,10 +237,13 @@ function endingOf({ type, reason, finishReason = 'other' }: RecordObject, run: R
     return { outcome: 'failed', error: { message: run.error } }
   if (type === 'abort') return { outcome: /timed? ?out/i.test(toText(reason)) ? 'timed-out' : 'cancelled' }
   // A stream need not send `finish`, so long as it has left nothing half done.
-  if (type === 'done' && (run.inStep || hasOpenParts(run))) return CUT_OFF
+  if (type === 'done' && (run.inStep || isInMidPart(run))) return CUT_OFF
+  if (finishReason === 'interrupted') return CUT_OFF
   if (finishReason === 'content-filter') return { outcome: 'failed', error: { code: finishReason } }
   if (run.calls.awaitingApproval.size) return { outcome: 'awaiting-approval' }
   if (finishReason === 'length') return { outcome: 'limit-reached', error: { code: 'max-output' } }
-  // This is how the SDK passes on a provider's stream that just stopped.
-  return run.cutOff && finishReason === 'other' ? CUT_OFF : { outcome: 'succeeded' }
+  // When a provider's stream just stops, versions 5 and 6 end the step, and finish with no reason to speak of.
+  const hasNoReason = finishReason === 'other' || finishReason === 'unknown'
+  const hasEndedStep = run.inStep === false
+  return hasNoReason && hasEndedStep && isInMidPart(run) ? CUT_OFF : { outcome: 'succeeded' }
 }

@@ -1,4 +1,5 @@
 export { aiSdk } from './dialect.ts'
-export { toUIMessages, type UIMessage } from './messages.ts'
+export { toUIMessages } from './messages/build.ts'
+export type { UIMessage } from './messages/message.ts'
 export { aiSdkTransport, type AiSdkTransportOptions } from './transport.ts'
 export type { ReadUsage } from './usage.ts'

@@ -1,16 +1,19 @@
-import type { RecordObject } from '../../core/log/record.ts'
 import type { Transport } from '../../core/session/transport.ts'
 import { buildTimeline } from '../../core/timeline/fold.ts'
 import { segment } from '../../net/http.ts'
-import { asFields, asList } from '../../util/fields.ts'
+import { isObject } from '../../util/fields.ts'
 import type { RunOptions } from '../runs/options.ts'
 import type { RunProtocol } from '../runs/protocol.ts'
-import { withMessageId } from '../runs/savedRun.ts'
 import { runTransport } from '../runs/transport.ts'
 import { compact, endsRun } from './compact.ts'
-import { isToolPart, messageWithoutFiles, toolNameOf } from './content.ts'
+import { messageWithoutFiles } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
-import { closeOldCalls, type MessageLike, messagesOf, type UIMessage } from './messages.ts'
+import { messagesOf } from './messages/build.ts'
+import { LATEST_VERSION, type MessageLike, type SdkVersion, type UIMessage } from './messages/message.ts'
+import { toRequest } from './messages/request.ts'
+import { withNotes } from './messages/withNotes.ts'
+import { withoutNote } from './note.ts'
+import { recordsOf } from './records.ts'
 import type { ReadUsage } from './usage.ts'
 
 export interface AiSdkTransportOptions<Message = UIMessage> extends Omit<RunOptions<Message>, 'url'> {
@@ -20,6 +23,8 @@ export interface AiSdkTransportOptions<Message = UIMessage> extends Omit<RunOpti
   readonly resume?: boolean | ((sessionId: string) => string)
   /** For metadata that holds its usage under other names than the SDK's own. */
   readonly readUsage?: ReadUsage
+  /** The route's major version of `ai`, which its stream does not tell. Messages take that version's form. Default 7. */
+  readonly sdkVersion?: SdkVersion
 }
 
 /** For a route that answers `useChat` with a UI message stream. `Message` is the type that the app has for its messages. */
@@ -27,6 +32,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
   url = '/api/chat',
   resume,
   readUsage,
+  sdkVersion = LATEST_VERSION,
   ...options
 }: AiSdkTransportOptions<Message> = {}): Transport {
   const protocol: RunProtocol<Message> = {
@@ -38,26 +44,16 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     endsCall: ({ type, preliminary }) =>
       typeof type === 'string' && type.startsWith('tool-output-') && !preliminary,
     readText: (data) => (data === '[DONE]' ? { type: 'done' } : undefined),
-    messagesOf: (records) => messagesOf(records) as unknown as Message[],
+    messagesOf: (records) => messagesOf(records, sdkVersion) as unknown as Message[],
     compact,
     withoutFiles: messageWithoutFiles,
-    recordsOf(saved, runStart) {
-      const messages = saved.messages.map(withMessageId).slice(saved.from)
-      const last = asFields(messages.at(-1))
-      if (last.role !== 'assistant') return [...messages, runStart]
-      const parts = asList(last.parts)
-      const start = startOfLastRun(parts.map(asFields), options.tools ?? {})
-      if (!start) return messages.toSpliced(-1, 0, runStart)
-      // A replay would repeat only the last run, so the message is logged in two halves.
-      const rest =
-        start < parts.length
-          ? [{ id: last.id, role: last.role, parts: parts.slice(start), continues: true }]
-          : []
-      return [...messages.slice(0, -1), { ...last, parts: parts.slice(0, start) }, runStart, ...rest]
+    notes: {
+      add: withNotes,
+      remove: (message) => (isObject(message) ? withoutNote(message) : message),
     },
+    recordsOf: (saved, runStart) => recordsOf(saved, runStart, options.tools ?? {}),
     bodyOf({ sessionId, records, replaced }, extra) {
-      const messages = messagesOf(records)
-      closeOldCalls(messages)
+      const messages = toRequest(messagesOf(records, sdkVersion), sdkVersion)
       const last = messages.at(-1)
       const editedId = replaced?.same ? undefined : replaced?.messageId
       return {
@@ -72,17 +68,6 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
     repeats: ({ messageId }, messages) => messageId !== undefined && messageId === messages.at(-1)?.id,
   }
   return runTransport(protocol, { ...options, url })
-}
-
-/** A reply takes a new run after each step that has a call for the user or the browser to answer. */
-function startOfLastRun(parts: readonly RecordObject[], tools: object): number {
-  const answered = parts.findLastIndex(
-    (part) =>
-      'approved' in asFields(part.approval) || (isToolPart(part) && Object.hasOwn(tools, toolNameOf(part))),
-  )
-  if (answered < 0) return 0
-  const step = parts.findIndex(({ type }, index) => index > answered && type === 'step-start')
-  return step < 0 ? parts.length : step
 }
 
 function streamUrl(url: string, sessionId: string): string {
