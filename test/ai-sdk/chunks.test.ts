@@ -1,5 +1,5 @@
 // What each kind of chunk shows, and what goes back to the model in the next request.
-import { safeValidateUIMessages } from 'ai'
+import { readUIMessageStream, safeValidateUIMessages, simulateReadableStream, type UIMessageChunk } from 'ai'
 import { aiSdk } from 'turnline/ai-sdk'
 import { buildTimeline } from 'turnline/core'
 import { describe, expect, it, vi } from 'vitest'
@@ -167,6 +167,27 @@ it('keeps a part whole that stays open across the end of a step', async () => {
   const { view, sent, timeline } = await after([...chunks, { type: 'finish' }])
   expect([view, timeline.diagnostics]).toEqual([['text: ```js\na\n```', 'succeeded'], []])
   expect(sent).toEqual([STEP, text('```js\na\n```'), STEP])
+})
+
+it('records a tool that works on past its step as the SDK does', async () => {
+  const output = { type: 'text', value: 'Started' }
+  const running = {
+    runningToolResults: [{ type: 'tool-result', toolCallId: 'a', toolName: 'clock', output }],
+  }
+  const first = [step, called('a'), step, ...said('Meanwhile'), { ...stepEnd, ...running }]
+  const chunks = [
+    ...first,
+    step,
+    returned('a'),
+    ...said('Done'),
+    { ...stepEnd, lateToolCallIds: ['a'] },
+    finish(),
+  ]
+  const stream = simulateReadableStream({ chunks: structuredClone(chunks) as UIMessageChunk[] })
+  const messages = await Array.fromAsync(readUIMessageStream({ stream, terminateOnError: true }))
+  const { sent } = await after(chunks)
+  expect(sent?.[0]).toEqual({ ...STEP, ...running })
+  expect(sent).toEqual(messages.at(-1)?.parts)
 })
 
 describe('a call whose input comes only as deltas', () => {

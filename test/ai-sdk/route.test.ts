@@ -2,9 +2,8 @@ import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
+import * as ai from 'ai'
 import {
-  AbstractChat,
-  type ChatState,
   convertToModelMessages,
   DefaultChatTransport,
   lastAssistantMessageIsCompleteWithApprovalResponses,
@@ -12,16 +11,16 @@ import {
   streamText,
   tool,
   type ToolSet,
-  type UIMessage,
   validateUIMessages,
 } from 'ai'
-import { MockLanguageModelV3 } from 'ai/test'
+import { MockLanguageModelV4 } from 'ai/test'
 import { aiSdkTransport, type AiSdkTransportOptions } from 'turnline/ai-sdk'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { z } from 'zod'
 import { openTab } from '../support/live.ts'
+import { createChat } from './sdks.ts'
 
-type Stream = Awaited<ReturnType<MockLanguageModelV3['doStream']>>['stream']
+type Stream = Awaited<ReturnType<MockLanguageModelV4['doStream']>>['stream']
 type ModelPart = Stream extends ReadableStream<infer Part> ? Part : never
 /** `hang` leaves the provider's stream open. */
 type Step = (ModelPart | 'hang')[]
@@ -49,7 +48,7 @@ const call = (toolName: string, toolCallId = toolName, input = '{"n":1}'): Model
 const calls = (...parts: ModelPart[]): Step => [...parts, end('tool-calls')]
 
 async function route(steps: Step[], options: AiSdkTransportOptions = {}) {
-  const model = new MockLanguageModelV3({
+  const model = new MockLanguageModelV4({
     async doStream() {
       const step = steps.shift() ?? says('Fine')
       const stream = new ReadableStream<ModelPart>({
@@ -119,8 +118,6 @@ async function route(steps: Step[], options: AiSdkTransportOptions = {}) {
   return { url, server, tab, until, parts, bodies, headers, refusals, pay }
 }
 
-class Chat extends AbstractChat<UIMessage> {}
-
 it('posts what `useChat` posts: submit, continuation, second turn, regenerate and edit', async () => {
   const script = () => [
     calls(call('weather')),
@@ -131,22 +128,15 @@ it('posts what `useChat` posts: submit, continuation, second turn, regenerate an
     says('C'),
   ]
   const theirs = await route(script())
-  const state: ChatState<UIMessage> = {
-    status: 'ready',
-    error: undefined,
-    messages: [],
-    pushMessage: (message) => void state.messages.push(message),
-    popMessage: () => void state.messages.pop(),
-    replaceMessage: (index, message) => void (state.messages[index] = message),
-    snapshot: (value) => structuredClone(value),
-  }
   const transport = new DefaultChatTransport({ api: theirs.url })
-  const chat = new Chat({
-    id: 'chat',
-    state,
-    transport,
-    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
-  })
+  const chat = createChat(
+    { ai },
+    {
+      id: 'chat',
+      transport,
+      sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+    },
+  )
   await chat.sendMessage({ id: 'one', parts: [{ type: 'text', text: 'One' }] })
   const [id = ''] =
     chat.lastMessage?.parts.flatMap((part) => ('approval' in part && part.approval?.id) || []) ?? []
@@ -283,7 +273,9 @@ it('takes an attachment to the model, with no text too', async () => {
   const files = [{ name: 'a.png', mediaType: 'image/png', url: 'data:image/png;base64,AAAA' }]
   tab.send('', { files })
   await until('succeeded')
-  expect(parts()).toMatchObject([{ type: 'file', filename: 'a.png', mediaType: 'image/png', data: 'AAAA' }])
+  expect(parts()).toMatchObject([
+    { type: 'file', filename: 'a.png', mediaType: 'image/png', data: { type: 'data', data: 'AAAA' } },
+  ])
   expect(tab.timeline().items[0]).toMatchObject({ files })
 })
 

@@ -43,7 +43,7 @@ export function chunkTypesOf({ schemaFile }: Sdk): string[] {
 }
 
 /** What `useChat` is made of. */
-export function createChat({ ai }: Sdk, init: Omit<ai7.ChatInit<ai7.UIMessage>, 'messages'>) {
+export function createChat({ ai }: Pick<Sdk, 'ai'>, init: Omit<ai7.ChatInit<ai7.UIMessage>, 'messages'>) {
   class Chat extends ai.AbstractChat<ai7.UIMessage> {}
   const state: ai7.ChatState<ai7.UIMessage> = {
     status: 'ready',

@@ -13,7 +13,9 @@ export function toRequest(messages: readonly UIMessage[], version: SdkVersion): 
     if (message.role !== 'assistant') return message
     const goesOn = message === messages.at(-1)
     for (const call of message.parts.filter(isToolPart)) mendCall(call, goesOn)
-    const kept = message.parts.filter((part) => !isBlank(part) && (goesOn || !lacksProvidersResult(part)))
+    const kept = message.parts.filter(
+      (part) => !isBlank(part) && !isHalfTyped(part) && (goesOn || !lacksProvidersResult(part)),
+    )
     const parts = withoutSilentSteps(kept, version)
     return parts.some(({ type }) => type !== 'step-start') ? { ...message, parts } : []
   })
@@ -22,7 +24,6 @@ export function toRequest(messages: readonly UIMessage[], version: SdkVersion): 
 function mendCall(call: Part, goesOn: boolean): void {
   // The answers in a reply that goes on are what the request is for.
   if (!goesOn || call.state !== 'approval-responded') closeCall(call, INTERRUPTED)
-  if (call.state === 'input-streaming') return
   const hasRawInput = call.state === 'output-error' && call.rawInput !== undefined
   if (call.input === undefined && !hasRawInput) call.input = {}
   if (hasEnded(call)) matchApproval(call)
@@ -48,6 +49,11 @@ function isBlank({ type, text, state, providerMetadata }: Part): boolean {
   return type === 'text' && !asText(text)?.trim() && (state === 'streaming' || !providerMetadata)
 }
 
+/** No model is told of such a call, and version 5 makes an empty message for its result. */
+function isHalfTyped(part: Part): boolean {
+  return isToolPart(part) && part.state === 'input-streaming'
+}
+
 /** The result of a provider's own tool has a form that only the provider knows, so none can be made up for it. */
 function lacksProvidersResult(part: Part): boolean {
   if (!part.providerExecuted || !isToolPart(part)) return false
@@ -61,7 +67,7 @@ function withoutSilentSteps(parts: readonly Part[], version: SdkVersion): Part[]
     if (step.some(isSaid)) return step
     // Version 5 makes an empty message even of data. It does so too for data ahead of the first step, with any client.
     const losesData = version === 5 && (isReplySilent || step[0]?.type === 'step-start')
-    return step.filter((part) => !isReasoning(part) && !isToolPart(part) && !(losesData && isData(part)))
+    return step.filter((part) => !isReasoning(part) && !(losesData && isData(part)))
   })
 }
 
@@ -76,7 +82,6 @@ function splitIntoSteps(parts: readonly Part[]): Part[][] {
 
 /** Whether a part is something that the assistant said or did, as the model will see it. */
 function isSaid(part: Part): boolean {
-  if (isToolPart(part)) return part.state !== 'input-streaming'
   const isSource = String(part.type).startsWith('source-')
   return !(isBoundary(part) || isReasoning(part) || isData(part) || isSource)
 }
