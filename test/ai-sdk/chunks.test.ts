@@ -75,6 +75,55 @@ it('shows why an approval is asked for, and sends that back', async () => {
   expect(sentCalls()).toMatchObject([{ approval: { requestReason: 'Costs money', approved: true } }])
 })
 
+describe('the approvals of frameworks', () => {
+  it('pause a stream that ends in mid-step, and may ask about a call of an earlier run', async () => {
+    const { tab, last } = scripted()
+    const live = await tab()
+    await live.say('One')
+    await last().close(step, called('a'), called('b', 'map'), asked('a'), '[DONE]')
+    expect(live.outcomes()).toEqual(['awaiting-approval'])
+    void live.respond({ approved: false })
+    await pass()
+    await last().reply(asked('b'))
+    expect(live.view()).toEqual(['user: One', 'clock denied', 'map awaiting-approval', 'awaiting-approval'])
+  })
+
+  it.for(['messages', 'records'] as const)(
+    'may be followed by a recap of the calls (from %s)',
+    async (keep) => {
+      const { tab, last, sentCalls } = scripted({}, keep)
+      const calls = [typed('a', '')[0], called('a'), called('b', 'map')]
+      await (await tab()).say('One')
+      await last().reply(step, ...calls, returned('a'), asked('b'), stepEnd)
+      const live = await tab()
+      void live.respond({ approved: false })
+      await pass()
+      await last().reply(
+        ...calls,
+        step,
+        returned('b', 'No'),
+        stepEnd,
+        step,
+        called('b', 'map'),
+        returned('b'),
+        stepEnd,
+      )
+      expect(live.lines()).toEqual([
+        'user: One',
+        'clock succeeded: ok',
+        'map denied: No',
+        'map succeeded: ok',
+      ])
+      await live.say('Two')
+      expect(sentCalls().map(({ state }) => state)).toEqual([
+        'output-available',
+        'output-denied',
+        'output-available',
+      ])
+    },
+  )
+})
+
 describe('reset-step', () => {
   it('takes back the step, and only that step', async () => {
     const first = [step, ...said('Kept'), called('a'), returned('a'), stepEnd]

@@ -2,7 +2,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import type { Emit, TimelineSoFar } from '../../core/timeline/dialect.ts'
 import { violation } from '../../core/timeline/events.ts'
-import { lastTurnCalls } from '../../core/timeline/timeline.ts'
+import { lastTurnCalls, type ToolStatus } from '../../core/timeline/timeline.ts'
 import { asText, needOneOf, needText, toText } from '../../util/fields.ts'
 import { unlessTooDeep } from '../../util/limits.ts'
 import { growInput, type InputText, parsePartial } from '../runs/toolInput.ts'
@@ -28,7 +28,13 @@ export function createCalls(answered: readonly string[] = []): Calls {
   }
 }
 
-export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?: number): void {
+export function readCallChunk(
+  chunk: RecordObject,
+  emit: Emit,
+  calls: Calls,
+  soFar: TimelineSoFar,
+  at?: number,
+): void {
   const { inputs, stages, awaitingApproval } = calls
   const { type, input } = chunk
   const toolCallId = needText(chunk, 'toolCallId')
@@ -58,7 +64,7 @@ export function readCallChunk(chunk: RecordObject, emit: Emit, calls: Calls, at?
       return
     case 'tool-approval-request':
       // With no call there are no buttons, so a pause would never end.
-      if (stages.get(toolCallId) !== 'open')
+      if (!isOpenCall(toolCallId, calls, soFar))
         return emit(violation(`The approval of ${toolCallId} has no call.`))
       emit({
         type: 'approval-request',
@@ -98,6 +104,22 @@ export function readApprovalResponse(
   const { toolCallId } = call
   calls.awaitingApproval.delete(toolCallId)
   emit({ type: 'approval-answer', toolCallId, approved, reason: asText(chunk.reason), at })
+}
+
+/** A framework that asks about one call at a time asks about the second in a later run. */
+function isOpenCall(toolCallId: string, { stages }: Calls, soFar: TimelineSoFar): boolean {
+  if (stages.has(toolCallId)) return stages.get(toolCallId) === 'open'
+  return statusOf(toolCallId, soFar) === 'running'
+}
+
+/** Whether a call has its result, or has been denied. */
+export function isSettled(toolCallId: unknown, soFar: TimelineSoFar): boolean {
+  const status = statusOf(toolCallId, soFar)
+  return status === 'succeeded' || status === 'failed' || status === 'denied'
+}
+
+function statusOf(toolCallId: unknown, soFar: TimelineSoFar): ToolStatus | undefined {
+  return lastTurnCalls(soFar).findLast((call) => call.toolCallId === toolCallId)?.status
 }
 
 export function forgetCall({ stages, awaitingApproval }: Calls, toolCallId: string): void {

@@ -4,8 +4,16 @@ import { type Ending, violation } from '../../core/timeline/events.ts'
 import { localKindOf } from '../../core/timeline/local.ts'
 import { asCount, asText, needText, toText } from '../../util/fields.ts'
 import { emitAside, emitCitations, isAside } from './asides.ts'
-import { type Calls, createCalls, forgetCall, readApprovalResponse, readCallChunk } from './calls.ts'
+import {
+  type Calls,
+  createCalls,
+  forgetCall,
+  isSettled,
+  readApprovalResponse,
+  readCallChunk,
+} from './calls.ts'
 import { CUT_OFF, isMessage, messagesBefore } from './content.ts'
+import { announcesCall, endsRecap, hasAnswer } from './recap.ts'
 import { approvedAndAnswered, readMessage } from './saved.ts'
 import { countUsage, readSdkUsage, type ReadUsage, type Tally } from './usage.ts'
 
@@ -19,6 +27,7 @@ export interface AiSdkDialectState {
   marked?: boolean
   /** The calls of a saved message that the next run may answer again. */
   answered?: string[]
+  mayRecap?: boolean
   run?: RunState
 }
 
@@ -75,6 +84,7 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
       if (kind === 'prompt') state.reply = nextSerial(state)
       if (kind === 'prompt' || kind === 'run') state.run = undefined
       if (kind === 'prompt') state.answered = undefined
+      if (kind === 'prompt' || kind === 'answer') state.mayRecap = kind === 'answer'
       if (kind === 'run') state.marked = true
     },
     read(record, emit, state, soFar) {
@@ -83,11 +93,14 @@ export function createDialect(readUsage: ReadUsage): Dialect<AiSdkDialectState> 
         state.messageId = asText(record.id)
         state.run = undefined
         state.answered = approvedAndAnswered(record)
+        state.mayRecap = hasAnswer(record)
         return readMessage(record, emit, state.reply, readUsage)
       }
       const reading = { emit, state, soFar, at: asCount(record.timestamp) }
       const run = runOf(record, reading)
-      readChunk(record, run, reading)
+      state.mayRecap &&= !endsRecap(record)
+      const isRepeat = state.mayRecap && announcesCall(record) && isSettled(record.toolCallId, soFar)
+      if (!isRepeat) readChunk(record, run, reading)
       countUsage(record.messageMetadata, emit, run.tally, readUsage)
     },
   }
@@ -200,7 +213,7 @@ function readChunk(chunk: RecordObject, run: RunState, reading: Reading): void {
     case 'message-metadata':
       return
     default:
-      if (type.startsWith('tool-')) return readCallChunk(chunk, emit, run.calls, at)
+      if (type.startsWith('tool-')) return readCallChunk(chunk, emit, run.calls, soFar, at)
       if (isAside(type)) return emitAside(chunk, emit, state.reply, at)
       return emit({ type: 'unknown', kind: type })
   }
@@ -237,10 +250,12 @@ function endingOf({ type, reason, finishReason = 'other' }: RecordObject, run: R
     return { outcome: 'failed', error: { message: run.error } }
   if (type === 'abort') return { outcome: /timed? ?out/i.test(toText(reason)) ? 'timed-out' : 'cancelled' }
   // A stream need not send `finish`, so long as it has left nothing half done.
-  if (type === 'done' && (run.inStep || isInMidPart(run))) return CUT_OFF
+  // Mastra leaves its step open when it pauses for an approval.
+  const isPaused = run.calls.awaitingApproval.size > 0
+  if (type === 'done' && ((run.inStep && !isPaused) || isInMidPart(run))) return CUT_OFF
   if (finishReason === 'interrupted') return CUT_OFF
   if (finishReason === 'content-filter') return { outcome: 'failed', error: { code: finishReason } }
-  if (run.calls.awaitingApproval.size) return { outcome: 'awaiting-approval' }
+  if (isPaused) return { outcome: 'awaiting-approval' }
   if (finishReason === 'length') return { outcome: 'limit-reached', error: { code: 'max-output' } }
   // When a provider's stream just stops, versions 5 and 6 end the step, and finish with no reason to speak of.
   const hasNoReason = finishReason === 'other' || finishReason === 'unknown'

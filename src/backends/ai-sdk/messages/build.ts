@@ -43,6 +43,7 @@ function readLocal(draft: Draft, record: RecordObject): void {
     case 'prompt':
       return isObject(record.message) ? readSaved(draft, record.message) : readPrompt(draft, record)
     case 'answer':
+      draft.mayRecap = true
       return readAnswer(draft, record)
     case 'result':
       return readResult(draft, record)

@@ -71,12 +71,17 @@ export function hasEnded({ state, preliminary }: Part): boolean {
   return toText(state).startsWith('output-') && !preliminary
 }
 
+/** Whether a call has its result, or has been denied. */
+export function isSettled(call: Part | undefined): boolean {
+  return call !== undefined && (hasEnded(call) || asFields(call.approval).approved === false)
+}
+
 function readInput(draft: Draft, chunk: RecordObject): void {
   const { type, toolCallId, toolName, input, inputEncoding, dynamic } = chunk
   if (typeof toolName !== 'string' || typeof toolCallId !== 'string') return
   let call = draft.ownCalls.get(toolCallId)
-  // An id that is used again after its call has ended, or in a later message, is a new call.
-  if (!call || hasEnded(call)) {
+  // An id that is used again after its call has ended or been denied, or in a later message, is a new call.
+  if (!call || isSettled(call)) {
     const kind = dynamic ? { type: 'dynamic-tool', toolName } : { type: `tool-${toolName}` }
     call = addPart(draft, { ...kind, toolCallId })
   }

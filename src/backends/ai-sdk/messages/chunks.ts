@@ -1,13 +1,16 @@
 // What each chunk does to the reply. Where the SDK's reader would throw, this keeps what it can.
 import type { RecordObject } from '../../../core/log/record.ts'
 import { asFields, asList, asText, isObject, toText } from '../../../util/fields.ts'
+import { announcesCall, endsRecap } from '../recap.ts'
 import { unknownFieldsOf } from '../unknown.ts'
-import { readCallChunk } from './callParts.ts'
+import { isSettled, readCallChunk } from './callParts.ts'
 import { addPart, dataKey, type Draft, replyOf, resetStep, startStep } from './draft.ts'
 import type { Part } from './message.ts'
 
 export function readChunk(draft: Draft, chunk: RecordObject): void {
-  readContent(draft, chunk)
+  draft.mayRecap &&= !endsRecap(chunk)
+  const isRepeat = draft.mayRecap && announcesCall(chunk) && isSettled(draft.ownCalls.get(chunk.toolCallId))
+  if (!isRepeat) readContent(draft, chunk)
   if (chunk.messageMetadata == null) return
   const reply = replyOf(draft)
   reply.metadata = mergeDeep(reply.metadata, chunk.messageMetadata)

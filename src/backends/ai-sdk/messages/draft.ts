@@ -2,6 +2,7 @@
 import type { RecordObject } from '../../../core/log/record.ts'
 import { toText } from '../../../util/fields.ts'
 import { isToolPart } from '../content.ts'
+import { hasAnswer } from '../recap.ts'
 import type { Part, SdkVersion, UIMessage } from './message.ts'
 
 export interface Draft {
@@ -22,6 +23,7 @@ export interface Draft {
   readonly earlyResults: Map<unknown, RecordObject>
   /** The count of its parts when the latest step or run began. */
   stepStart: number
+  mayRecap?: boolean
 }
 
 export function createDraft(version: SdkVersion): Draft {
@@ -40,6 +42,7 @@ export function createDraft(version: SdkVersion): Draft {
 
 export function addMessage(draft: Draft, message: UIMessage): UIMessage {
   draft.messages.push(message)
+  draft.mayRecap = hasAnswer({ parts: message.parts })
   startStep(draft)
   indexParts(draft, message.parts)
   return message
