@@ -74,18 +74,17 @@ function placeInOtherVersion(tree: Tree, messageId: string): Place | undefined {
 export function pathToSave(
   { link, protocol: { dialect } }: Engine,
   records: readonly unknown[],
-): { readonly records: readonly unknown[]; readonly state: unknown } {
+): { readonly records: readonly unknown[]; readonly timeline: Timeline } {
   const shown = link.timeline()
   if (!newestVersionHasOutput(shown)) {
     const [, ...earlierLeaves] = leavesAmong(readTree(records, dialect).nodes.values())
     for (const leaf of earlierLeaves) {
       const log = [...records, localRecord('show', { leafId: leaf.id })]
       const timeline = buildTimeline(log, dialect)
-      if (newestVersionHasOutput(timeline))
-        return { records: shownRecords(log, dialect), state: timeline.state }
+      if (newestVersionHasOutput(timeline)) return { records: shownRecords(log, dialect), timeline }
     }
   }
-  return { records: shownRecords(records, dialect), state: shown.state }
+  return { records: shownRecords(records, dialect), timeline: shown }
 }
 
 /** Looks from the last turn that has other versions to the end of the path. */

@@ -141,10 +141,16 @@ export function createMirror(engine: Engine, parts: MirrorOptions): Mirror {
     const compacted = protocol.compact?.(log) ?? log
     const path = pathToSave(engine, compacted)
     const strip = (records: Records) => records.map((record) => withoutFiles(protocol, record))
-    const messages = messagesToSave(protocol, filesIn === 'records' ? strip(path.records) : path.records)
+    // The page's own timeline spares a fold, unless the save holds more than the page has taken in.
+    const timeline = ahead.length || held ? undefined : path.timeline
+    const messages = messagesToSave(
+      protocol,
+      filesIn === 'records' ? strip(path.records) : path.records,
+      timeline,
+    )
     const records = [...(filesIn === 'messages' ? strip(compacted) : compacted), ...signsOfLife(ahead)]
     costMs = Date.now() - startedAt
-    return { sessionId: link.sessionId, messages, state: path.state, records }
+    return { sessionId: link.sessionId, messages, state: path.timeline.state, records }
   }
 
   /** The first save was made before anyone knew that the store keeps no records, so the files must be saved again. */
