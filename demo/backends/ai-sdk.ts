@@ -4,12 +4,13 @@ import {
   createUIMessageStream,
   createUIMessageStreamResponse,
   generateId,
-  stepCountIs,
+  isStepCount,
   streamText,
   tool,
+  toUIMessageStream,
+  type ToolSet,
   UI_MESSAGE_STREAM_HEADERS,
   type UIMessage,
-  type UIMessageStreamOptions,
   type UIMessageStreamWriter,
   validateUIMessages,
 } from 'ai'
@@ -62,32 +63,38 @@ export function aiSdkRoute({ model: settings, ...script }: ScriptOptions & { mod
     run.watch(c.req.raw.signal)
 
     let writer: UIMessageStreamWriter | undefined
-    const { model, tools, hasData } =
-      real ?? mockModel(messages, script, run.signal, (chunk) => writer?.write(chunk))
+    const {
+      model,
+      tools: ownTools,
+      toolApproval,
+      hasData,
+    } = real ?? mockModel(messages, script, run.signal, (chunk) => writer?.write(chunk))
+    const tools: ToolSet = { ...ownTools, ...clientTools }
     const result = streamText({
       model,
-      tools: { ...tools, ...clientTools },
+      tools,
+      toolApproval,
       messages: await convertToModelMessages(messages),
-      stopWhen: stepCountIs(real ? 10 : 1000),
+      stopWhen: isStepCount(real ? 10 : 1000),
       abortSignal: run.signal,
       // The client is told, so the terminal need not be.
       onError() {},
     })
-    const options: UIMessageStreamOptions<UIMessage> = {
+    const reply = toUIMessageStream<ToolSet, UIMessage>({
+      stream: result.stream,
+      tools,
       originalMessages: messages,
       generateMessageId: generateId,
       sendSources: true,
       onError: describe,
       messageMetadata: ({ part }) =>
         part.type === 'finish' ? { model: model.modelId, totalUsage: part.totalUsage } : undefined,
-    }
-    const consumeSseStream = run.keep
-    if (!hasData) return result.toUIMessageStreamResponse({ ...options, consumeSseStream })
-    // `data-*` parts need a writer.
-    const stream = createUIMessageStream({
-      execute: (own) => (writer = own.writer).merge(result.toUIMessageStream(options)),
     })
-    return createUIMessageStreamResponse({ stream, consumeSseStream })
+    // `data-*` parts need a writer.
+    const stream = hasData
+      ? createUIMessageStream({ execute: (own) => (writer = own.writer).merge(reply) })
+      : reply
+    return createUIMessageStreamResponse({ stream, consumeSseStream: run.keep })
   }
 
   const app = new Hono().post('/', answer).get('/:id/stream', (c) => {

@@ -1,7 +1,7 @@
 // Plays a scenario as a language model and its tools, so that the AI SDK does the rest for real.
 import { setImmediate } from 'node:timers/promises'
 import { type ModelMessage, tool, type ToolSet, type UIMessage, type UIMessageChunk } from 'ai'
-import { MockLanguageModelV3 } from 'ai/test'
+import { MockLanguageModelV4 } from 'ai/test'
 import type { Step } from 'turnline/testing'
 import { z } from 'zod'
 import { createPace, tokensOf } from '../../src/testing/pace.ts'
@@ -9,7 +9,7 @@ import { toText } from '../../src/util/fields.ts'
 import { nextRound, type Round, roundsOf, type ScriptOptions, type TurnSoFar, usageOf } from './script.ts'
 import { showcaseAgent } from './showcase.ts'
 
-type Stream = Awaited<ReturnType<MockLanguageModelV3['doStream']>>['stream']
+type Stream = Awaited<ReturnType<MockLanguageModelV4['doStream']>>['stream']
 type Part = Stream extends ReadableStream<infer Each> ? Each : never
 type Send = (part: Part) => void
 
@@ -38,7 +38,11 @@ export function mockModel(
     else if (step.type === 'suspend') throw new Error('The AI SDK cannot suspend a turn.')
     else if (step.type === 'limit' && step.wrapUp) await perform({ type: 'say', text: step.wrapUp }, id, send)
     else if (step.type === 'file')
-      send({ type: 'file', mediaType: step.contentType ?? 'text/plain', data: Buffer.from(step.content) })
+      send({
+        type: 'file',
+        mediaType: step.contentType ?? 'text/plain',
+        data: { type: 'data', data: Buffer.from(step.content) },
+      })
     else if (step.type === 'notice' && step.notice.type === 'source')
       send({ type: 'source', sourceType: 'url', id, url: step.notice.url ?? '', title: step.notice.title })
     else if (step.type === 'notice' && step.notice.type === 'data') {
@@ -71,7 +75,7 @@ export function mockModel(
     })
   }
 
-  const model = new MockLanguageModelV3({
+  const model = new MockLanguageModelV4({
     modelId: 'scripted',
     async doStream({ prompt: history }) {
       const turn = { ...start, calls: callsOf(history) }
@@ -91,7 +95,6 @@ export function mockModel(
   const calls = new Map(rounds.flatMap((round) => round.calls).map((call) => [call.id, call]))
   const scripted = tool({
     inputSchema: z.looseObject({}),
-    needsApproval: (_, { toolCallId }) => Boolean(calls.get(toolCallId)?.needsApproval),
     async execute(_, { toolCallId }) {
       const call = calls.get(toolCallId)!
       await pace.work(call)
@@ -103,7 +106,9 @@ export function mockModel(
   const hasData = rounds.some(({ steps }) =>
     steps.some((step) => step.type === 'notice' && step.notice.type === 'data'),
   )
-  return { model, tools, hasData }
+  const toolApproval = ({ toolCall }: { toolCall: { toolCallId: string } }) =>
+    calls.get(toolCall.toolCallId)?.needsApproval ? ('user-approval' as const) : undefined
+  return { model, tools, toolApproval, hasData }
 }
 
 function callsOf(history: readonly ModelMessage[]): TurnSoFar['calls'] {

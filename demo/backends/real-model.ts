@@ -15,6 +15,7 @@ export function realModel({ baseUrl, name, apiKey }: ModelSettings) {
   return {
     model: createOpenAICompatible({ name: 'demo', baseURL: baseUrl, apiKey, includeUsage: true })(name),
     hasData: false,
+    toolApproval: { save_note: 'user-approval' } as const,
     tools: {
       current_time: tool({
         description: 'Gives the date and time in an IANA time zone.',
@@ -24,7 +25,6 @@ export function realModel({ baseUrl, name, apiKey }: ModelSettings) {
       save_note: tool({
         description: 'Saves a short note.',
         inputSchema: z.object({ text: z.string() }),
-        needsApproval: true,
         execute: ({ text }) => `Saved as note ${notes.push(text)}.`,
       }),
       list_notes: tool({
