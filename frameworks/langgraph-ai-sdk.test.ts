@@ -1,8 +1,11 @@
+import { toUIMessageStream } from '@ai-sdk/langchain'
 import type { CallbackManagerForLLMRun } from '@langchain/core/callbacks/manager'
 import { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import { AIMessage, AIMessageChunk, type BaseMessage, ToolMessage } from '@langchain/core/messages'
 import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs'
-import { vi } from 'vitest'
+import { interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph'
+import { convertReadableStreamToArray } from 'ai/test'
+import { expect, it, vi } from 'vitest'
 import type { Entry, Script } from './ai-sdk/script.ts'
 import { testFramework } from './ai-sdk/suite.ts'
 import { createRoute } from './recipes/langgraph-ai-sdk.ts'
@@ -61,3 +64,20 @@ function entriesOf(message: BaseMessage): Entry[] {
 }
 
 testFramework((script, bank) => createRoute(new ScriptedModel(script), bank))
+
+it('is told nothing by the adapter of an interrupt with no `actionRequests`, so the graph stays paused', async () => {
+  const act = vi.fn<() => void>()
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode('ask', () => {
+      if (interrupt('Go ahead?')) act()
+      return {}
+    })
+    .addEdge(START, 'ask')
+    .compile({ checkpointer: new MemorySaver() })
+  const config = { configurable: { thread_id: 'chat' } }
+  const events = await graph.stream({ messages: [] }, { ...config, streamMode: ['values', 'messages'] })
+  const chunks = await convertReadableStreamToArray(toUIMessageStream(events))
+  expect(chunks.map(({ type }) => type)).toEqual(['start', 'finish'])
+  expect((await graph.getState(config)).next).toEqual(['ask'])
+  expect(act).not.toHaveBeenCalled()
+})

@@ -63,7 +63,8 @@ export function createRoute(model: BaseChatModel, bank: Bank): (request: Request
     /** The request has the whole conversation, edits included, so a new prompt starts the thread afresh. */
     async function begin() {
       await checkpointer.deleteThread(threadId)
-      return { messages: await toBaseMessages(messages) }
+      // The adapter brings a copy of `ai`, whose types may be a little older than the app's.
+      return { messages: await toBaseMessages(messages as Parameters<typeof toBaseMessages>[0]) }
     }
 
     /** Each interrupt gets a plain boolean. An object such as `{ approved: false }` would pass `if (interrupt(…))`. */
@@ -73,7 +74,7 @@ export function createRoute(model: BaseChatModel, bank: Bank): (request: Request
         calls.findLast((call) => call.toolCallId === id)?.approval?.approved === true
       const { tasks } = await graph.getState(config)
       const interrupts = tasks.flatMap((task) => task.interrupts)
-      // The answers go by id, since LangGraph takes a bare `resume: false` for no answer.
+      // The answers go by id, since several interrupts may be waiting.
       const answers = interrupts.map(({ id, value }) => [id, isApproved(value.actionRequests[0].id)])
       return new Command<unknown, never, never>({ resume: Object.fromEntries(answers) })
     }

@@ -1,5 +1,6 @@
 // What each kind of chunk shows, and what goes back to the model in the next request.
 import { readUIMessageStream, safeValidateUIMessages, simulateReadableStream, type UIMessageChunk } from 'ai'
+import { convertReadableStreamToArray } from 'ai/test'
 import { aiSdk } from 'turnline/ai-sdk'
 import { buildTimeline } from 'turnline/core'
 import { describe, expect, it, vi } from 'vitest'
@@ -233,7 +234,7 @@ it('records a tool that works on past its step as the SDK does', async () => {
     finish(),
   ]
   const stream = simulateReadableStream({ chunks: structuredClone(chunks) as UIMessageChunk[] })
-  const messages = await Array.fromAsync(readUIMessageStream({ stream, terminateOnError: true }))
+  const messages = await convertReadableStreamToArray(readUIMessageStream({ stream, terminateOnError: true }))
   const { sent } = await after(chunks)
   expect(sent?.[0]).toEqual({ ...STEP, ...running })
   expect(sent).toEqual(messages.at(-1)?.parts)
