@@ -12,6 +12,11 @@ const pages = [
 
 const RELEASED_SAMPLES = 'test/released/0e41013/samples.md'
 
+/** They import packages that only `frameworks/` has, and so are compiled by its tests. */
+const recipes = readdirSync('frameworks/recipes')
+  .filter((name) => name.endsWith('.ts'))
+  .map((name) => readFileSync(join('frameworks/recipes', name), 'utf8'))
+
 function samplesIn(page: string): string[] {
   return [...readFileSync(page, 'utf8').matchAll(/^```tsx?\n(.*?)^```/gms)].map(([, code]) => code!)
 }
@@ -22,6 +27,7 @@ it('compiles every code sample, of these docs and of the released ones', { timeo
   onTestFinished(() => rmSync(folder, { recursive: true }))
   for (const page of [...pages, RELEASED_SAMPLES]) {
     for (const [index, code] of samplesIn(page).entries()) {
+      if (recipes.includes(code)) continue
       writeFileSync(join(folder, `${page.replace(/\W/g, '-')}-${index + 1}.tsx`), `${code}\nexport {}\n`)
     }
   }
@@ -33,6 +39,15 @@ it('compiles every code sample, of these docs and of the released ones', { timeo
   expect([stdout, status]).toEqual(['', 0])
   expect(pages.flatMap(samplesIn).length).toBeGreaterThan(5)
   expect(samplesIn(RELEASED_SAMPLES).length).toBeGreaterThan(5)
+})
+
+it('shows each framework’s recipe as it is run, and names the versions that are installed', () => {
+  const page = 'docs/frameworks.md'
+  expect(samplesIn(page)).toEqual(expect.arrayContaining(recipes))
+  const { dependencies } = JSON.parse(readFileSync('frameworks/package.json', 'utf8'))
+  const named = [...readFileSync(page, 'utf8').matchAll(/`([@\w/-]+)` (\d+\.\d+\.\d+)/g)]
+  expect(named.filter(([, name, version]) => dependencies[name!] !== version)).toEqual([])
+  expect(named.length).toBeGreaterThan(recipes.length)
 })
 
 it('sets `scope` on the provider in every sample', () => {

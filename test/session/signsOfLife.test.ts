@@ -1,4 +1,5 @@
 // A device that saves while another runs a turn.
+import type { Conversation } from 'turnline/core'
 import { expect, it } from 'vitest'
 import { asked, called, finish, returned, said, start } from '../ai-sdk/support.ts'
 import { docsStore, memoryDatabase, pass, startWorld } from './devices.ts'
@@ -34,7 +35,7 @@ it('a device that saves its own backlog does not call another device’s live ru
   let isDown = false
   const laptop = {
     load: async () => db.row && db.load(),
-    save: (c: never) => (isDown ? new Response(null, { status: 503 }) : db.save(c)),
+    save: (saved: Conversation) => (isDown ? new Response(null, { status: 503 }) : db.save(saved)),
   }
   const first = await agent.open(laptop, database)
   await first.ask('One')
