@@ -157,7 +157,7 @@ export interface Question {
   readonly message?: string
   /** The JSON Schema of the data that it asks for. Without one, it asks for an approval. */
   readonly schema?: unknown
-  /** The agent has not said what it wants, so text will do as `data`, as well as a yes or a no. */
+  /** The agent has not said what it wants, so text will do as `data`. It may take any text for a yes, even "no". */
   readonly acceptsText?: boolean
   /** What the agent sent with the question, such as the action to approve. */
   readonly details?: unknown
