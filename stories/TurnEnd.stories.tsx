@@ -77,7 +77,7 @@ export const QuestionWithoutWords: Story = asking({
 export const WritingAnAnswer: Story = {
   ...asking({ id: 'city', message: 'Which city should it go to?', acceptsText: true }),
   async play({ canvas, userEvent, args }) {
-    await userEvent.click(canvas.getByRole('button', { name: 'Write an answer' }))
+    await userEvent.click(canvas.getByRole('button', { name: 'Approve with an answer' }))
     await userEvent.keyboard('Oslo{Enter}')
     await expect(args.onRespond).toHaveBeenCalledWith({ toolCallId: 'city', data: 'Oslo' })
   },

@@ -225,13 +225,24 @@ describe('what the agent asks', () => {
   it('takes words if it has not said what it wants, and sends none on the way there and back', async () => {
     const view = talk([graphAsks('Which city?')])
     await view.send('Ship it')
-    await button('Write an answer').click()
+    await button('Approve with an answer').click()
     await userEvent.keyboard('Bergen')
     await button('Back').click()
-    await button('Write an answer').click()
+    await button('Approve with an answer').click()
     expect(view.bodies).toHaveLength(1)
     await userEvent.keyboard('Oslo{Enter}')
     await expect.poll(() => view.bodies[1]?.resume).toMatchObject([{ payload: 'Oslo' }])
+  })
+
+  it('says that any words are a yes, and still takes a no while they are written', async () => {
+    const view = talk([graphAsks('Send this transfer?')])
+    await view.send('Pay')
+    await button('Approve with an answer').click()
+    await userEvent.keyboard('no')
+    await expect.element(view.find('.tl-question input')).toHaveAccessibleName(/goes ahead.*even “no”/)
+    expect(view.texts('.tl-question button')).toEqual(['Back', 'Deny', 'Approve'])
+    await button('Deny').click()
+    await expect.poll(() => view.bodies[1]?.resume).toMatchObject([{ payload: false }])
   })
 
   it('can be answered by a tool’s own card', async () => {

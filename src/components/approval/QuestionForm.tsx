@@ -25,7 +25,9 @@ export function QuestionForm({ question, onRespond, labels }: QuestionFormProps)
   const [isWriting, setWriting] = useState(false)
   const form = useRef<HTMLFormElement>(null)
   const schema = isWriting ? TEXT : question.schema
-  const wantsData = schema !== undefined
+  // An agent may take any words for a yes, so words that it has not asked for are offered only as an approval.
+  const wantsData = question.schema !== undefined
+  const hasFields = schema !== undefined
   const heading = wantsData ? labels.answerNeeded : labels.outcome['awaiting-approval']
 
   function submit(event: SyntheticEvent<HTMLFormElement>): void {
@@ -45,20 +47,22 @@ export function QuestionForm({ question, onRespond, labels }: QuestionFormProps)
         <bdi>{message ?? heading}</bdi>
       </div>
       {details !== undefined && <JsonTree className="tl-question-details" value={details} />}
-      {onRespond && wantsData && <AnswerFields schema={schema} label={labels.answer} />}
+      {onRespond && hasFields && (
+        <AnswerFields schema={schema} label={wantsData ? labels.answer : labels.approvingAnswer} />
+      )}
       {onRespond && (
         <div className="tl-buttons">
           {acceptsText && (
             <Button variant="quiet" onClick={toggleWriting}>
-              {isWriting ? labels.back : labels.writeAnswer}
+              {isWriting ? labels.back : labels.approveWithAnswer}
             </Button>
           )}
           <Button aria-disabled={sending} onClick={() => respond({ approved: false, toolCallId })}>
             {wantsData ? labels.decline : labels.deny}
           </Button>
-          {wantsData ? (
+          {hasFields ? (
             <Button aria-disabled={sending} variant="primary" type="submit">
-              {labels.answer}
+              {wantsData ? labels.answer : labels.approve}
             </Button>
           ) : (
             <Button

@@ -60,8 +60,10 @@ export interface Labels {
   readonly deny: string
   readonly answer: string
   readonly decline: string
-  /** Opens a text field, for a question that takes words as well as a yes or a no. */
-  readonly writeAnswer: string
+  /** Opens a text field, for a question that takes words as well as a yes or a no. Any words count as a yes. */
+  readonly approveWithAnswer: string
+  /** Labels that field. It must warn that a refusal written there does not refuse. */
+  readonly approvingAnswer: string
   /** Closes that field. */
   readonly back: string
   /** Heads a question that has no words of its own and asks for data. */
@@ -225,7 +227,8 @@ export const defaultLabels: Labels = {
   deny: 'Deny',
   answer: 'Answer',
   decline: 'Decline',
-  writeAnswer: 'Write an answer',
+  approveWithAnswer: 'Approve with an answer',
+  approvingAnswer: 'The agent goes ahead with any answer, even “no”. To refuse, choose Deny.',
   back: 'Back',
   answerNeeded: 'Waiting for your answer',
   approved: 'Approved',
