@@ -67,6 +67,20 @@ describe('what cannot be read', () => {
     expect(fold([...events]).turns[0]?.error?.message).toContain(cause)
   })
 
+  it.for([
+    { type: 'TEXT_MESSAGE_END' },
+    { type: 'TEXT_MESSAGE_CONTENT', messageId: 'm', delta: null },
+    { type: 'TOOL_CALL_ARGS', toolCallId: 'c', delta: null },
+    { type: 'STATE_DELTA', delta: null },
+    { type: 'REASONING_START' },
+    { type: 'REASONING_END' },
+    { type: 'REASONING_MESSAGE_END' },
+  ])('gives only a diagnostic for %j, which has nothing to show', (event) => {
+    const timeline = fold(run(open('m'), piece('m', 'Hi'), event, close('m')))
+    expect(timeline).toMatchObject({ turns: [{ outcome: 'succeeded' }], items: [{ text: 'Hi' }] })
+    expect(timeline.diagnostics).toMatchObject([{ code: 'protocol-violation' }])
+  })
+
   it('leaves a turn that lost nothing as a success', () => {
     const events = run({ type: 'CUSTOM', name: 'ping' }, say('m', 'Hi', { timestamp: 'now' }))
     expect(fold(events).turns[0]?.outcome).toBe('succeeded')

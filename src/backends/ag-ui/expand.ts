@@ -67,7 +67,7 @@ export const CLOSES_NONE: RegExp = /^(RAW|ACTIVITY_\w+|REASONING_ENCRYPTED_VALUE
 const INCIDENTAL = new Set(['timestamp', 'metadata', 'role', 'name'])
 
 /** Nothing of the conversation is lost with one of these. */
-const DISPENSABLE = /^(RAW|CUSTOM|STEP_\w+)$/
+const DISPENSABLE = /^(RAW|CUSTOM|STEP_\w+|REASONING_(START|END)|\w+_MESSAGE_END)$/
 
 export function createShorthand(): Shorthand {
   return { lanes: new Map(), serial: 0 }
@@ -92,7 +92,7 @@ export function expand<Reader extends Expander>(
     if (INCIDENTAL.has(field)) event = { ...event, [field]: undefined }
     // The start or end of a run is read whatever is wrong with it, or the turn would never end.
     else if (!type.startsWith('RUN_')) {
-      if (!DISPENSABLE.test(type) || isAnnouncement(record)) state.unreadable ??= fault
+      if (hasSomethingToLose(event)) state.unreadable ??= fault
       return
     }
   }
@@ -103,6 +103,13 @@ export function expand<Reader extends Expander>(
     for (const owner of owners) closeLane(owner, reader, visit)
   }
   visit(reader, event)
+}
+
+function hasSomethingToLose(event: AgUiEvent): boolean {
+  if (DISPENSABLE.test(event.type)) return isAnnouncement(event)
+  // Some servers pass on a model's empty chunk as a null.
+  const isEmpty = event.delta === null && /_(CONTENT|ARGS|DELTA)$/.test(event.type)
+  return !isEmpty
 }
 
 function describeFault(record: RecordObject, field: string): string {
