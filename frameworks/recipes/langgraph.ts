@@ -60,6 +60,25 @@ function toEachCall(state: { messages: BaseMessage[] }): Send[] | typeof END {
   return calls.length ? calls.map((call) => new Send('tools', { ...state, lg_tool_call: call })) : END
 }
 
+/**
+ * The bridge streams a tool's result under one id and stores it under another. After a Stop, the chat knows only the
+ * first, and the bridge would add that result to the thread again. Providers refuse a call with two results.
+ */
+class Agent extends LangGraphAgent {
+  override langGraphDefaultMergeState(
+    ...[state, messages, input]: Parameters<LangGraphAgent['langGraphDefaultMergeState']>
+  ) {
+    const stored: typeof messages = state.messages ?? []
+    const answered = new Set(
+      stored.flatMap((message) => (message.type === 'tool' ? message.tool_call_id : [])),
+    )
+    const others = messages.filter(
+      (message) => message.type !== 'tool' || !answered.has(message.tool_call_id),
+    )
+    return super.langGraphDefaultMergeState(state, others, input)
+  }
+}
+
 /** Any UUID of your own will do. */
 const THREADS = '6f1c2a0e-52b7-4c1d-9a43-0d8e7b5f3c21'
 
@@ -69,7 +88,7 @@ export function createRoute(config: LangGraphAgentConfig): (request: Request) =>
     const input = RunAgentInputSchema.parse(await request.json())
     // LangGraph takes only a UUID as a thread's id, and a session's id need not be one.
     const threadId = uuidFrom(input.threadId, THREADS)
-    const agent = new LangGraphAgent(config)
+    const agent = new Agent(config)
     const encoder = new EventEncoder()
     let subscription: { unsubscribe(): void } | undefined
     const events = new ReadableStream<string>({
