@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallbackManagerForLLMRun } from '@langchain/core/callbacks/manager'
 import { BaseChatModel } from '@langchain/core/language_models/chat_models'
 import { AIMessage, AIMessageChunk, type BaseMessage, ToolMessage } from '@langchain/core/messages'
@@ -76,6 +77,20 @@ function twoRefunds(_model: BaseChatModel, shop: Shop) {
     .addEdge(START, 'b')
     .addEdge('a', END)
     .addEdge('b', END)
+    .compile()
+}
+
+/** One node that pauses twice in a row, in the first turn. */
+function asksTwice(model: BaseChatModel, shop: Shop) {
+  return new StateGraph(new StateSchema({ messages: MessagesValue }))
+    .addNode('model', async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+    .addNode('refunds', async ({ messages }) => {
+      const orders = messages.length > 2 ? [] : ['A1', 'B2']
+      for (const order of orders) if (interrupt(`Refund ${order}?`)) await shop.refund(order)
+      return {}
+    })
+    .addEdge(START, 'model')
+    .addEdge('model', 'refunds')
     .compile()
 }
 
@@ -188,17 +203,91 @@ describe.for([false, true])('with emitInterruptOutcome: %s', { timeout: 60_000 }
     expect(shop.refund).not.toHaveBeenCalled()
   })
 
-  it('asks again about a pause that saved messages do not hold, and loses no prompt', async () => {
-    const { chat: first, shop, script } = await start('refund A1')
+  it('gives the model the prompt that follows a reload from messages at a pause', async () => {
+    const { chat: first, shop } = await start('refund A1')
     await first.reach('awaiting-approval')
     const chat = await first.reloadMessages()
     chat.send('hello')
-    await chat.reach('succeeded', 'awaiting-approval')
-    await chat.respond({ approved: false })
     await chat.reach('succeeded', 'succeeded')
-    chat.send('again')
-    await chat.show('You said again')
-    expect(script.inputs.at(-1)?.map(({ text }) => text)).toContain('hello')
+    expect(chat.lines().slice(-2)).toEqual(['user: hello', 'text: You said hello'])
+    expect(chat.calls()).toMatchObject([{ status: 'denied' }])
+    expect(shop.refund).not.toHaveBeenCalled()
+  })
+
+  it('does not offer the old approval under an edited prompt', async () => {
+    const { chat, shop } = await start('refund A1')
+    await chat.reach('awaiting-approval')
+    await chat.cancel()
+    chat.send('refund B2', { replaces: chat.timeline().items[0]?.messageId })
+    await chat.reach('succeeded')
+    expect(shop.refund).not.toHaveBeenCalled()
+  })
+
+  it('gives the model the prompt although the no leads to another pause', async () => {
+    const { chat, shop, script } = await start('start', asksTwice)
+    await chat.reach('awaiting-approval')
+    await chat.cancel()
+    chat.send('never mind')
+    await chat.reach('cancelled', 'awaiting-approval')
+    expect(chat.questions()).toMatchObject([{ message: 'Refund B2?' }])
+    await chat.respond({ approved: false })
+    await chat.reach('cancelled', 'succeeded')
+    expect(script.inputs.map((input) => input.at(-1)?.text)).toEqual(['start', 'never mind'])
+    expect(shop.refund).not.toHaveBeenCalled()
+  })
+
+  it('does not repeat an approved tool that was stopped while it ran', async () => {
+    const { chat, shop } = await start('refund A1')
+    await chat.reach('awaiting-approval')
+    shop.refund.mockImplementationOnce(() => sleep(1500, 'A1 is refunded'))
+    await chat.respond({ approved: true })
+    await expect.poll(() => shop.refund, { timeout: 15_000 }).toHaveBeenCalled()
+    await chat.cancel()
+    chat.send('never mind')
+    await chat.reach('cancelled', 'succeeded')
+    expect(chat.lines().at(-1)).toBe('text: You said never mind')
+    expect(shop.refund).toHaveBeenCalledOnce()
+  })
+
+  it('does not go on with the reply to an approved tool, once that is stopped', async () => {
+    const { chat, script } = await start('refund A1')
+    await chat.reach('awaiting-approval')
+    const { reply } = script
+    script.reply = (_input, signal) => reply([{ role: 'user', text: 'ramble', callIds: [] }], signal)
+    await chat.respond({ approved: true })
+    await chat.show('and on')
+    await chat.cancel()
+    script.reply = reply
+    await expect.poll(() => script.rambling.isStopped).toBe(true)
+    chat.send('enough')
+    await chat.reach('cancelled', 'succeeded')
+    expect(script.inputs.map((input) => input.at(-1)?.text)).toEqual(['refund A1', 'ramble', 'enough'])
+  })
+
+  it('takes a prompt from a page whose pause was answered elsewhere', async () => {
+    const { chat: first, shop } = await start('refund A1')
+    await first.reach('awaiting-approval')
+    const chat = await first.openMessages()
+    await chat.show('One moment.')
+    await first.respond({ approved: true })
+    await first.reach('succeeded')
+    await first.hasSaved('That is settled.')
+    chat.send('hello')
+    await chat.show('You said hello')
+    expect(chat.calls()).toMatchObject([{ status: 'succeeded' }])
+    expect(shop.refund).toHaveBeenCalledOnce()
+  })
+
+  it.for([0, 30, 150, 400])('takes a prompt after a Stop %i ms into the run that says no', async (delay) => {
+    const { chat, shop } = await start('refund A1')
+    await chat.reach('awaiting-approval')
+    await chat.cancel()
+    chat.send('never mind')
+    await expect.poll(() => chat.outcomes(), { interval: 2, timeout: 15_000 }).toHaveLength(2)
+    await sleep(delay)
+    await chat.cancel()
+    chat.send('hello')
+    await chat.show('You said hello')
     expect(shop.refund).not.toHaveBeenCalled()
   })
 

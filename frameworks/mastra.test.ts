@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { MockLanguageModelV4 } from 'ai/test'
 import { expect, it, vi } from 'vitest'
 import { openChat } from './ag-ui/chat.ts'
@@ -147,6 +148,48 @@ it.for(['refund', 'ship'] as const)('gives the model the prompt that follows a S
   await chat.reach('cancelled', 'succeeded')
   expect(chat.lines().at(-1)).toBe('text: You said never mind')
   expect(shop[name]).not.toHaveBeenCalled()
+})
+
+it('gives the model the prompt that follows a reload from messages at a pause', async () => {
+  const { chat: first, shop } = await start('refund A1')
+  await first.reach('awaiting-approval')
+  const chat = await first.reloadMessages()
+  chat.send('hello')
+  await chat.show('You said hello')
+  expect(shop.refund).not.toHaveBeenCalled()
+})
+
+it('approves the call of an edited prompt, and not the one before it', async () => {
+  const { chat, shop } = await start('refund A1')
+  await chat.reach('awaiting-approval')
+  await chat.cancel()
+  chat.send('refund B2', { replaces: chat.timeline().items[0]?.messageId })
+  await chat.reach('awaiting-approval')
+  await chat.respond({ approved: true })
+  await chat.reach('succeeded')
+  expect(shop.refund.mock.calls).toEqual([['B2']])
+})
+
+it('does not repeat an approved tool that was stopped while it ran', async () => {
+  const { chat, shop } = await start('refund A1')
+  await chat.reach('awaiting-approval')
+  shop.refund.mockImplementationOnce(() => sleep(1500, 'A1 is refunded'))
+  void chat.respond({ approved: true })
+  await expect.poll(() => shop.refund).toHaveBeenCalled()
+  await chat.cancel()
+  chat.send('never mind')
+  await chat.show('You said never mind')
+  expect(shop.refund).toHaveBeenCalledOnce()
+})
+
+it('refuses the approval of a second page, once the first has denied', async () => {
+  const { chat, shop } = await start('refund A1')
+  await chat.reach('awaiting-approval')
+  const second = await chat.reload()
+  await chat.respond({ approved: false })
+  await expect(second.respond({ approved: true })).rejects.toMatchObject({ code: 'stale_hold' })
+  await chat.reach('succeeded')
+  expect(shop.refund).not.toHaveBeenCalled()
 })
 
 it('stops the model in mid-text, and takes another prompt', async () => {

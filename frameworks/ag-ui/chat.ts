@@ -57,19 +57,27 @@ export async function openChat(
   }
   const chat = open()
 
+  const hasSaved = (words: string) =>
+    expect.poll(() => JSON.stringify(saved?.records), PATIENCE).toContain(words)
+
   /** Another page, which has only what was saved. It must show the same. */
   async function reload() {
-    await expect.poll(() => JSON.stringify(saved?.records), PATIENCE).toContain('RUN_FINISHED')
+    await hasSaved('RUN_FINISHED')
     const reloaded = open()
     await expect.poll(reloaded.timeline, PATIENCE).toEqual(chat.timeline())
     return reloaded
   }
 
   /** Another page, of an app that keeps only the messages. */
-  async function reloadMessages() {
-    await expect.poll(() => JSON.stringify(saved?.records), PATIENCE).toContain('RUN_FINISHED')
-    chat.close()
+  async function openMessages() {
+    await hasSaved('RUN_FINISHED')
     return open(() => saved && { messages: saved.messages, state: saved.state })
   }
-  return { ...chat, reload, reloadMessages }
+
+  async function reloadMessages() {
+    const reloaded = await openMessages()
+    chat.close()
+    return reloaded
+  }
+  return { ...chat, hasSaved, reload, openMessages, reloadMessages }
 }

@@ -203,13 +203,88 @@ describe('a pause that is only announced', () => {
     expect(fold(records).items[1]).toMatchObject({ status: 'denied', output: 'Not approved' })
     expect(toAgUiMessages(records)[1]?.toolCalls).toMatchObject([{ denied: true }])
   })
+})
 
-  it('is not resumed from another version of its turn', async () => {
-    const { ask, cancel, requests, timeline } = await serve([run(graphPause('Go?'))])
+describe("LangGraph's pause, which stands in a prompt's way,", () => {
+  const step = (stepName: string) => ({ type: 'STEP_STARTED', stepName })
+
+  it('is given up from another version of its turn', async () => {
+    const { ask, cancel, send, reach, requests, timeline } = await serve([run(graphPause('Go?')), run()])
     await ask('Go', 'awaiting-approval')
     await cancel()
-    await ask('Edited', 'succeeded', { replaces: timeline().items[0]?.messageId })
-    expect(resumes(requests)).toEqual([undefined])
+    send('Edited', { replaces: timeline().items[0]?.messageId })
+    await reach('succeeded', 3)
+    expect(resumes(requests)).toEqual(GRAPH.stopped)
+  })
+
+  it('is given up once its turn has been deleted', async () => {
+    const chat = await serve([run(say('m', 'Hi')), run(graphPause('Go?')), run()])
+    await chat.ask('Hello')
+    await chat.ask('Go', 'awaiting-approval')
+    await chat.cancel()
+    await chat.deleteVersion(chat.timeline().turns[1]!.id)
+    chat.send('Next')
+    await chat.reach('succeeded', 4)
+    expect(resumes(chat.requests)).toEqual([undefined, ...GRAPH.stopped])
+  })
+
+  it('does not come back when the turn that gave it up is deleted', async () => {
+    const chat = await serve([run(graphPause('Go?')), run()])
+    await chat.ask('Go', 'awaiting-approval')
+    await chat.cancel()
+    chat.send('Next')
+    await chat.reach('succeeded', 3)
+    await chat.deleteVersion(chat.timeline().turns[1]!.id)
+    await chat.ask('Again')
+    expect(resumes(chat.requests)).toEqual([...GRAPH.stopped, undefined])
+  })
+
+  it('is kept in saved messages for as long as it lasts, and is never sent', async () => {
+    let messages: Conversation['messages'] = []
+    const save = (saved: Conversation) => (messages = JSON.parse(JSON.stringify(saved.messages)))
+    const first = await serve([run(call('c'), graphPause({ toolCallId: 'c' })), run(result('c'))], { save })
+    await first.ask('Go', 'awaiting-approval')
+    await expect.poll(() => messages.at(-1)).toMatchObject({ pauses: [{ id: ID, toolCallId: 'c' }] })
+    first.close()
+    const { send, reach, timeline } = first.tab({ load: () => ({ messages }) })
+    send('Next')
+    await reach('succeeded', 3)
+    expect(resumes(first.requests)).toEqual(GRAPH.stopped)
+    expect(timeline().items[1]).toMatchObject({ status: 'denied' })
+    await expect.poll(() => JSON.stringify(messages)).toContain('Done')
+    expect(JSON.stringify([first.requests, messages])).not.toContain('pauses')
+  })
+
+  it.for([
+    ['in the paused node', [step('tools')], GRAPH.stopped],
+    ['after that node', [step('tools'), step('model')], [undefined]],
+  ] as const)(
+    'is heeded, also after a reload, if the run that says no is cut %s',
+    async ([, steps, next]) => {
+      let saved: Conversation | undefined
+      const first = await serve([run(graphPause('Go?')), [started(), ...steps]], {
+        save: (copy) => (saved = JSON.parse(JSON.stringify(copy))),
+      })
+      await first.ask('Go', 'awaiting-approval')
+      await first.cancel()
+      await first.ask('Next', 'failed')
+      await expect.poll(() => JSON.stringify(saved?.records)).toContain(steps.at(-1)?.stepName)
+      first.close()
+      const { send, reach } = first.tab({ load: () => saved })
+      send('Again')
+      await reach('succeeded', 2 + next.length)
+      expect(resumes(first.requests).slice(1)).toEqual(next)
+    },
+  )
+
+  it('may lead to another, and the prompt is sent once that is answered', async () => {
+    const chat = await serve([run(graphPause('A?')), run(graphPause('B?', OTHER_ID)), run()])
+    await chat.ask('Go', 'awaiting-approval')
+    await chat.cancel()
+    await chat.ask('Next', 'awaiting-approval')
+    await chat.respond({ approved: false })
+    await chat.reach('succeeded', 4)
+    expect(resumes(chat.requests)).toEqual([[resolved(ID, false)], [resolved(OTHER_ID, false)], undefined])
   })
 })
 

@@ -6,9 +6,10 @@ import { addArguments, addResult, endArguments, startCall } from './calls.ts'
 import { readContent } from './content.ts'
 import { endRun } from './ending.ts'
 import { expand } from './expand.ts'
+import { keptPausesIn } from './interrupts/blocking.ts'
 import { settleConfirmations } from './interrupts/confirmations.ts'
 import { isAnnouncement } from './interrupts/pause.ts'
-import { takeDenials } from './interrupts/stop.ts'
+import { callsDeniedByStop, takeDenials } from './interrupts/stop.ts'
 import { type AgUiEvent, isKnown } from './shapes.ts'
 import { patchActivity, patchState, setActivity, setState } from './shared.ts'
 import { amendItems, isAmendment } from './snapshot/amend.ts'
@@ -121,9 +122,12 @@ function show(reader: Reader, event: AgUiEvent, run: Run): void {
     case 'RUN_FINISHED':
     case 'RUN_ERROR':
       return endRun(reader, event, run)
-    case 'CUSTOM':
+    case 'CUSTOM': {
       if (isAnnouncement(event)) run.announcements.push(event)
+      const kept = keptPausesIn(event)
+      if (kept) state.deniedByStop = callsDeniedByStop(kept)
       return
+    }
     default:
       // The rest is for the inspector, the app or the next request.
       return

@@ -16,6 +16,8 @@ export interface AgUiMessage {
   trimmed?: boolean
   /** The kit's own field: where calls came in the middle of the text. It is saved, and not sent. */
   splits?: readonly Split[]
+  /** The kit's own field, on the last message: what LangGraph has paused at. It is saved, and not sent. */
+  pauses?: readonly RecordObject[]
   [field: string]: unknown
 }
 
@@ -50,6 +52,7 @@ export function copyOf(list: unknown): AgUiMessage[] {
     .map((message) => {
       const copy: Record<string, unknown> = { ...message, id: toText(message.id), role: toText(message.role) }
       for (const field in copy) if (copy[field] === null) delete copy[field]
+      delete copy.pauses
       const hasParts = copy.role !== 'activity' && Array.isArray(copy.content)
       if (hasParts) copy.content = currentContent(copy.content)
       if (!('toolCalls' in copy)) return copy as AgUiMessage

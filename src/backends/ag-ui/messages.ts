@@ -6,6 +6,7 @@ import { asFields, asText, isObject, toText } from '../../util/fields.ts'
 import { currentContent, toContent } from './content.ts'
 import { endsRun } from './ending.ts'
 import { createShorthand, expand } from './expand.ts'
+import { blockingPausesOf, keptPausesIn, outlineOf } from './interrupts/blocking.ts'
 import { type Confirmations, settleConfirmations } from './interrupts/confirmations.ts'
 import { isAnnouncement, pausesOf } from './interrupts/pause.ts'
 import { callsDeniedByStop, takeDenials } from './interrupts/stop.ts'
@@ -133,6 +134,8 @@ export function messagesOf(
     }
     if (type === 'MESSAGES_SNAPSHOT') readSnapshot(event)
     if (isAnnouncement(event)) announcements.push(event)
+    const kept = keptPausesIn(event)
+    if (kept) deniedByStop = callsDeniedByStop(kept)
     if (endsRun(event)) deniedByStop = callsDeniedByStop(pausesOf(announcements, event))
     if (type.startsWith('RUN_')) {
       open.clear()
@@ -283,5 +286,9 @@ export function messagesOf(
     else if (isObject(record)) expand(record, expander, readEvent)
   }
   messages.forEach(dropUnusedSplit)
-  return withResultsBesideCalls(messages)
+  const ordered = withResultsBesideCalls(messages)
+  const last = ordered.at(-1)
+  const pauses = blockingPausesOf(records).map(outlineOf)
+  if (last && pauses.length) last.pauses = pauses
+  return ordered
 }

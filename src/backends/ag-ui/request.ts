@@ -16,7 +16,7 @@ export function forRequest(messages: readonly AgUiMessage[]): AgUiMessage[] {
     if (message.role === 'activity' || message.trimmed || isEmpty(message)) return
     if (message.role === 'tool') {
       const hasCall = open.delete(message.toolCallId)
-      if (hasCall) sent.push(message)
+      if (hasCall) sent.push(messageForModel(message))
       return
     }
     // A call in the turn that is going on may be the server's to answer in this run.
@@ -45,7 +45,7 @@ function missingResult({ id, function: { name } }: Call, serial: number): AgUiMe
 }
 
 /** The kit's own fields are for saved messages alone. */
-function messageForModel({ splits: _, ...message }: AgUiMessage): AgUiMessage {
+function messageForModel({ splits: _, pauses: __, ...message }: AgUiMessage): AgUiMessage {
   if (!message.toolCalls) return message
   const content = isBlank(message.content) ? undefined : message.content
   return { ...message, content, toolCalls: message.toolCalls.map(callForModel) }

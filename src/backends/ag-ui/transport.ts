@@ -8,6 +8,7 @@ import { compact } from './compact/compact.ts'
 import { eventWithoutFiles } from './content.ts'
 import { agUi } from './dialect.ts'
 import { endsRun } from './ending.ts'
+import { keepPauses } from './interrupts/blocking.ts'
 import { isConfirmation } from './interrupts/confirmations.ts'
 import { canResume, markErasedRun, resumptionOf } from './interrupts/resume.ts'
 import type { AgUiMessage } from './messageList.ts'
@@ -40,12 +41,20 @@ export function agUiTransport(options: AgUiTransportOptions): Transport {
     recordsOf({ messages, state, from }, runStart) {
       const shared = state === undefined ? [] : [{ type: 'STATE_SNAPSHOT', snapshot: state, saved: true }]
       const snapshot = { type: 'MESSAGES_SNAPSHOT', messages: messages.map(withMessageId) }
-      if (!from) return [...shared, { ...snapshot, saved: true }, runStart]
-      if (messages.length === from) return [...shared, runStart]
+      const pauses = keepPauses(asFields(messages.at(-1)).pauses)
+      if (!from) return [...shared, { ...snapshot, saved: true }, runStart, ...pauses]
+      if (messages.length === from) return [...shared, runStart, ...pauses]
       // The turn is open, and only a run can end it.
       const run = { threadId: '', runId: runStart.runId }
       const reply = { ...snapshot, shortened: true }
-      return [runStart, { type: 'RUN_STARTED', ...run }, ...shared, reply, { type: 'RUN_FINISHED', ...run }]
+      return [
+        runStart,
+        { type: 'RUN_STARTED', ...run },
+        ...shared,
+        reply,
+        { type: 'RUN_FINISHED', ...run },
+        ...pauses,
+      ]
     },
     bodyOf(run, extra) {
       const { sessionId, runId, records, state } = run

@@ -18,6 +18,9 @@ export interface Pause {
   readonly value?: unknown
 }
 
+/** Stands in the log for an erased run that was the server's last. Its value is the ids of the interrupts to cancel. */
+export const ERASED_RUN = 'turnline.erased-run'
+
 const ANNOUNCEMENT = 'on_interrupt'
 
 /** LangGraph and CrewAI announce a pause in this event, and by default then finish as if the run had succeeded. */

@@ -4,7 +4,8 @@ import { localKindOf } from '../../../core/timeline/local.ts'
 import { asFields, asList, asTime, toText } from '../../../util/fields.ts'
 import type { Run } from '../../runs/protocol.ts'
 import { endsRun } from '../ending.ts'
-import { hasMadeUpId, isAnnouncement, type Pause, pausesOf } from './pause.ts'
+import { blockingPausesOf, isPromptUnread, keepPauses } from './blocking.ts'
+import { ERASED_RUN, hasMadeUpId, isAnnouncement, type Pause, pausesOf } from './pause.ts'
 import { entriesFor, type Entry } from './replies.ts'
 
 export interface Resumption {
@@ -14,11 +15,13 @@ export interface Resumption {
   readonly isPrelude?: boolean
 }
 
-/** Stands in the log for an erased run that was the server's last. Its value is the ids of the interrupts to cancel. */
-const ERASED_RUN = 'turnline.erased-run'
+/** `interruptAfter` halts the graph once the paused node has had its answer, so that a stopped turn does no more work. */
+const PRELUDE: Resumption = { forwardedProps: { interruptAfter: '*' }, isPrelude: true }
 
 export function resumptionOf({ records, log, beginsTurn }: Run): Resumption {
-  return beginsTurn ? giveUp(log, records) : (answer(records) ?? {})
+  if (beginsTurn) return giveUp(log)
+  const resumption = answer(records) ?? {}
+  return resumption.resume && isPromptUnread(log) ? { ...resumption, ...PRELUDE } : resumption
 }
 
 export function canResume(records: readonly unknown[]): boolean {
@@ -29,7 +32,10 @@ export function markErasedRun(log: readonly unknown[], erased: readonly unknown[
   const { boundary, pauses } = openPausesOf(log)
   if (!erased.includes(boundary)) return []
   const ids = pauses.filter(takesCancelWithPrompt).map(({ id }) => id)
-  return [{ type: 'CUSTOM', name: ERASED_RUN, value: ids, saved: true }]
+  return [
+    { type: 'CUSTOM', name: ERASED_RUN, value: ids, saved: true },
+    ...keepPauses(blockingPausesOf(log).map(({ id }) => ({ id }))),
+  ]
 }
 
 /** Nothing, if the answers cannot be sent. */
@@ -54,15 +60,12 @@ function answer(records: readonly unknown[]): Resumption | undefined {
 }
 
 /** A new turn gives up the pauses that the server has open, whichever version they were in. */
-function giveUp(log: readonly unknown[], path: readonly unknown[]): Resumption {
-  const { boundary, pauses } = openPausesOf(log)
-  // LangGraph reads no prompt while it is paused, nor in a run that resumes. A run on another version's pause would
-  // bring that version's messages into this one, so that pause is left, and LangGraph asks again.
-  const blocksPrompt = pauses.some(({ asker }) => asker === 'langgraph') && path.includes(boundary)
-  const resume = entriesFor(blocksPrompt ? pauses : pauses.filter(takesCancelWithPrompt), () => undefined)
+function giveUp(log: readonly unknown[]): Resumption {
+  const blocking = blockingPausesOf(log)
+  const pauses = blocking.length ? blocking : openPausesOf(log).pauses.filter(takesCancelWithPrompt)
+  const resume = entriesFor(pauses, () => undefined)
   if (!resume?.length) return {}
-  // `interruptAfter` halts the graph once the paused node has had its no, so that a stopped turn does no more work.
-  return blocksPrompt ? { resume, forwardedProps: { interruptAfter: '*' }, isPrelude: true } : { resume }
+  return blocking.length ? { resume, ...PRELUDE } : { resume }
 }
 
 /** Mastra would resume and drop the prompt, and the others may take a cancel for a yes. */

@@ -13,10 +13,13 @@ export function callsDeniedByStop(pauses: readonly Pause[]): string[] {
   )
 }
 
-/** Takes a local record, and gives those of the waiting calls that it denies. Once the pause is over, none waits. */
+/**
+ * Takes a local record, and gives those of the waiting calls that it denies. A pause from saved messages has no Stop,
+ * so the next prompt does that. Once the pause is over, none waits.
+ */
 export function takeDenials(waiting: string[], record: RecordObject): string[] {
   const kind = localKindOf(record)
-  if (kind === 'cancel') return waiting.splice(0)
-  if (kind === 'resume' || kind === 'run' || kind === 'prompt') waiting.length = 0
+  if (kind === 'cancel' || kind === 'prompt') return waiting.splice(0)
+  if (kind === 'resume' || kind === 'run') waiting.length = 0
   return []
 }
