@@ -126,3 +126,79 @@ it('takes turns that another device has added, as they ended', async () => {
   expect(live.timeline().turns.map(({ versions }) => versions)).toEqual([undefined, undefined, undefined])
   expect(JSON.stringify(last().messages)).not.toContain('turnline')
 })
+
+it.for(['a Stop', 'an error'])(
+  'does not believe the note of %s on a prompt that the route has answered since',
+  async (ending) => {
+    const { live, last, saved } = await begun()
+    await last().write(start())
+    await (ending === 'a Stop' ? live.stop() : last().close(error))
+    const answered = [...saved(), reply]
+    expect(answered).toMatchObject([{ metadata: { turnline: {} } }, reply])
+    const other = scripted({ load: () => answered }, 'messages')
+    const tab = await other.tab()
+    expect(tab.view()).toEqual(['user: One', 'text: Old', 'succeeded'])
+  },
+)
+
+it('regenerates after a reload of a turn with no reply, and sends no note', async () => {
+  const { tab, last, saves } = await begun()
+  await last().close(start(), step, error)
+  const second = await tab()
+  await second.say('Two')
+  await last().reply(...said('B'))
+  const third = await tab()
+  const [one, two] = saves.at(-1)?.messages ?? []
+  third.send('Two', { replaces: two?.id })
+  await pass()
+  expect(last().messages.map(({ role, metadata }) => [role, metadata])).toEqual([
+    ['user', undefined],
+    ['user', undefined],
+  ])
+  await last().reply(...said('C'))
+  third.send('One', { replaces: one?.id })
+  await pass()
+  expect(last().messages.map(({ role, metadata }) => [role, metadata])).toEqual([['user', undefined]])
+  await last().reply(...said('A'))
+  expect((await tab()).view()).toEqual(['user: One', 'text: A', 'succeeded'])
+  const count = saves.length
+  await pass(600_000)
+  expect(saves).toHaveLength(count)
+})
+
+it('makes no save for a note alone, on either of two devices', async () => {
+  const { tab, live, last, saves } = await begun()
+  await last().close(start('m'), ...said('A'), error)
+  const other = await tab()
+  await other.say('Two')
+  await other.stop()
+  await live.say('Three')
+  await last().close(start('n'), ...said('C'), spent(7))
+  const count = saves.length
+  const third = await tab()
+  await pass(600_000)
+  expect([saves.length, third.outcomes()]).toEqual([count, ['failed', 'cancelled', 'succeeded']])
+  expect(factsOf(third.timeline())).toEqual(factsOf(live.timeline()))
+})
+
+it.for([{ metadata: null }, { metadata: [1] }, { metadata: 0 }])(
+  'sends back the %j of a loaded message that has since been noted',
+  async ({ metadata }) => {
+    const call = {
+      type: 'tool-clock',
+      toolCallId: 'a',
+      state: 'approval-requested',
+      input: {},
+      approval: { id: 'p' },
+    }
+    let history: unknown[] = [user, { ...reply, metadata, parts: [call] }]
+    const save = ({ messages }: { messages: unknown }) =>
+      void (history = JSON.parse(JSON.stringify(messages)))
+    const { tab, last } = scripted({ load: () => history, save })
+    void (await tab()).respond({ approved: true })
+    await pass()
+    await last().close(start('m'), returned('a'), error)
+    await (await tab()).say('Two')
+    expect(last().messages[1]?.metadata).toEqual(metadata)
+  },
+)

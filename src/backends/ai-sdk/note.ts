@@ -20,8 +20,8 @@ export interface Note {
   readonly spent?: Spending
   /** How much the message held. A route that adds to a stored message keeps its metadata, and so leaves a stale note. */
   readonly extent: number
-  /** The app's metadata was `{}`, which a schema tells from none. */
-  readonly wasEmpty?: boolean
+  /** The app's metadata, if that was `{}` or `null`. A schema tells those from none. */
+  readonly empty?: unknown
 }
 
 const NoteSchema = v.object({
@@ -51,8 +51,8 @@ export function withNote<Message extends { readonly metadata?: unknown; readonly
 ): Message {
   const own = message.metadata ?? {}
   if (!isObject(own) || 'turnline' in own) return message
-  const wasEmpty = (own === message.metadata && !Object.keys(own).length) || undefined
-  const note = { ...facts, extent: extentOf(message.parts), wasEmpty }
+  const empty = Object.keys(own).length ? undefined : message.metadata
+  const note = { ...facts, extent: extentOf(message.parts), empty }
   return { ...message, metadata: { ...own, ...metadataOf(note) } }
 }
 
@@ -61,7 +61,8 @@ export function withoutNote(message: RecordObject): RecordObject {
   if (!hasNote(message)) return message
   const { metadata, ...rest } = message
   const { turnline, ...own } = asFields(metadata)
-  return Object.keys(own).length || asFields(turnline).wasEmpty ? { ...rest, metadata: own } : rest
+  const original = Object.keys(own).length ? own : asFields(turnline).empty
+  return original === undefined ? rest : { ...rest, metadata: original }
 }
 
 /** An app may have a field of the same name, which then stays its own. */
