@@ -1,7 +1,7 @@
 // What each kind of chunk shows, and what goes back to the model in the next request.
 import { readUIMessageStream, safeValidateUIMessages, simulateReadableStream, type UIMessageChunk } from 'ai'
 import { convertReadableStreamToArray } from 'ai/test'
-import { aiSdk } from 'turnline/ai-sdk'
+import { aiSdk, type AiSdkTransportOptions } from 'turnline/ai-sdk'
 import { buildTimeline } from 'turnline/core'
 import { describe, expect, it, vi } from 'vitest'
 import { lines } from '../support/records.ts'
@@ -18,8 +18,12 @@ const typed = (toolCallId: string, inputTextDelta: string) => [
 ]
 
 /** Plays one run, and then sends another message. */
-async function after(chunks: unknown[], ending: 'close' | 'stop' = 'close') {
-  const { tab, last, saves } = scripted({}, 'records')
+async function after(
+  chunks: unknown[],
+  ending: 'close' | 'stop' = 'close',
+  options: AiSdkTransportOptions = {},
+) {
+  const { tab, last, saves } = scripted(options, 'records')
   const live = await tab()
   await live.say('One')
   await last().write(...chunks)
@@ -285,6 +289,42 @@ describe('after a Stop, the next request leaves out', () => {
   })
 })
 
+// The validators of earlier releases, such as 6.0.100, check the `input` of a failed call against the tool's schema.
+it('keeps a refused input out of `input` when no version is set', async () => {
+  const refused = { ...called('a'), type: 'tool-input-error', input: { n: 'one' }, errorText: 'No.' }
+  const { sent } = await after([refused, finish()])
+  expect(sent).toEqual([
+    { type: 'tool-clock', toolCallId: 'a', state: 'output-error', rawInput: { n: 'one' }, errorText: 'No.' },
+  ])
+})
+
+it('sends back a reply that the route made of data alone', async () => {
+  const card = { type: 'data-card', data: 1 }
+  expect((await after([card, finish()])).sent).toEqual([card])
+})
+
+describe('signed reasoning in a step of its own', () => {
+  const providerMetadata = { mock: { signature: 's' } }
+  const signed = [
+    step,
+    { type: 'reasoning-start', id: 'r' },
+    { type: 'reasoning-delta', id: 'r', delta: 'Hm' },
+    { type: 'reasoning-end', id: 'r', providerMetadata },
+    stepEnd,
+  ]
+
+  it('goes back ahead of the call that it led to', async () => {
+    const { sent } = await after([...signed, step, called('a'), returned('a'), stepEnd, finish()])
+    expect(sent).toMatchObject([STEP, STEP, { text: 'Hm', providerMetadata }, { toolCallId: 'a' }])
+  })
+
+  it('is left out if it led to nothing', async () => {
+    const steering = { type: 'steering-message', id: 's', parts: [{ type: 'text', text: 'Shorter' }] }
+    const { sent } = await after([...signed, steering, step, ...said('A'), stepEnd, ...signed], 'stop')
+    expect(sent).toEqual([STEP, steering, STEP, text('A'), STEP])
+  })
+})
+
 it("keeps a provider's call that waits for the result of a browser tool", async () => {
   const { tab, last, sentCalls } = scripted({ tools: { clock: { execute: () => 9 } } })
   await (await tab()).say('One')
@@ -319,14 +359,21 @@ it("shows MCP's error result as a failure, and sends it back as it came", async 
 })
 
 describe('what the kit does not know', () => {
-  it('goes back as a part, if it is a chunk with something in it', async () => {
+  it('goes back as a part to a newer SDK, if it is a chunk with something in it', async () => {
     const novel = { type: 'hologram', frames: [1, 2] }
     const chunks = [novel, { type: 'ping' }, { ...novel, transient: true }, ...said('A'), finish()]
-    const { sent, timeline } = await after(chunks)
+    const { sent, timeline } = await after(chunks, 'close', { sdkVersion: 'newer' })
     expect([sent, lines(timeline)]).toEqual([
       [novel, text('A')],
       ['user: One', 'text: A'],
     ])
+  })
+
+  it('goes back to any SDK, if it is a part of a loaded message', async () => {
+    const history = [{ id: 'm', role: 'assistant', parts: [{ type: 'hologram', frames: [1] }, text('A')] }]
+    const { tab, last } = scripted({ load: () => history })
+    await (await tab()).say('One')
+    expect(last().messages.slice(0, 1)).toEqual(history)
   })
 
   it('goes back on its part, if it is a field, and through a save too', async () => {

@@ -1,6 +1,6 @@
 // The kit against the SDK's own code, in each major version.
 import { isToolUIPart, type ToolSet } from 'ai'
-import { aiSdkTransport } from 'turnline/ai-sdk'
+import { aiSdkTransport, type AiSdkTransportOptions } from 'turnline/ai-sdk'
 import { localRecord } from 'turnline/core'
 import { describe, expect, it } from 'vitest'
 import { messagesOf } from '../../src/backends/ai-sdk/messages/build.ts'
@@ -11,7 +11,7 @@ import { objectionsTo } from './accepted.ts'
 import { generate } from './generate.ts'
 import { generatedRoute, toolsOf } from './generatedRoute.ts'
 import { chunkTypesOf, createChat, type Sdk, SDKS, typeOf } from './sdks.ts'
-import { scripted } from './support.ts'
+import { said, scripted } from './support.ts'
 
 const PROMPTS = ['one', 'two', 'three']
 const seedsUpTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1)
@@ -39,10 +39,14 @@ async function bodiesOfSdk(sdk: Sdk, seed: number): Promise<unknown[]> {
   return bodies
 }
 
-async function converse(sdk: Sdk, seed: number) {
+async function converse(
+  sdk: Sdk,
+  seed: number,
+  options: AiSdkTransportOptions = { sdkVersion: sdk.version },
+) {
   const { fetch, bodies } = generatedRoute(sdk, seed)
   const tools = { clock: { execute: () => ({ hour: 9 }) } }
-  const tab = openTab(aiSdkTransport({ fetch, tools, sdkVersion: sdk.version }), 'chat')
+  const tab = openTab(aiSdkTransport({ fetch, tools, ...options }), 'chat')
   const isAtRest = () => !tab.chips().length && tab.outcomes().at(-1) !== 'running'
   const rest = () => expect.poll(isAtRest, { interval: 2 }).toBe(true)
   for (const id of PROMPTS) {
@@ -57,23 +61,29 @@ async function converse(sdk: Sdk, seed: number) {
   return { bodies, records: tab.records() as { type: string }[], timeline: tab.timeline() }
 }
 
-/** The request that would follow each prefix of a log: after a Stop, after a cut, and after a reload from `messages`. */
+/** The request that would follow each prefix of a log: after a Stop, after a cut, and after a reload from `messages`.
+ * With `sdkVersion` and without. */
 async function expectAcceptedAtEveryPrefix(sdk: Sdk, log: readonly unknown[], name: string, tools?: ToolSet) {
-  const { version } = sdk
   const next = localRecord('prompt', { text: 'Next' })
   const checked = new Set<string>()
-  for (let length = 1; length <= log.length; length++) {
-    const cut = log.slice(0, length)
-    const stopped = [...cut, localRecord('cancel', {})]
-    const reloaded = [cut, stopped].map((records) => JSON.parse(JSON.stringify(messagesOf(records, version))))
-    for (const records of [cut, stopped, ...reloaded]) {
-      const request = toRequest(messagesOf([...records, next], version), version)
-      const key = JSON.stringify(request)
-      if (checked.has(key)) continue
-      checked.add(key)
-      expect(await objectionsTo(sdk, request, tools), `${name}, ${length} records`).toEqual([])
+  for (const version of [sdk.version, undefined])
+    for (let length = 1; length <= log.length; length++) {
+      const cut = log.slice(0, length)
+      const stopped = [...cut, localRecord('cancel', {})]
+      const reloaded = [cut, stopped].map((records) =>
+        JSON.parse(JSON.stringify(messagesOf(records, version))),
+      )
+      for (const records of [cut, stopped, ...reloaded]) {
+        const request = toRequest(messagesOf([...records, next], version), version)
+        const key = JSON.stringify(request)
+        if (checked.has(key)) continue
+        checked.add(key)
+        expect(
+          await objectionsTo(sdk, request, tools),
+          `${name}, ${length} records, sdkVersion ${version}`,
+        ).toEqual([])
+      }
     }
-  }
 }
 
 describe.for(SDKS)('AI SDK $version', (sdk) => {
@@ -87,6 +97,28 @@ describe.for(SDKS)('AI SDK $version', (sdk) => {
     }
     const chunkTypes = [...types].filter((type) => type !== 'done' && !type.startsWith('turnline.'))
     expect(chunkTypes.sort()).toEqual(chunkTypesOf(sdk))
+  })
+
+  it('accepts each request when no version is set', async () => {
+    for (const seed of seedsUpTo(10)) {
+      const { bodies } = await converse(sdk, seed, {})
+      expect(bodies, `seed ${seed}`).toHaveLength((await bodiesOfSdk(sdk, seed)).length)
+      for (const { messages } of bodies as { messages: unknown }[])
+        await sdk.ai.validateUIMessages({ messages, tools: toolsOf(sdk) as never })
+    }
+  })
+
+  it.for([
+    { type: 'progress', percent: 50 },
+    { type: 'custom', percent: 50 },
+  ])('accepts what is sent and saved after its route has made up the chunk $type', async (chunk) => {
+    const { tab, last, saves } = scripted({}, 'messages')
+    const live = await tab()
+    await live.say('One')
+    await last().reply(chunk, ...said('A'))
+    expect(await objectionsTo(sdk, saves.at(-1)?.messages)).toEqual([])
+    await live.say('Two')
+    expect(await objectionsTo(sdk, last().messages)).toEqual([])
   })
 
   it("accepts the next request wherever its route's stream is stopped or cut", async () => {

@@ -9,7 +9,7 @@ import { compact, endsRun } from './compact.ts'
 import { messageWithoutFiles } from './content.ts'
 import { aiSdk, createDialect } from './dialect.ts'
 import { messagesOf } from './messages/build.ts'
-import { LATEST_VERSION, type MessageLike, type SdkVersion, type UIMessage } from './messages/message.ts'
+import type { MessageLike, SdkVersion, UIMessage } from './messages/message.ts'
 import { toRequest } from './messages/request.ts'
 import { withNotes } from './messages/withNotes.ts'
 import { withoutNote } from './note.ts'
@@ -23,7 +23,7 @@ export interface AiSdkTransportOptions<Message = UIMessage> extends Omit<RunOpti
   readonly resume?: boolean | ((sessionId: string) => string)
   /** For metadata that holds its usage under other names than the SDK's own. */
   readonly readUsage?: ReadUsage
-  /** The route's major version of `ai`, which its stream does not tell. Messages take that version's form. Default 7. */
+  /** The route's major version of `ai`, which its stream does not tell. By default, messages suit 5, 6 and 7 alike. */
   readonly sdkVersion?: SdkVersion
 }
 
@@ -32,7 +32,7 @@ export function aiSdkTransport<Message extends MessageLike = UIMessage>({
   url = '/api/chat',
   resume,
   readUsage,
-  sdkVersion = LATEST_VERSION,
+  sdkVersion,
   ...options
 }: AiSdkTransportOptions<Message> = {}): Transport {
   const protocol: RunProtocol<Message> = {

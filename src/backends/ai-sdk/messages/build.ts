@@ -9,18 +9,18 @@ import { withoutNote } from '../note.ts'
 import { closeCall, parseInput, readAnswer, readResult } from './callParts.ts'
 import { readChunk } from './chunks.ts'
 import { addMessage, createDraft, type Draft, startStep } from './draft.ts'
-import { LATEST_VERSION, type MessageLike, type SdkVersion, type UIMessage } from './message.ts'
+import type { MessageLike, SdkVersion, UIMessage } from './message.ts'
 
 /** The messages that `useChat` would hold for the versions that a log shows, signatures and structured outputs included. */
 export function toUIMessages<Message extends MessageLike = UIMessage>(
   records: readonly unknown[],
 ): Message[] {
   const path = shownRecords(records, { before: messagesBefore })
-  return messagesOf(path, LATEST_VERSION) as unknown as Message[]
+  return messagesOf(path) as unknown as Message[]
 }
 
 /** The messages of one path. They and their parts are copies, which the caller may change. */
-export function messagesOf(records: readonly unknown[], version: SdkVersion): UIMessage[] {
+export function messagesOf(records: readonly unknown[], version?: SdkVersion): UIMessage[] {
   const draft = createDraft(version)
   for (const record of records) {
     if (!isObject(record)) continue

@@ -7,7 +7,7 @@ import { parsePartial } from '../../runs/toolInput.ts'
 import { isToolPart } from '../content.ts'
 import { unknownFieldsOf } from '../unknown.ts'
 import { addPart, type Draft, replyOf } from './draft.ts'
-import type { Part, SdkVersion } from './message.ts'
+import { mayBe, type Part, type SdkVersion } from './message.ts'
 
 const NO_INPUT_TEXT = { rawInput: undefined, inputEncoding: undefined }
 const NO_OUTPUT = { output: undefined, errorText: undefined, preliminary: undefined }
@@ -103,14 +103,14 @@ function stateWithInput({ approval }: Part): string {
   return approval.approved === undefined ? 'approval-requested' : 'approval-responded'
 }
 
-function refuseInput(call: Part, chunk: RecordObject, version: SdkVersion): void {
+function refuseInput(call: Part, chunk: RecordObject, version: SdkVersion | undefined): void {
   const { input, errorText, providerMetadata } = chunk
-  if (version > 5) copyExtras(call, { ...chunk, title: undefined }, 'resultProviderMetadata')
-  else {
-    const isNew = call.state === undefined
-    copyExtras(call, { ...chunk, providerMetadata: isNew && providerMetadata }, 'callProviderMetadata')
-  }
-  const isRaw = version < 7 && call.type !== 'dynamic-tool'
+  const ofResult = version !== 5 && providerMetadata
+  copyExtras(call, { ...chunk, title: undefined, providerMetadata: ofResult }, 'resultProviderMetadata')
+  const isNew = call.state === undefined
+  if (mayBe(5, version) && isNew && providerMetadata) call.callProviderMetadata = providerMetadata
+  // Some releases of 6 refuse a request in which `input` does not fit the tool's schema. 7 only warns of `rawInput`.
+  const isRaw = (mayBe(5, version) || mayBe(6, version)) && call.type !== 'dynamic-tool'
   change(call, { ...NO_INPUT_TEXT, ...NO_OUTPUT, state: 'output-error', errorText })
   change(call, isRaw ? { input: undefined, rawInput: input } : { input })
 }

@@ -5,7 +5,7 @@ import { announcesCall, endsRecap } from '../recap.ts'
 import { unknownFieldsOf } from '../unknown.ts'
 import { isSettled, readCallChunk } from './callParts.ts'
 import { addPart, dataKey, type Draft, replyOf, resetStep, startStep } from './draft.ts'
-import type { Part } from './message.ts'
+import { mayBe, type Part, type SdkVersion } from './message.ts'
 
 export function readChunk(draft: Draft, chunk: RecordObject): void {
   draft.mayRecap &&= !endsRecap(chunk)
@@ -98,12 +98,24 @@ function readData(draft: Draft, chunk: RecordObject): void {
   else addPart(draft, partOf(chunk))
 }
 
-/** A source, a file, a steering message, or any chunk that the kit does not know. A bare type has nothing to send back. */
+/** A bare type has nothing to send back. */
 function readWholePart(draft: Draft, chunk: RecordObject): void {
   const part = partOf(chunk)
-  if (part.transient || Object.keys(part).length === 1) return
+  if (part.transient || Object.keys(part).length === 1 || !isPartIn(draft.version, part)) return
   if (part.type === 'file' && draft.version === 5) delete part.providerMetadata
   addPart(draft, part)
+}
+
+/** A route may make up a type of chunk. As a part, that would have the SDK's validator refuse every later request. */
+function isPartIn(version: SdkVersion | undefined, { type, kind }: Part): boolean {
+  if (version === 'newer' || type === 'file' || type === 'source-url' || type === 'source-document')
+    return true
+  if (!mayBe(7, version)) return false
+  return (
+    type === 'reasoning-file' ||
+    type === 'steering-message' ||
+    (type === 'custom' && typeof kind === 'string')
+  )
 }
 
 function partOf({ timestamp: _, messageMetadata: _metadata, ...part }: RecordObject): Part {

@@ -6,7 +6,7 @@ import { hasAnswer } from '../recap.ts'
 import type { Part, SdkVersion, UIMessage } from './message.ts'
 
 export interface Draft {
-  readonly version: SdkVersion
+  readonly version: SdkVersion | undefined
   readonly messages: UIMessage[]
   /** The latest part for each call, in whichever message. */
   readonly calls: Map<unknown, Part>
@@ -26,7 +26,7 @@ export interface Draft {
   mayRecap?: boolean
 }
 
-export function createDraft(version: SdkVersion): Draft {
+export function createDraft(version: SdkVersion | undefined): Draft {
   return {
     version,
     messages: [],

@@ -3,12 +3,12 @@
 import { asText, isObject } from '../../../util/fields.ts'
 import { closedAs, INTERRUPTED, isToolPart } from '../content.ts'
 import { closeCall, hasEnded } from './callParts.ts'
-import type { Part, SdkVersion, UIMessage } from './message.ts'
+import { mayBe, type Part, type SdkVersion, type UIMessage } from './message.ts'
 
 const DENIED = 'The call was denied.'
 
 /** It changes the parts that it is given. */
-export function toRequest(messages: readonly UIMessage[], version: SdkVersion): UIMessage[] {
+export function toRequest(messages: readonly UIMessage[], version?: SdkVersion): UIMessage[] {
   return messages.flatMap((message) => {
     if (message.role !== 'assistant') return message
     const goesOn = message === messages.at(-1)
@@ -61,12 +61,17 @@ function lacksProvidersResult(part: Part): boolean {
 }
 
 /** Each step becomes a message to the model. One with nothing said in it would be empty, or hold only reasoning. */
-function withoutSilentSteps(parts: readonly Part[], version: SdkVersion): Part[] {
+function withoutSilentSteps(parts: readonly Part[], version: SdkVersion | undefined): Part[] {
   const isReplySilent = !parts.some(isSaid)
+  /** The provider needs its signed reasoning back with what that led to, which may be in a later step. */
+  let signed: Part[] = []
   return splitIntoSteps(parts).flatMap((step) => {
-    if (step.some(isSaid)) return step
+    const opening = step[0]?.type
+    if (opening === 'steering-message') signed = []
+    if (step.some(isSaid)) return step.toSpliced(1, 0, ...signed.splice(0))
+    signed.push(...step.filter(isSignedReasoning))
     // Version 5 makes an empty message even of data. It does so too for data ahead of the first step, with any client.
-    const losesData = version === 5 && (isReplySilent || step[0]?.type === 'step-start')
+    const losesData = opening === 'step-start' ? mayBe(5, version) : version === 5 && isReplySilent
     return step.filter((part) => !isReasoning(part) && !(losesData && isData(part)))
   })
 }
@@ -92,6 +97,10 @@ function isBoundary({ type }: Part): boolean {
 
 function isReasoning({ type }: Part): boolean {
   return type === 'reasoning' || type === 'reasoning-file'
+}
+
+function isSignedReasoning(part: Part): boolean {
+  return isReasoning(part) && part.state !== 'streaming' && Boolean(part.providerMetadata)
 }
 
 function isData({ type }: Part): boolean {
