@@ -59,6 +59,45 @@ describe('an approval that the route answers itself', () => {
     expect(sent).toMatchObject([{ approval: { id: 'a-a', approved: true, isAutomatic: true } }])
   })
 
+  it.for([true, false])('does not split its run for a replay after a reload (%s)', async (approved) => {
+    const ending = approved ? returned('a') : { type: 'tool-output-denied', toolCallId: 'a' }
+    const call = [called('a'), request, { ...response, approved }, ending]
+    const run = [
+      { type: 'start', messageId: 'm' },
+      step,
+      ...said('Looking'),
+      ...call,
+      stepEnd,
+      step,
+      opened(),
+      delta('A'),
+    ]
+    const { tab, last } = scripted({ resume: true }, 'messages')
+    const live = await tab()
+    await last().refuse(204)
+    await live.say('One')
+    await last().write(...run)
+    await pass(10_000)
+    live.close()
+    const again = await tab()
+    await last().close(...run, closed(), stepEnd, finish())
+    expect(again.view()).toEqual([
+      'user: One',
+      'text: Looking',
+      approved ? 'clock succeeded: ok' : 'clock denied',
+      'text: A',
+      'succeeded',
+    ])
+    await again.say('Two')
+    expect(last().messages[1]?.parts).toMatchObject([
+      STEP,
+      text('Looking'),
+      { toolCallId: 'a' },
+      STEP,
+      text('A'),
+    ])
+  })
+
   it('shows the reason when it is denied, and waits for nobody', async () => {
     const denial = { ...response, approved: false, reason: 'Policy' }
     const { view, sent, refusal } = await after([called('a'), request, denial, finish()])

@@ -343,6 +343,27 @@ describe('resume', () => {
     },
   )
 
+  it('shows a steering message once, if it opens the run after an approval', async () => {
+    const { tab, live, last } = await begun({ resume: true }, 'messages')
+    const step = { type: 'start-step' }
+    const steering = { type: 'steering-message', id: 's', parts: [{ type: 'text', text: 'Shorter' }] }
+    const run = [start('m'), returned('a'), steering, step, opened(), delta('Good')]
+    await last().close(start('m'), step, called('a'), asked('a'), finish())
+    void live.respond({ approved: true })
+    await pass()
+    await last().write(...run)
+    await pass(10_000)
+    live.close()
+    const again = await tab()
+    await last().close(...run, closed(), finish())
+    expect(again.timeline().items).toMatchObject([
+      { text: 'Hi' },
+      { name: 'clock' },
+      { text: 'Shorter' },
+      { text: 'Good' },
+    ])
+  })
+
   it('leaves a message of several runs whole when there is nothing to resume', async () => {
     const call = {
       type: 'tool-pay',

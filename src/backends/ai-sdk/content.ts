@@ -28,6 +28,11 @@ export function messageWithoutFiles(record: RecordObject): RecordObject | undefi
   return { ...record, parts: left.length ? left : [{ type: 'text', text: REMOVED_FILE }] }
 }
 
+/** Whether a part comes between two steps. */
+export function isBoundary({ type }: RecordObject): boolean {
+  return type === 'step-start' || type === 'steering-message'
+}
+
 export function isToolPart({ type }: RecordObject): boolean {
   return type === 'dynamic-tool' || toText(type).startsWith('tool-')
 }
@@ -36,6 +41,12 @@ export function toolNameOf(part: RecordObject): string {
   return part.type === 'dynamic-tool'
     ? (asText(part.toolName) ?? '')
     : toText(part.type).slice('tool-'.length)
+}
+
+/** The user's answer to an approval begins a new run. The route's own does not. */
+export function wasAnsweredByUser({ approval }: RecordObject): boolean {
+  const { approved, isAutomatic } = asFields(approval)
+  return approved !== undefined && !isAutomatic
 }
 
 /** Why the kit closed this call, if it did. */

@@ -2,6 +2,7 @@
 // again, those that have ended or been denied too. Anywhere else, the id of such a call begins a new call.
 import type { RecordObject } from '../../core/log/record.ts'
 import { asFields, asList } from '../../util/fields.ts'
+import { wasAnsweredByUser } from './content.ts'
 
 export function endsRecap({ type, preliminary }: RecordObject): boolean {
   return /^(start-step$|text-|reasoning-|tool-output-)/.test(String(type)) && !preliminary
@@ -13,5 +14,5 @@ export function announcesCall({ type }: RecordObject): boolean {
 
 /** Whether a saved message has an answer, so that a replay of its last run may open with a recap. */
 export function hasAnswer({ parts }: RecordObject): boolean {
-  return asList(parts).some((part) => 'approved' in asFields(asFields(part).approval))
+  return asList(parts).map(asFields).some(wasAnsweredByUser)
 }

@@ -2,7 +2,7 @@
 import type { RecordObject } from '../../core/log/record.ts'
 import { asFields, asList } from '../../util/fields.ts'
 import { withMessageId } from '../runs/savedRun.ts'
-import { isToolPart, toolNameOf } from './content.ts'
+import { isBoundary, isToolPart, toolNameOf, wasAnsweredByUser } from './content.ts'
 import { metadataOf, noteOf, withoutNote } from './note.ts'
 
 /** `runStart` goes ahead of what a resumed stream would repeat. `tools` are the browser's. */
@@ -38,10 +38,9 @@ export function recordsOf(
 /** A reply takes a new run after each step that has a call for the user or the browser to answer. */
 function startOfLastRun(parts: readonly RecordObject[], tools: object): number {
   const answered = parts.findLastIndex(
-    (part) =>
-      'approved' in asFields(part.approval) || (isToolPart(part) && Object.hasOwn(tools, toolNameOf(part))),
+    (part) => wasAnsweredByUser(part) || (isToolPart(part) && Object.hasOwn(tools, toolNameOf(part))),
   )
   if (answered < 0) return 0
-  const step = parts.findIndex(({ type }, index) => index > answered && type === 'step-start')
+  const step = parts.findIndex((part, index) => index > answered && isBoundary(part))
   return step < 0 ? parts.length : step
 }

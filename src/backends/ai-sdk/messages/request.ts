@@ -1,7 +1,7 @@
 // The messages of a request. A run may stop anywhere, and what it left is part of every later request. So whatever a
 // provider or the SDK's validator would refuse is mended or left out here. The screen and the saved messages keep it.
 import { asText, isObject } from '../../../util/fields.ts'
-import { closedAs, INTERRUPTED, isToolPart } from '../content.ts'
+import { closedAs, INTERRUPTED, isBoundary, isToolPart } from '../content.ts'
 import { closeCall, hasEnded } from './callParts.ts'
 import { mayBe, type Part, type SdkVersion, type UIMessage } from './message.ts'
 
@@ -89,10 +89,6 @@ function splitIntoSteps(parts: readonly Part[]): Part[][] {
 function isSaid(part: Part): boolean {
   const isSource = String(part.type).startsWith('source-')
   return !(isBoundary(part) || isReasoning(part) || isData(part) || isSource)
-}
-
-function isBoundary({ type }: Part): boolean {
-  return type === 'step-start' || type === 'steering-message'
 }
 
 function isReasoning({ type }: Part): boolean {
