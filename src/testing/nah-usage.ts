@@ -1,12 +1,12 @@
 import { allInput, modelCostUsd, type Tokens } from './meter.ts'
 import type { ScriptedNahResult } from './nah-types.ts'
 
-/** A run's tokens so far, under nah's names. */
+/** A run's tokens so far, under nah's names. As nah may, it leaves the cached ones out of the input. */
 export function nahUsage(tokens: Tokens): ScriptedNahResult['usage'] {
   return {
-    inputTokens: allInput(tokens),
+    inputTokens: tokens.fresh,
     outputTokens: tokens.output,
-    totalTokens: allInput(tokens) + tokens.output,
+    totalTokens: tokens.fresh + tokens.output,
     estimated: false,
     cachedInputTokens: tokens.cacheRead,
     cacheCreationInputTokens: tokens.cacheWrite,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { createGate, fail, type LocalServer, say, suspend, tools, wait } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
 import { bash, postNah, readFrames, serve, types } from './support.ts'
@@ -25,14 +26,55 @@ it('streams a turn as numbered frames, under a new session id if none is given',
 
 it('replays one turn per request after an exclusive cursor, and prefers Last-Event-ID', async () => {
   const server = await serve([say('Hi')])
-  expect(await readFrames(replay(server))).toEqual([])
   await readFrames(postNah(server, { input: 'One' }))
   await readFrames(postNah(server, { input: 'Two' }))
   expect((await readFrames(replay(server, 4))).map(({ seq }) => seq)).toEqual([5, 6])
   expect((await readFrames(replay(server, 0, { 'last-event-id': '10' }))).map(({ seq }) => seq)).toEqual([
     11, 12,
   ])
-  expect(await readFrames(replay(server, 12))).toEqual([])
+})
+
+it('keeps a GET with nothing to replay open, with no headers, until it has followed the next turn', async () => {
+  const server = await serve([say('Hi')])
+  const following = replay(server)
+  expect(await Promise.race([following, sleep(200, 'no headers')])).toBe('no headers')
+  const frames = await readFrames(postNah(server, { input: 'Go' }))
+  expect(await readFrames(following)).toEqual(frames)
+})
+
+it('sends the headers at once when asked to', async () => {
+  const server = await serve([], { earlyHeaders: true })
+  const response = await replay(server)
+  expect([response.status, server.openStreams()]).toEqual([200, 1])
+  await response.body?.cancel()
+})
+
+it('replays only the last 500 frames', async () => {
+  const server = await serve([say('word '.repeat(600))])
+  const frames = await readFrames(postNah(server, { input: 'Go' }))
+  expect(frames.length).toBeGreaterThan(600)
+  expect(await readFrames(replay(server))).toEqual(frames.slice(-500))
+})
+
+it('forgets its log and its pause in a restart, and counts from 1 again', async () => {
+  const server = await serve([tools({ ...bash, needsApproval: true })])
+  await readFrames(postNah(server, { input: 'Go' }))
+  await server.faults.restart(20)
+  const frames = await readFrames(postNah(server, { approvals: { approval_call_1_1: { approved: true } } }))
+  expect(frames).toMatchObject([{ seq: 1, error: { name: 'StaleApproval' } }, { seq: 2 }])
+  expect(await readFrames(replay(server))).toEqual(frames)
+})
+
+it('runs a second POST beside the first, and closes a GET only when both have finished', async () => {
+  const gate = createGate()
+  const server = await serve([], { agent: (prompt) => [prompt === 'Slow' ? say('A', gate, ' B') : say('C')] })
+  const slow = await postNah(server, { input: 'Slow' })
+  const following = await replay(server)
+  const quickFrames = await readFrames(postNah(server, { input: 'Quick' }))
+  gate.open()
+  const slowFrames = await readFrames(slow)
+  expect([slowFrames.at(-1)?.text, quickFrames.at(-1)?.text]).toEqual(['A B', 'C'])
+  expect(await readFrames(following)).toHaveLength(slowFrames.length + quickFrames.length)
 })
 
 it('takes a steer during a run, and shows it to a second reader', async () => {
@@ -40,7 +82,6 @@ it('takes a steer during a run, and shows it to a second reader', async () => {
   const server = await serve([say('Hi', gate)])
   const own = await postNah(server, { input: 'Go' })
   const second = await replay(server)
-  expect((await postNah(server, { input: 'Again' })).status).toBe(409)
   expect(await (await postNah(server, { action: 'steer', text: 'Shorter' })).json()).toEqual({ ok: true })
   gate.open()
   const frames = await readFrames(own)
@@ -56,7 +97,8 @@ it.each(['action', 'disconnect', 'drop'])('aborts the run on %s', async (way) =>
   if (way === 'action') await postNah(server, { action: 'abort' })
   if (way === 'disconnect') caller.abort()
   if (way === 'drop') server.faults.drop()
-  await expect.poll(() => server.journal('s').at(-1)).toMatchObject({ type: 'finish', reason: 'aborted' })
+  const reason = way === 'action' ? 'stopped-by-caller' : 'aborted'
+  await expect.poll(() => server.journal('s').at(-1)).toMatchObject({ type: 'finish', reason })
   expect(server.openStreams()).toBe(0)
 })
 

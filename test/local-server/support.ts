@@ -29,7 +29,14 @@ export const bash = { name: 'bash', input: { command: 'ls' }, output: 'a.ts' }
 export function openBody(generation = 'park', submission: object = { outputMode: 'stream' }) {
   return {
     ...(generation !== 'run-terminal' && { provider: 'anthropic', secrets: { apiKeys: { anthropic: 'k' } } }),
-    submission: { model: 'm', tools: [], agentsMd: [], files: [], mcpServers: [], ...submission },
+    submission: {
+      model: 'm',
+      ...(generation === 'run-terminal'
+        ? { assets: {}, builtinTools: 'default' }
+        : { tools: [], agentsMd: [], files: [] }),
+      mcpServers: [],
+      ...submission,
+    },
     retention: { idleTtl: '3m' },
   }
 }

@@ -7,9 +7,9 @@ export function openBody(generation?: string) {
     }),
     submission: {
       model: 'scripted',
-      tools: [],
-      agentsMd: [],
-      files: [],
+      ...(generation === 'run-terminal'
+        ? { assets: {}, builtinTools: 'default' }
+        : { tools: [], agentsMd: [], files: [] }),
       mcpServers: [],
       outputMode: 'stream',
     },

@@ -13,29 +13,42 @@ export interface SessionConfig {
 const Name = v.pipe(v.string(), v.nonEmpty())
 const List = v.array(v.unknown())
 
-const RunOpenBody = v.strictObject({
-  submission: v.strictObject({
-    model: Name,
-    system: v.optional(v.string()),
-    tools: List,
-    agentsMd: List,
-    files: List,
-    mcpServers: List,
-    outputMode: v.optional(v.picklist(['buffered', 'stream'])),
-    approvalGate: v.optional(v.object({ tools: v.array(Name) })),
-    responseFormat: v.optional(v.unknown()),
-    includeBuiltinTools: v.optional(v.boolean()),
-    metadata: v.optional(v.object({})),
-  }),
+const SUBMISSION = {
+  model: Name,
+  system: v.optional(v.string()),
+  mcpServers: List,
+  outputMode: v.optional(v.picklist(['buffered', 'stream'])),
+  approvalGate: v.optional(v.object({ tools: v.array(Name) })),
+  responseFormat: v.optional(v.unknown()),
+  metadata: v.optional(v.object({})),
+}
+
+const SETTINGS = {
   retention: v.object({ idleTtl: Name }),
   runtimeSize: v.optional(Name),
   timeout: v.optional(v.union([Name, v.number()])),
   limits: v.optional(v.object({ maxSpendUsd: v.optional(v.number()), maxTurns: v.optional(v.number()) })),
   webhook: v.optional(v.object({ url: Name })),
+}
+
+const RunOpenBody = v.strictObject({
+  submission: v.strictObject({
+    ...SUBMISSION,
+    assets: v.object({}),
+    builtinTools: v.union([v.picklist(['default', 'none']), v.array(Name)]),
+  }),
+  ...SETTINGS,
 })
 
 const ParkOpenBody = v.strictObject({
-  ...RunOpenBody.entries,
+  submission: v.strictObject({
+    ...SUBMISSION,
+    tools: List,
+    agentsMd: List,
+    files: List,
+    includeBuiltinTools: v.optional(v.boolean()),
+  }),
+  ...SETTINGS,
   provider: Name,
   secrets: v.optional(v.object({ apiKeys: v.optional(v.record(v.string(), v.string())) })),
 })

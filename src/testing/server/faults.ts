@@ -34,7 +34,8 @@ export interface Faults {
   pongsOnly(): void
   /**
    * Cuts every connection, requests in flight included, and cuts new ones until `back` resolves or so many
-   * milliseconds have passed. Socket tickets are forgotten. Journals and idempotency keys are kept.
+   * milliseconds have passed. aex forgets its socket tickets, and keeps its journals and idempotency keys. nah forgets
+   * its runs, pauses and log, and numbers its frames from 1 again.
    */
   restart(back: number | PromiseLike<unknown>): Promise<void>
   /** The next socket sends its newest stored event ahead of its replay. With `drop`, it is then cut instead of replaying. */

@@ -41,6 +41,7 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
     crash() {
       server.closeAllConnections()
       sockets.forgetTickets()
+      for (const session of nahSessions.values()) session.crash()
     },
   })
   const sockets = createSockets(settings, network)
@@ -124,7 +125,7 @@ export async function listen(options: LocalServerOptions): Promise<LocalServer> 
       server.closeAllConnections()
       await closed
       for (const session of aexSessions.values()) session.dispose()
-      for (const session of nahSessions.values()) session.active?.interrupt()
+      for (const session of nahSessions.values()) session.crash()
     },
   }
 }

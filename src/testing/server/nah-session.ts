@@ -6,6 +6,18 @@ import { newId, type WireRecord } from './wire.ts'
 
 export type NahTurnRequest = NahAnswers & { readonly input?: string }
 
+interface ActiveRun {
+  readonly run: ScriptedNahRun
+  /** The `abort` action has reached it, as opposed to the end of its request. */
+  wasStopped: boolean
+}
+
+interface Pause {
+  readonly run: ScriptedNahRun
+  readonly approvals: WireRecord[]
+  readonly suspensions: WireRecord[]
+}
+
 const MAX_ERROR_LENGTH = 500
 const FAILED = {
   type: 'finish',
@@ -16,16 +28,20 @@ const FAILED = {
   pendingSuspensions: [],
 }
 
-/** One nah session: its numbered frames, and the run that is active or paused. */
+/** One nah session: its numbered frames, and the runs that are active or paused. */
 export class NahSession {
   readonly id: string
-  /** A frame's `seq` is its index plus one. */
+  /** Every frame there has been, for a test to look at. A client gets only those in `log`. */
   readonly frames: WireRecord[] = []
+  /** The frames that a GET can replay: the last ones since the last restart. */
+  readonly log: WireRecord[] = []
   readonly prompts: string[] = []
-  readonly listeners: Set<() => void> = new Set()
-  active: ScriptedNahRun | undefined
-  #paused: { run: ScriptedNahRun; approvals: WireRecord[]; suspensions: WireRecord[] } | undefined
-  #runId = newId('run')
+  readonly listeners: Set<(frame: WireRecord) => void> = new Set()
+  /** By `runId`, oldest first. */
+  readonly #active = new Map<string, ActiveRun>()
+  #paused: Pause | undefined
+  #seq = 0
+  #lastRunId = newId('run')
   readonly #settings: Settings
 
   constructor(id: string, settings: Settings) {
@@ -33,31 +49,70 @@ export class NahSession {
     this.#settings = settings
   }
 
-  append(event: WireRecord): void {
-    const stamp = { seq: this.frames.length + 1, sessionId: this.id, runId: this.#runId, at: Date.now() }
-    this.frames.push({ ...stamp, ...event })
-    for (const listener of this.listeners) listener()
+  get isRunning(): boolean {
+    return this.#active.size > 0
+  }
+
+  append(event: WireRecord, runId: string = this.#lastRunId): void {
+    this.#seq++
+    const frame = { seq: this.#seq, sessionId: this.id, runId, at: Date.now(), ...event }
+    this.frames.push(frame)
+    this.log.push(frame)
+    if (this.log.length > this.#settings.logFrames) this.log.shift()
+    for (const listener of this.listeners) listener(frame)
   }
 
   /** Starts or resumes a run. As in nah, an invalid request starts none, and is answered with an `error` frame. */
-  start(request: NahTurnRequest): ScriptedNahRun | undefined {
-    this.#runId = newId('run')
+  start(request: NahTurnRequest, runId: string): void {
+    this.#lastRunId = runId
     const error = this.#findError(request)
     if (error) {
       this.append({ type: 'error', error })
       this.append(FAILED)
-      return undefined
+      return
     }
     const { input: prompt } = request
     if (prompt) this.prompts.push(prompt)
     const run = prompt
       ? startNahRun({ ...this.#settings, prompt, turn: this.prompts.length })
       : this.#paused?.run.resume(request)
+    if (!run) return
     this.#paused = undefined
-    this.active = run
+    const active = { run, wasStopped: false }
+    this.#active.set(runId, active)
     this.append({ type: 'turn-start', turnId: `turn_${this.prompts.length}`, resumed: !prompt })
-    if (run) void this.#relay(run)
-    return run
+    void this.#relay(active, runId)
+  }
+
+  /** Steers the newest run. Says whether it took the text. */
+  steer(text: string): boolean {
+    return this.#newest()?.run.steer(text) ?? false
+  }
+
+  /** Stops the newest run. */
+  abort(): void {
+    const newest = this.#newest()
+    if (!newest) return
+    newest.wasStopped = true
+    newest.run.interrupt()
+  }
+
+  /** The request that started this run has ended. */
+  disconnect(runId: string): void {
+    this.#active.get(runId)?.run.interrupt()
+  }
+
+  /** Loses all that nah keeps in its process. A run that was active gets no `finish`. */
+  crash(): void {
+    for (const { run } of this.#active.values()) run.interrupt()
+    this.#active.clear()
+    this.#paused = undefined
+    this.#seq = 0
+    this.log.length = 0
+  }
+
+  #newest(): ActiveRun | undefined {
+    return [...this.#active.values()].at(-1)
   }
 
   #findError({ input, approvals, resumeData }: NahTurnRequest): WireRecord | undefined {
@@ -76,35 +131,40 @@ export class NahSession {
     return undefined
   }
 
-  async #relay(run: ScriptedNahRun): Promise<void> {
+  async #relay(active: ActiveRun, runId: string): Promise<void> {
+    const { run } = active
     // A failed run also sends an `error` event, so its rejection needs no handling.
     run.result.catch(() => {})
-    const approvals: WireRecord[] = []
-    const suspensions: WireRecord[] = []
-    const finish = (event: ScriptedNahEvent) => {
-      const pauses = event.reason === 'awaiting-approval' || event.reason === 'suspended'
-      this.active = undefined
-      this.#paused = pauses ? { run, approvals, suspensions } : undefined
-      const pendingApprovals = this.#paused?.approvals ?? []
-      const pendingSuspensions = this.#paused?.suspensions ?? []
-      this.append(event.reason === 'error' ? FAILED : { ...event, pendingApprovals, pendingSuspensions })
-    }
+    const pause: Pause = { run, approvals: [], suspensions: [] }
     for await (const event of run.events) {
+      if (!this.#active.has(runId)) return
       const { type, step: _, ...fields } = event
-      if (type === 'tool-approval-request') approvals.push(fields)
-      if (type === 'tool-suspended') suspensions.push(fields)
-      if (type === 'finish') finish(event)
-      else if (type === 'error') this.#appendError(event.error)
-      else this.append(event)
+      if (type === 'tool-approval-request') pause.approvals.push(fields)
+      if (type === 'tool-suspended') pause.suspensions.push(fields)
+      if (type === 'finish') this.#finish(event, pause, runId)
+      else if (type === 'error') this.#appendError(event.error, runId)
+      else this.append(event, runId)
     }
   }
 
-  #appendError(thrown: unknown): void {
+  #finish(event: ScriptedNahEvent, pause: Pause, runId: string): void {
+    const wasStopped = event.reason === 'aborted' && this.#active.get(runId)?.wasStopped
+    const reason = wasStopped ? 'stopped-by-caller' : event.reason
+    const pauses = reason === 'awaiting-approval' || reason === 'suspended'
+    this.#active.delete(runId)
+    if (pauses) this.#paused = pause
+    const pendingApprovals = pauses ? pause.approvals : []
+    const pendingSuspensions = pauses ? pause.suspensions : []
+    const frame = reason === 'error' ? FAILED : { ...event, reason, pendingApprovals, pendingSuspensions }
+    this.append(frame, runId)
+  }
+
+  #appendError(thrown: unknown, runId: string): void {
     const name = thrown instanceof Error ? thrown.name : 'Error'
     const error = { name, message: (messageOf(thrown) ?? '').slice(0, MAX_ERROR_LENGTH) }
     // nah's own endpoint can report one failure twice, so this one always does.
-    this.append({ type: 'error', error })
-    this.append({ type: 'error', error })
+    this.append({ type: 'error', error }, runId)
+    this.append({ type: 'error', error }, runId)
   }
 }
 

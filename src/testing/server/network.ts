@@ -20,7 +20,7 @@ interface Rule extends RequestMatch {
 
 interface Host {
   store(sessionId: string, record: WireRecord): void
-  /** Drops the connections and the socket tickets, as a restart of the process would. */
+  /** Drops the connections, the socket tickets and what nah has in memory, as a restart of the process would. */
   crash(): void
 }
 

@@ -22,6 +22,10 @@ export interface LocalServerOptions extends PaceOptions {
   readonly ticketMs?: number
   /** The silence after which nah sends a comment line. Default 15,000. */
   readonly keepAliveMs?: number
+  /** How many of a session's last frames nah can replay. Default 500. */
+  readonly logFrames?: number
+  /** Whether a nah stream sends its headers before it has a first byte to send. Default false. */
+  readonly earlyHeaders?: boolean
   /** The most events, messages or sessions on one page. Default 1,000. */
   readonly pageSize?: number
 }
@@ -40,6 +44,8 @@ export function withDefaults(options: LocalServerOptions): Settings {
     busyMs: options.busyMs ?? (options.instant ? 0 : 250),
     ticketMs: options.ticketMs ?? 60_000,
     keepAliveMs: options.keepAliveMs ?? 15_000,
+    logFrames: options.logFrames ?? 500,
+    earlyHeaders: options.earlyHeaders ?? false,
     pageSize: options.pageSize ?? 1000,
   }
 }

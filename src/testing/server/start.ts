@@ -12,7 +12,7 @@ export interface LocalServer {
   readonly faults: Faults
   /** Every request so far, WebSocket handshakes included, oldest first. */
   readonly requests: readonly SeenRequest[]
-  /** A session's stored aex envelopes or nah frames. */
+  /** A session's stored aex envelopes, or all its nah frames, even those that nah can no longer replay. */
   journal(sessionId: string): WireRecord[]
   /** The prompts that started a turn in a session. */
   prompts(sessionId: string): string[]
