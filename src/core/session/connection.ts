@@ -4,7 +4,7 @@ import { localRecord } from '../timeline/local.ts'
 import { DELETED, type Lifetime } from './lifetime.ts'
 import type { Place } from './place.ts'
 import type { SessionState, Store } from './store.ts'
-import type { Capability, Connection, SessionLink, Transport } from './transport.ts'
+import type { Capability, Connection, Pins, SessionLink, Transport } from './transport.ts'
 
 export interface Connector {
   /** The open connection. It opens one if there is none, or if the last has failed. */
@@ -25,6 +25,7 @@ interface ConnectorOptions {
   readonly lifetime: Lifetime
   readonly place: Place
   readonly remember: SessionLink['remember']
+  readonly openPins: (signal: AbortSignal) => Pins
   readonly beforeFirstOpen: () => void
   readonly onFirstOpen: () => void
 }
@@ -108,6 +109,7 @@ export function createConnector(options: ConnectorOptions): Connector {
       append: whileOpen(store.append),
       reset: whileOpen(store.reset),
       remember: whileOpen(options.remember),
+      pins: options.openPins(signal),
       setState: whileOpen((state) => {
         if (state === store.getState().connection) return
         if (state === 'live') attempt.hasHistory = true

@@ -18,6 +18,8 @@ export interface SessionEntry {
   readonly extras?: DraftExtras
   /** Local records that the backend's history lacks. */
   readonly notes: readonly unknown[]
+  /** The same, for those that the transport puts in the log itself. */
+  readonly pins: readonly unknown[]
   /** The keys that the app has sent with. */
   readonly keys: readonly unknown[]
 }
@@ -36,8 +38,8 @@ export interface EntryStore extends StoreApi<SessionEntry> {
 type Part = keyof SessionEntry
 
 const FORMAT_VERSION = 2
-const EMPTY_ENTRY: SessionEntry = { draft: '', extras: undefined, notes: [], keys: [] }
-const PARTS: readonly Part[] = ['draft', 'extras', 'notes', 'keys']
+const EMPTY_ENTRY: SessionEntry = { draft: '', extras: undefined, notes: [], pins: [], keys: [] }
+const PARTS: readonly Part[] = ['draft', 'extras', 'notes', 'pins', 'keys']
 /** The name of a message's item is that of the entry, then this, then its id. */
 export const MESSAGE = ':message:'
 
@@ -53,6 +55,7 @@ const ItemSchema = v.object({
     undefined,
   ),
   notes: list,
+  pins: list,
   keys: list,
   record: v.optional(v.unknown()),
   awaitsLock: v.optional(v.unknown()),

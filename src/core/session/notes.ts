@@ -2,6 +2,7 @@
 // They are kept in storage, and go back into the log after a reload.
 import type { EntryStore } from './entry.ts'
 import type { Store } from './store.ts'
+import type { Pins } from './transport.ts'
 
 export interface Notes {
   readonly remember: (record: unknown) => void
@@ -31,6 +32,28 @@ export function createNotes(saved: EntryStore, store: Store): Notes {
       if (!unrestored.length || !store.timeline().turns.length) return
       store.append(unrestored)
       unrestored = []
+    },
+  }
+}
+
+/** The pins of one connection, which is over once `signal` has aborted. */
+export function openPins(saved: EntryStore, signal: AbortSignal): Pins {
+  function read(): readonly unknown[] {
+    saved.pull()
+    return saved.getState().pins
+  }
+
+  return {
+    read,
+    add(record) {
+      if (!signal.aborted) saved.setState({ pins: [...read(), record] })
+    },
+    onChange(listener) {
+      if (signal.aborted) return
+      const unsubscribe = saved.subscribe(({ pins }, last) => {
+        if (pins !== last.pins) listener()
+      })
+      signal.addEventListener('abort', unsubscribe)
     },
   }
 }

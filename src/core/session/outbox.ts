@@ -152,17 +152,37 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
     queueMicrotask(courier.pump)
   }
 
+  /**
+   * A history says for itself what became of a message that the backend had queued, but only as far back as it goes.
+   * Beyond that, the message comes back as a copy. Gives the id under which to look for it.
+   */
+  function recover(message: PendingMessage): string {
+    const { turns, pending } = store.timeline()
+    const isInHistory = pending.some(({ accepted, text }) => accepted && text === message.text)
+    if (turns.length && (isInHistory || message.phase !== 'undelivered')) return message.id
+    const copy: PendingMessage = { ...message, id: randomId(), phase: 'undelivered', accepted: undefined }
+    store.append([localRecord('pending', { message: copy })])
+    return copy.id
+  }
+
+  /** Messages from storage enter the log ahead of the history's, whichever were written first. */
+  function putInOrder(ids: readonly string[]): void {
+    const { pending } = store.timeline()
+    const known = ids.flatMap((id) => find(id) ?? [])
+    const ordered = [...known, ...pending.filter((message) => !known.includes(message))]
+    if (ordered.every((message, index) => message === pending[index])) return
+    for (const message of ordered) store.append([localRecord('pending', { message, goesLast: true })])
+  }
+
   async function restore(): Promise<void> {
-    const accepted = stored.restore()
-    if (!accepted.length && !store.timeline().pending.length) return
+    const messages = stored.restore()
+    if (!messages.length && !store.timeline().pending.length) return
     await courier.waitForHistory()
     if (signal.aborted) return
-    for (const message of accepted) {
-      // A history says for itself what became of the messages that the backend had queued. Without one, they are lost.
-      if (!store.timeline().turns.length)
-        courier.setPhase({ ...message, id: randomId() }, { phase: 'undelivered' })
-      if (!find(message.id)) stored.remove(message.id)
-    }
+    const ids = messages.map((message) => (message.accepted ? recover(message) : message.id))
+    putInOrder(ids)
+    store.flush()
+    for (const { id, accepted } of messages) if (accepted && !find(id)) stored.remove(id)
     courier.pump()
   }
 

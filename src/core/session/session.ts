@@ -5,7 +5,7 @@ import { createConnector } from './connection.ts'
 import { createDraft, type Draft, joinTexts } from './drafts.ts'
 import { openEntry } from './entry.ts'
 import { createLifetime } from './lifetime.ts'
-import { createNotes } from './notes.ts'
+import { createNotes, openPins } from './notes.ts'
 import { createOutbox, type Outbox } from './outbox.ts'
 import { createPlace, type Place } from './place.ts'
 import { migrate } from './released.ts'
@@ -73,6 +73,7 @@ export function createSessionStore(
     lifetime,
     place,
     remember: notes.remember,
+    openPins: (signal) => openPins(saved, signal),
     beforeFirstOpen() {
       migrate(place, sessionId)
       saved.pull()

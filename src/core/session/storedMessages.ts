@@ -16,7 +16,7 @@ export interface StoredMessages {
   readonly save: () => void
   /** Takes in what other tabs have stored. */
   readonly pull: () => void
-  /** The first `pull`. It gives the messages that were in the backend's own queue, which it does not show. */
+  /** The first `pull`. It gives the stored messages in order, with those from the backend's own queue, which it does not show. */
   readonly restore: () => readonly PendingMessage[]
   readonly remove: (id: string) => void
   /** Whether the message is another tab's to send. */
@@ -41,6 +41,9 @@ interface StoredMessagesOptions {
   /** Follows `onOrphan` if the message began a new chat in another tab, and not in this one before a reload. */
   readonly onStray?: () => void
 }
+
+/** Two messages' times differ by a millisecond at least. */
+const JUST_BEFORE_MS = 0.5
 
 /** Whether a message is on its way, or will leave by itself. */
 export function isUnderway({ phase }: PendingMessage): boolean {
@@ -95,10 +98,22 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     foreign.delete(id)
   }
 
+  function storedAt(id: string): number {
+    return parseItem(storage.get(name + MESSAGE + id)).at
+  }
+
+  /** A message that the backend has queued gets a new id and so a new item, which must keep its place among the rest. */
+  function timeOfNew(id: string): number {
+    const { pending } = store.timeline()
+    const later = pending.slice(pending.findIndex((message) => message.id === id) + 1)
+    const nextAt = later.map((message) => storedAt(message.id)).find(Boolean)
+    lastAt = Math.max(Date.now(), lastAt + 1)
+    return nextAt ? nextAt - JUST_BEFORE_MS : lastAt
+  }
+
   function write(message: PendingMessage): void {
     const item = name + MESSAGE + message.id
-    lastAt = Math.max(Date.now(), lastAt + 1)
-    const at = parseItem(storage.get(item)).at || lastAt
+    const at = storedAt(message.id) || timeOfNew(message.id)
     const awaitsLock = claims.get(message.id)?.isLocked() === false && !foreign.has(message.id)
     storage.set(item, toItem({ record: localRecord('pending', { message }), at, awaitsLock }))
   }
@@ -203,7 +218,7 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     pull()
     // Where no other tab can have it, a message is a reloaded page's.
     if (!isShared(place)) for (const id of foreign) takeOver(id)
-    return read().filter(({ accepted }) => accepted)
+    return read()
   }
 
   return {

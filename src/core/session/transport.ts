@@ -102,6 +102,7 @@ export interface SessionLink {
   reset(records: readonly unknown[]): void
   /** Appends a local record that the backend's history will lack, and brings it back after a reload. */
   remember(record: unknown): void
+  readonly pins: Pins
   /** Say `live` once the history has been appended. Messages wait for that. */
   setState(state: 'live' | 'reconnecting'): void
   /** Gives up, and closes the connection. */
@@ -121,6 +122,17 @@ export interface SessionLink {
   beforeShow(listener: () => void): void
   /** Changes the fields that are given. */
   report(change: StorageReport): void
+}
+
+/**
+ * Local records that each belong beside one of the backend's. They are stored as the draft is, so other tabs get them
+ * too. The transport puts them in the log, since only it can tell where they go, and whether that place still exists.
+ */
+export interface Pins {
+  read(): readonly unknown[]
+  add(record: unknown): void
+  /** Calls back when this tab or another has added one, until the connection closes. */
+  onChange(listener: () => void): void
 }
 
 /** What a paused turn waits for: an approval, or the data that a tool or a question asked for. */

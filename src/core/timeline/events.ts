@@ -163,6 +163,8 @@ type OutboxEvent =
       readonly text: string
       readonly files?: readonly Attachment[]
       readonly delivery: Delivery
+      /** Names a queued message. The default counts them, which is stable only in a log that has its beginning. */
+      readonly id?: string
     }
 
 type SessionEvent =

@@ -26,7 +26,8 @@ export interface LocalFacts {
     /** The pending message that has now been delivered. */
     pendingId?: string
   }
-  pending: { message: PendingMessage }
+  /** With `goesLast`, a message that is pending already moves behind the others. */
+  pending: { message: PendingMessage; goesLast?: true }
   discard: { id: string }
   /** The run was stopped here, and the backend may not say so. */
   cancel: object
@@ -163,8 +164,11 @@ export function readLocal(record: RecordObject, emit: Emit): void {
   switch (localKindOf(record)) {
     case 'prompt':
       return emit({ type: 'prompt', ...parseFields(SCHEMAS.prompt, record) })
-    case 'pending':
-      return emit({ type: 'pending', ...parseFields(SCHEMAS.pending, record) })
+    case 'pending': {
+      const { message } = parseFields(SCHEMAS.pending, record)
+      if (record.goesLast === true) emit({ type: 'discard', id: message.id })
+      return emit({ type: 'pending', message })
+    }
     case 'discard':
       return emit({ type: 'discard', ...parseFields(SCHEMAS.discard, record) })
     case 'cancel':

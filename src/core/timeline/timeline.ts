@@ -105,6 +105,8 @@ export type Notice =
   | { readonly type: 'compaction'; readonly dropped?: number; readonly kept?: number }
   | { readonly type: 'error'; readonly message?: string; readonly code?: string }
   | { readonly type: 'wrap-up'; readonly reason?: string }
+  /** The backend no longer has what came just before this. */
+  | { readonly type: 'history-cut' }
   | { readonly type: 'skill'; readonly name?: string }
   | ({ readonly type: 'file' } & Attachment)
   | { readonly type: 'source'; readonly url?: string; readonly title?: string }

@@ -21,7 +21,7 @@ export function queueMessage(state: State, echo: Echo): void {
   state.messagesQueued++
   const queued: PendingMessage = {
     // The sender's tab takes the id that every other tab gives the message.
-    id: `queued-${state.messagesQueued}`,
+    id: echo.id ?? `queued-${state.messagesQueued}`,
     text: sent?.text ?? echo.text,
     delivery: echo.delivery,
     phase: 'queued',
