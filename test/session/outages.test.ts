@@ -130,6 +130,8 @@ describe.each([
     const first = load()
     await expect.poll(() => first.getState().connection).toBe('live')
     Object.assign(line, { sends: 'lose-response', readsFail: true })
+    // nah's open GET would bring the turn at once.
+    if (server.openStreams()) server.faults.drop()
     first.send('once')
     await expect.poll(first.shown).toContain('once failed')
     first.close()

@@ -3,7 +3,8 @@ import { localRecord } from '../../core/timeline/local.ts'
 import { isOpen } from '../../core/timeline/timeline.ts'
 import { TurnlineError } from '../../net/errors.ts'
 import { isObject, messageOf } from '../../util/fields.ts'
-import { endingOfError, nah } from './dialect.ts'
+import { nah } from './dialect/dialect.ts'
+import { endingOfError } from './dialect/endings.ts'
 
 /** The part of nah's run object that the kit uses. */
 export interface NahRun {

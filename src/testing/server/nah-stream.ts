@@ -1,5 +1,6 @@
 // One response of nah's endpoint, as Server-Sent Events.
 import type { Context } from 'hono'
+import { createGate } from '../script.ts'
 import type { Env } from './http.ts'
 import type { NahSession } from './nah-session.ts'
 import type { Connection, Network } from './network.ts'
@@ -24,7 +25,7 @@ export async function streamFrames(
 ): Promise<Response> {
   const { outgoing } = c.env
   const encoder = new TextEncoder()
-  const headersDue = Promise.withResolvers<void>()
+  const headersDue = createGate()
   let body!: ReadableStreamDefaultController<Uint8Array>
   const readable = new ReadableStream({
     start(controller) {
@@ -42,7 +43,7 @@ export async function streamFrames(
     write(text) {
       body.enqueue(encoder.encode(text))
       keepAlive.refresh()
-      headersDue.resolve()
+      headersDue.open()
     },
     drop() {
       detach()
@@ -54,7 +55,7 @@ export async function streamFrames(
     clearInterval(keepAlive)
     session.listeners.delete(send)
     network.connections.delete(connection)
-    headersDue.resolve()
+    headersDue.open()
   }
 
   function send(frame: WireRecord): void {
@@ -71,6 +72,6 @@ export async function streamFrames(
   outgoing.on('close', detach)
   if (outgoing.destroyed) detach()
   for (const frame of replay) send(frame)
-  if (!settings.earlyHeaders) await headersDue.promise
+  if (!settings.earlyHeaders) await headersDue.pass()
   return c.body(readable, 200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' })
 }

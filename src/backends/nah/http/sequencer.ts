@@ -1,0 +1,155 @@
+// Puts nah's frames in the log: each once, and run by run. `seq` alone cannot do that, since it starts again when the
+// server restarts, skips what the server's log has dropped, and interleaves two runs that overlap.
+import { LOCAL_PREFIX, orderAfter, type RecordObject } from '../../../core/log/record.ts'
+import type { SessionLink } from '../../../core/session/transport.ts'
+import { localRecord } from '../../../core/timeline/local.ts'
+import { createEmitter } from '../../../util/emitter.ts'
+import { asCount, asFields, asText } from '../../../util/fields.ts'
+import { orderOf, refusesAnswer } from '../frames.ts'
+
+/** What the log has of one run. */
+export interface Run {
+  readonly id: string | undefined
+  /** The first frame that was seen, which after a cut is not the run's first. */
+  readonly first: RecordObject
+  readonly firstOrder: number
+  /** A frame's order less its `seq`. All the runs of one server process have the same. */
+  readonly shift: number
+  lastSeq: number
+  lastOrder: number
+  /** `abandoned`: its `finish` is not expected any more, though it still counts if it comes. */
+  state: 'open' | 'finished' | 'abandoned'
+  /** The run that began next. */
+  next?: Run
+}
+
+export interface Sequencer {
+  /** The `seq` of the last frame taken from the server's present process, or 0. */
+  cursor(): number
+  has(frame: unknown): boolean
+  /** Whether taking this frame now would skip none. */
+  canTake(frame: unknown): boolean
+  /** Logs a frame, unless it is a duplicate. Whatever it skips is taken to be gone from the server. */
+  take(frame: unknown): void
+  /** The runs of the conversation, oldest first. One in which nah only refused an answer is not among them. */
+  runs(): readonly Run[]
+  find(runId: unknown): Run | undefined
+  /** Fails the turn of each of these runs that is still open. */
+  abandon(runs: readonly Run[], code?: string): void
+  /** Calls back when a run has begun or finished. */
+  onRunChange(listener: () => void): void
+}
+
+/** A million such steps still end ahead of `orderAfter`. */
+const OVERLAP_STEP = 2 ** -22
+/** A cut goes ahead of the next run's prompt, and behind whatever trails the last run. */
+const CUT_LEAD = 0.625
+
+export function createSequencer(link: SessionLink): Sequencer {
+  const runs: Run[] = []
+  const byId = new Map<unknown, Run>()
+  const changes = createEmitter<[]>()
+  let cursor = 0
+  let shift = 0
+
+  // A connection that opens after a failure goes on from the log of the last one.
+  for (const record of link.records().map(asFields)) {
+    const seq = asCount(record.seq)
+    const order = orderOf(record)
+    if (seq === undefined || order === undefined) continue
+    if (Number.isInteger(order)) {
+      shift = order - seq
+      cursor = seq
+    }
+    track(record, seq, order)
+  }
+
+  function has(value: unknown): boolean {
+    const { runId, seq } = asFields(value)
+    return Number(seq) <= (byId.get(runId)?.lastSeq ?? -1)
+  }
+
+  function canTake(value: unknown): boolean {
+    const seq = asCount(asFields(value).seq)
+    return seq === undefined || seq === 1 || seq === cursor + 1 || has(value)
+  }
+
+  function track(frame: RecordObject, seq: number, order: number): void {
+    const run = byId.get(frame.runId) ?? begin(frame, seq, order)
+    run.lastSeq = seq
+    run.lastOrder = order
+    run.state = frame.type === 'finish' ? 'finished' : 'open'
+  }
+
+  function begin(first: RecordObject, lastSeq: number, order: number): Run {
+    const id = asText(first.runId)
+    const run: Run = { id, first, firstOrder: order, shift, lastSeq, lastOrder: order, state: 'open' }
+    byId.set(first.runId, run)
+    if (refusesAnswer(first)) return run
+    const last = runs.at(-1)
+    if (last) last.next = run
+    runs.push(run)
+    return run
+  }
+
+  function abandon(lost: readonly Run[], code = 'stream_ended'): void {
+    for (const run of lost) {
+      if (run.state !== 'open') continue
+      run.state = 'abandoned'
+      link.append([localRecord('broken', { error: { code }, order: orderBehind(run) })])
+    }
+  }
+
+  function noteRestart(): void {
+    abandon(runs)
+    shift += cursor
+    cursor = 0
+  }
+
+  function noteCut({ runId }: RecordObject, order: number): void {
+    const others = runs.filter(({ id }) => id !== runId)
+    abandon(others, 'history_cut')
+    const place = byId.has(runId) ? order : order - CUT_LEAD
+    link.append([{ type: `${LOCAL_PREFIX}cut`, v: 1, runId, order: place }])
+  }
+
+  function take(value: unknown): void {
+    const frame = asFields(value)
+    const seq = asCount(frame.seq)
+    if (seq === undefined) return link.append([value])
+    const run = byId.get(frame.runId)
+    // A run's id is always new, so only another process can give a new run a number that has been used.
+    if (!run && seq <= cursor) noteRestart()
+    const isCurrent = !run || run.shift === shift
+    const skipsFrames = isCurrent && seq > cursor + 1
+    if (isCurrent) cursor = Math.max(cursor, seq)
+    if (has(frame)) return
+
+    const order = orderIn(run, seq)
+    if (skipsFrames) noteCut(frame, order)
+    link.append([order === seq ? frame : { ...frame, turnlineOrder: order }])
+    track(frame, seq, order)
+    if (!run || frame.type === 'finish') changes.emit()
+  }
+
+  function orderIn(run: Run | undefined, seq: number): number {
+    if (!run?.next) return seq + (run?.shift ?? shift)
+    return Math.max(run.lastOrder, run.next.firstOrder - 1) + OVERLAP_STEP
+  }
+
+  return {
+    cursor: () => cursor,
+    has,
+    canTake,
+    take,
+    runs: () => runs,
+    find: (runId) => byId.get(runId),
+    abandon,
+    onRunChange: changes.on,
+  }
+}
+
+/** The order of a local record that trails all that a run has sent so far. */
+export function orderBehind({ lastOrder }: Run): number {
+  return orderAfter(Math.floor(lastOrder))
+}
