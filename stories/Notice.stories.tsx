@@ -19,6 +19,7 @@ export const Problem: Story = showing({
   message: 'The model was slow to answer, and was asked again.',
 })
 export const WrapUp: Story = showing({ type: 'wrap-up' })
+export const HistoryCut: Story = showing({ type: 'history-cut' })
 export const Skill: Story = showing({ type: 'skill', name: 'pdf' })
 export const File: Story = showing({ type: 'file', name: 'orders.csv' })
 export const Result: Story = showing({ type: 'result', value: { total: 412, weekBefore: 268 } })

@@ -113,7 +113,8 @@ export function Chat(props: ChatProps): ReactElement {
       onSessionOpen?.(opened)
     },
   })
-  const files = useOutputs(session)
+  // An app's own `Files` may know only of `url`.
+  const files = useOutputs(session, { links: components?.Files ? 'ready' : 'on-demand' })
   const input = useRef<HTMLTextAreaElement>(null)
   const closed = status === 'expired' || status === 'deleted'
   const idle = turn.status === 'idle' && !closed

@@ -40,6 +40,7 @@ export interface Labels {
   /** Where a message that is streaming lacks text, as after a lost connection. */
   readonly gap: string
   readonly download: (name: string) => string
+  readonly downloadFailed: string
   readonly outcome: Readonly<Record<Exclude<Outcome, 'running' | 'succeeded'>, string>>
   /** Words for error codes. They take the place of the error's own message. */
   readonly reasons: Readonly<Record<string, string>>
@@ -120,6 +121,7 @@ export interface Labels {
   readonly newChat: string
   readonly sessions: string
   readonly sessionStatus: Readonly<Record<SessionStatus, string>>
+  readonly statusUnknown: string
   readonly untitled: string
   readonly noSessions: string
   readonly loadMore: string
@@ -171,6 +173,7 @@ export const defaultLabels: Labels = {
   truncated: 'The service cut this message short.',
   gap: 'Some text may be missing here',
   download: (name) => `Download ${name}`,
+  downloadFailed: 'Could not be downloaded',
   outcome: {
     failed: 'This turn failed',
     cancelled: 'Stopped',
@@ -296,6 +299,7 @@ export const defaultLabels: Labels = {
     expired: 'Expired',
     deleted: 'Deleted',
   },
+  statusUnknown: 'Status unknown',
   untitled: 'Untitled chat',
   noSessions: 'No chats yet',
   loadMore: 'Load more',

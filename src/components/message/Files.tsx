@@ -6,12 +6,15 @@ import { type LabelOverrides, useLabels, type Wording } from '../labels/useLabel
 import { Button } from '../shared/Button.tsx'
 import { Icon } from '../shared/Icon.tsx'
 import { download, webLink } from '../shared/links.ts'
+import { useFileLink } from './useFileLink.ts'
 
 export interface FilesProps extends ComponentProps<'div'> {
   /** The agent's output files, or a message's attachments. */
   readonly files: readonly (Attachment & {
     readonly id?: string
     readonly bytes?: number
+    /** Gives the link of a file with no `url`, when it is clicked. */
+    readonly link?: () => Promise<string>
     /** Shows a spinner, for a file that is not ready yet. */
     readonly busy?: boolean
   })[]
@@ -30,7 +33,12 @@ export function Files({ files, onRemove, labels: overrides, className, ...rest }
   return (
     <div {...rest} className={clsx('tl-root tl-files', className)}>
       {files.map((file, index) => (
-        <FileChip key={index} file={file} labels={labels} onRemove={onRemove && (() => onRemove(index))} />
+        <FileChip
+          key={`${index} ${file.id}`}
+          file={file}
+          labels={labels}
+          onRemove={onRemove && (() => onRemove(index))}
+        />
       ))}
     </div>
   )
@@ -43,10 +51,12 @@ interface FileChipProps {
 }
 
 function FileChip({ file, labels, onRemove }: FileChipProps): ReactElement {
-  const { bytes, busy, url = '' } = file
+  const { bytes, link, url = '' } = file
   const [dataPrefix, mediaType = file.mediaType] = DATA_URL_PREFIX.exec(url) ?? []
   const name = file.name ?? labels.notice.file + extensionOf(mediaType)
   const href = webLink(url)
+  const onDemand = useFileLink(name, link)
+  const busy = file.busy || onDemand.status === 'asking'
   const hasPreview = dataPrefix !== undefined && PREVIEW_TYPE.test(mediaType ?? '')
   const content = (
     <>
@@ -55,13 +65,12 @@ function FileChip({ file, labels, onRemove }: FileChipProps): ReactElement {
       {bytes !== undefined && <span className="tl-note-detail">{labels.format.bytes(bytes)}</span>}
     </>
   )
+  const save = dataPrefix ? () => download(name, decode(url.slice(dataPrefix.length))) : undefined
+  const onClick = link && !url ? onDemand.open : save
   return (
     <div className="tl-file" data-busy={busy || undefined}>
-      {dataPrefix ? (
-        <Button
-          title={labels.download(name)}
-          onClick={() => download(name, decode(url.slice(dataPrefix.length)))}
-        >
+      {onClick ? (
+        <Button title={labels.download(name)} onClick={onClick}>
           {content}
         </Button>
       ) : (
@@ -75,6 +84,11 @@ function FileChip({ file, labels, onRemove }: FileChipProps): ReactElement {
         >
           {content}
         </a>
+      )}
+      {onDemand.status === 'failed' && (
+        <span className="tl-note-detail" role="alert">
+          {labels.downloadFailed}
+        </span>
       )}
       {onRemove && <Button icon="close" label={labels.removeFile(name)} onClick={onRemove} />}
     </div>

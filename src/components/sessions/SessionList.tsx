@@ -108,6 +108,7 @@ function Entry({
 
   function describe(): string {
     if (isMarked) return labels.hasUnsent
+    if (session.isStatusUnknown) return labels.statusUnknown
     return status === 'idle' && updatedAt !== undefined
       ? labels.format.date(updatedAt)
       : labels.sessionStatus[status]

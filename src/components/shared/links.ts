@@ -3,6 +3,16 @@ export function webLink(url: string | undefined): string | undefined {
   return url && /^(https?:|\/)/i.test(url) ? url : undefined
 }
 
+/** Does what a click on a file's link would. */
+export function openLink(name: string, href: string): void {
+  const link = document.createElement('a')
+  link.href = href
+  link.download = name
+  link.target = '_blank'
+  link.rel = 'noopener noreferrer'
+  link.click()
+}
+
 /** Saves content as a file. It gets a generic media type, so that a browser never runs it as a page. */
 export function download(name: string, content: BlobPart): void {
   const link = document.createElement('a')

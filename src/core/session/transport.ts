@@ -24,7 +24,11 @@ export interface Transport {
   /** A temporary link to the session's whole log. */
   readonly archiveLink?: (sessionId: string) => Promise<{ readonly url: string; readonly expiresAt: string }>
   readonly remove?: (sessionId: string) => Promise<void>
-  readonly files?: (sessionId: string, signal: AbortSignal) => Promise<readonly OutputFile[]>
+  readonly files?: (
+    sessionId: string,
+    signal: AbortSignal,
+    options?: OutputOptions,
+  ) => Promise<readonly OutputFile[]>
   /** For a transport that keeps conversations in the browser: what it has there for one user. */
   readonly kept?: (database: Database) => KeptSessions
 }
@@ -73,11 +77,20 @@ export interface OutputFile extends Attachment {
   readonly name: string
   readonly bytes?: number
   readonly createdAt?: number
+  /** Asks the backend for a fresh download link. */
+  readonly link?: () => Promise<string>
+}
+
+export interface OutputOptions {
+  /** `ready`, the default, gives each file its `url`, which may cost a request for each. `on-demand` leaves that to `link`. */
+  readonly links?: 'ready' | 'on-demand'
 }
 
 export interface SessionSummary {
   readonly id: string
   readonly status: SessionStatus
+  /** The backend could not be asked about this session, so its `status` of `idle` is only a placeholder. */
+  readonly isStatusUnknown?: boolean
   /** Its last turn failed, timed out or reached a limit. */
   readonly failed?: boolean
   /** `useSessions` sets it when a message in this browser is undelivered or has failed, and waits for the user. */
