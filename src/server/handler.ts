@@ -1,7 +1,5 @@
 import { createApi } from '../backends/aex/client/api.ts'
-import { toOpenBody } from '../backends/aex/client/config.ts'
-import { toTurnlineError } from '../net/errors.ts'
-import { asCount } from '../util/fields.ts'
+import { openWithConfig } from '../backends/aex/client/open.ts'
 import { noRoute, readId, Refusal, refuseCrossSite, scopedKey } from './incoming.ts'
 import type { Action, AexHandlerOptions, Caller } from './options.ts'
 import {
@@ -12,11 +10,11 @@ import {
   replyToRefusal,
   replyUnavailable,
 } from './outgoing.ts'
+import { listPage } from './sessionList.ts'
 import { FILE_LINK_ROUTE, serveSession } from './sessionRoutes.ts'
 
 /** Matches `/api/sessions`, which may go on with a session's id, and then with a file's link or another route. */
 const PATH = /\/api\/sessions(?:\/(?<id>[^/]+)(?:\/(?:files\/(?<file>[^/]+)\/link|(?<route>[a-z/]+)))?)?$/
-const SESSIONS_PER_PAGE = 20
 
 /** Serves what `aexTransport` asks for, under any path, and adds the workspace key on the way to aex. */
 export function createAexHandler(options: AexHandlerOptions): (request: Request) => Promise<Response> {
@@ -57,31 +55,19 @@ export function createAexHandler(options: AexHandlerOptions): (request: Request)
   async function open(who: Caller): Promise<object> {
     await permit(who, { action: 'open' })
     if (!options.sessionConfig) throw new Refusal(403, 'forbidden', 'New sessions cannot be opened here.')
-    const body = toOpenBody(await options.sessionConfig(who))
-    const record = await api.open(body, { idempotencyKey: await scopedKey(who.request, who.caller) })
+    const config = await options.sessionConfig(who)
+    const record = await openWithConfig(api, config, {
+      idempotencyKey: await scopedKey(who.request, who.caller),
+    })
     await options.onOpen?.({ ...who, sessionId: record.id })
     return { session: publicRecord(record) }
   }
 
-  /** Lists the sessions that the app names. aex's own list covers the whole workspace, so it is never read. */
   async function list(who: Caller, cursor: string | undefined): Promise<object> {
     await permit(who, { action: 'list' })
     const all = (await options.listSessions?.(who)) ?? []
-    const start = asCount(Number(cursor)) ?? 0
-    const end = start + SESSIONS_PER_PAGE
-    const rows = all.slice(start, end).map(async (entry) => {
-      const { id, title } = typeof entry === 'string' ? { id: entry, title: undefined } : entry
-      try {
-        return [{ ...publicRecord(await api.get(id, { signal: who.request.signal })), title }]
-      } catch (error) {
-        if (toTurnlineError(error).status === 404) return []
-        throw error
-      }
-    })
-    return {
-      sessions: (await Promise.all(rows)).flat(),
-      nextCursor: end < all.length ? String(end) : undefined,
-    }
+    const { request } = who
+    return listPage(all, cursor, { api, signal: request.signal, onError: (error) => onError(error, request) })
   }
 
   async function serve(request: Request): Promise<Response> {

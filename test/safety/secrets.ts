@@ -47,7 +47,9 @@ export function secrets(): void {
     await site.load()
     await site.show({ id: await site.newSession(), parts: ['chat', 'inspector'] })
     await site.send('one')
-    const link = await page.locator('.tl-file a[href]').getAttribute('href')
+    const opening = page.waitForResponse(/\/files\/[^/]+\/link$/)
+    await page.getByTitle('Download a.txt').click()
+    const { url: link } = (await (await opening).json()) as { url: string }
 
     faults.blockSockets = true
     faults.drop()
@@ -78,7 +80,7 @@ export function secrets(): void {
     expect(logged.join()).toContain(dialled()[1])
     const seen = (await exposed(site)) + others.join()
     expect(seen).toContain('Done one')
-    const all = [server.apiKey, TOKEN, ...dialled(), new URL(link!).pathname.split('/')[2]!, '/links/']
+    const all = [server.apiKey, TOKEN, ...dialled(), new URL(link).pathname.split('/')[2]!, '/links/']
     expect(all.filter((secret) => seen.includes(secret))).toEqual([])
   })
 

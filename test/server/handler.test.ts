@@ -1,4 +1,4 @@
-import { createAex } from 'turnline/aex'
+import { aexTransport, createAex } from 'turnline/aex'
 import { type AexHandlerOptions, createAexHandler } from 'turnline/server'
 import { file, type LocalServerOptions, say } from 'turnline/testing/server'
 import { expect, it } from 'vitest'
@@ -44,7 +44,7 @@ async function mount(overrides: Partial<AexHandlerOptions> = {}, options: LocalS
     fetch(`${APP}/agent/api/${path}`, { ...init, headers: { cookie: 'first', ...(init.headers as object) } })
   const session = (customer = 'first', idempotencyKey?: string) =>
     as(customer).openSession({ model: 'chosen-by-browser' }, { idempotencyKey })
-  return { server, as, raw, session, errors, actions, bodies }
+  return { server, as, raw, fetch, session, errors, actions, bodies }
 }
 
 it.each(generations)(
@@ -250,4 +250,30 @@ it('keeps the key out of an upstream error that quotes it', async () => {
   server.faults.refuse({ status: 400, code: 'bad_request', message: `Bad call by ${server.apiKey}` })
   await expect(own.cancel()).rejects.toMatchObject({ status: 400, message: 'Bad call by redacted' })
   expect(bodies.join()).not.toContain(server.apiKey)
+})
+
+it.each([429, 500])('lists the other sessions when one answers %i, and one is gone', async (status) => {
+  const { server, session, errors, fetch } = await mount()
+  const [gone, troubled, well] = [await session(), await session(), await session()]
+  server.faults.refuse({ status: 410, code: 'content_deleted', path: gone.id })
+  server.faults.refuse({ status, code: 'trouble', path: troubled.id })
+  const { list } = aexTransport({ baseUrl: `${APP}/agent`, headers: { cookie: 'first' }, fetch })
+  expect((await list!({})).sessions).toMatchObject([
+    { id: troubled.id, isStatusUnknown: true },
+    { id: well.id, status: 'idle', isStatusUnknown: undefined },
+  ])
+  expect(errors).toMatchObject([{ status }])
+})
+
+it('fails the list when the key is revoked', async () => {
+  const { server, session, as } = await mount()
+  await session()
+  server.faults.refuse({ status: 401, code: 'token_revoked' })
+  await expect(as('first').sessions.list()).rejects.toMatchObject({ details: { retryable: false } })
+})
+
+it('opens a run-terminal session from a configuration that names a provider', async () => {
+  const sessionConfig = () => ({ model: 'm', provider: 'anthropic', apiKeys: { anthropic: 'provider-key' } })
+  const { session, errors } = await mount({ sessionConfig }, { generation: 'run-terminal' })
+  expect([(await (await session()).send('hi').done()).text, errors]).toEqual(['Done', []])
 })

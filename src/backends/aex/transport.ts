@@ -11,18 +11,16 @@ import { readEnding, recordEnding } from './ending.ts'
 import { type Bookmark, followEvents } from './client/feed.ts'
 import { durableSequence, isDelta } from './client/order.ts'
 import { openStoredPreview } from './storedPreview.ts'
+import { createFileLister } from './transportFiles.ts'
 import { createPreviewKeeper } from './transportPreview.ts'
 import { createPromptReader } from './transportPrompts.ts'
 import { createRecordWatcher, statusOf, type WatchOptions } from './transportRecord.ts'
-import type { AexControl } from './wire.ts'
+import { type AexControl, UNKNOWN_STATUS } from './wire.ts'
 
 export interface AexTransportOptions extends AexApiOptions, WatchOptions {
   /** The body that opens a session. Leave it out behind `createAexHandler`, where the server supplies it. */
   readonly openBody?: unknown
 }
-
-/** Each link costs a request. */
-const MOST_FILES = 100
 
 /** For aex, usually through the app's own handler: history over HTTP, then a socket for the whole session. */
 export function aexTransport(options: AexTransportOptions): Transport {
@@ -37,7 +35,8 @@ export function aexTransport(options: AexTransportOptions): Transport {
       const { sessions, nextCursor } = await api.list({ cursor }, { signal })
       const summaries = sessions.map((record) => ({
         id: record.id,
-        status: statusOf(record),
+        status: record.status === UNKNOWN_STATUS ? 'idle' : statusOf(record),
+        isStatusUnknown: record.status === UNKNOWN_STATUS || undefined,
         failed: Boolean(recordEnding(record)?.error),
         title: record.title,
         model: record.model,
@@ -58,14 +57,7 @@ export function aexTransport(options: AexTransportOptions): Transport {
       remove: async (sessionId) => openStoredPreview(database, sessionId).write(undefined),
     }),
     archiveLink: (sessionId) => api.archiveLink(sessionId),
-    async files(sessionId, signal) {
-      const outputs = await api.outputs(sessionId, { signal })
-      const files = outputs.slice(-MOST_FILES).map(async ({ id, filename = id, sizeBytes, createdAt }) => {
-        const link = await api.outputLink(sessionId, id, { signal }).catch(() => undefined)
-        return { id, name: filename, url: link?.url, bytes: sizeBytes, createdAt: asTime(createdAt) }
-      })
-      return Promise.all(files)
-    },
+    files: createFileLister(api),
   }
 }
 

@@ -75,6 +75,9 @@ export type AexSessionStatus = Open<
   | 'error'
 >
 
+/** Not one of aex's: `createAexHandler` lists a session under this status when it cannot read its record. */
+export const UNKNOWN_STATUS = 'unknown'
+
 export interface AexSessionRecord {
   readonly id: string
   readonly status: AexSessionStatus
@@ -167,6 +170,10 @@ export interface AexSubmission {
   readonly approvalGate?: { readonly tools: readonly string[] }
   readonly responseFormat?: unknown
   readonly includeBuiltinTools?: boolean
+  /** The run-terminal generation has this in place of `tools`, `agentsMd` and `files`. It is sent as it is. */
+  readonly assets?: Readonly<Record<string, unknown>>
+  /** The run-terminal generation's `includeBuiltinTools`. Only that generation takes a list of names. */
+  readonly builtinTools?: 'default' | 'none' | readonly string[]
   readonly metadata?: Readonly<Record<string, unknown>>
 }
 

@@ -73,16 +73,25 @@ export function createApi(options: AexApiOptions): AexApi {
     } while (cursor !== undefined)
   }
 
-  /** Tries `path`, then `otherPath` if the route is missing. Some routes moved between generations. */
-  function callEither(path: string, otherPath: string, init: CallInit) {
-    return call(path, init).catch((error: unknown) => {
-      if (isMissingRoute(error)) return call(otherPath, init)
-      throw error
-    })
+  /** The routes that were last found at their second path. */
+  const movedRoutes = new Set<string>()
+
+  /** Tries a route at one path, and at the other if it is missing there. Some routes moved between generations. */
+  async function callEither(route: string, [usual, other]: readonly [string, string], init: CallInit) {
+    const hasMoved = movedRoutes.has(route)
+    try {
+      return await call(hasMoved ? other : usual, init)
+    } catch (error) {
+      if (!isMissingRoute(error)) throw error
+    }
+    const reply = await call(hasMoved ? usual : other, init)
+    if (hasMoved) movedRoutes.delete(route)
+    else movedRoutes.add(route)
+    return reply
   }
 
   async function link(path: string, parkPath: string, { seconds = 3600, signal }: LinkInit = {}) {
-    const reply = await callEither(path, parkPath, { body: { expiresInSeconds: seconds }, signal })
+    const reply = await callEither('link', [path, parkPath], { body: { expiresInSeconds: seconds }, signal })
     if (typeof reply.url !== 'string') throw missing('a link')
     const expiresInSeconds = asCount(reply.expiresInSeconds) ?? seconds
     const expiresAt = new Date(Date.now() + expiresInSeconds * 1000).toISOString()
@@ -140,7 +149,9 @@ export function createApi(options: AexApiOptions): AexApi {
       return { wsUrl, ticket, expiresAtMs: asCount(reply.expiresAtMs) }
     },
     async outputs(id, { signal } = {}) {
-      const reply = await callEither(`${sessionPath(id)}/outputs`, `${sessionPath(id)}/files`, { signal })
+      const reply = await callEither('outputs', [`${sessionPath(id)}/outputs`, `${sessionPath(id)}/files`], {
+        signal,
+      })
       return listIn(reply, reply.files ? 'files' : 'outputs').filter(hasText<Wire.AexOutput>('id'))
     },
     async outputLink(id, fileId, init) {

@@ -3,7 +3,7 @@ import { overNetwork, request } from '../../../net/http.ts'
 import { retry } from '../../../net/retry.ts'
 import type * as Wire from '../wire.ts'
 import { type Abortable, type AexApi, type AexApiOptions, createApi, type Idempotent } from './api.ts'
-import { toOpenBody } from './config.ts'
+import { openWithConfig } from './open.ts'
 import { type AexTurnResult, assistantMessages, type AssistantTextEntry } from './result.ts'
 import {
   listEvents,
@@ -77,7 +77,7 @@ export function createAex(options: AexApiOptions): Aex {
   const api = createApi(options)
   const session = (id: string) => createSession(api, id)
   const openSession: Aex['openSession'] = async (config, init) =>
-    session((await api.open(toOpenBody(config), init)).id)
+    session((await openWithConfig(api, config, init)).id)
   return {
     openSession,
     session,

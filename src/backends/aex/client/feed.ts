@@ -168,10 +168,12 @@ export async function* followEvents(
     if (!polling) report('reconnecting')
     // Some proxies let a socket open and then cut it, so repeated failures also fall back to polling.
     polling = !socket?.opened || failures >= 2
-    const delay = backoff(failures, api.options.retry, failure)
+    const retryAt = Date.now() + backoff(failures, api.options.retry, failure)
     failures++
-    if (polling) yield* pollUntil(Date.now() + delay)
-    else await sleep(delay, signal)
+    // A `Retry-After` asks for no request at all, so it holds back the polling too.
+    if (failure instanceof TurnlineError && failure.retryAfterMs) await sleep(failure.retryAfterMs, signal)
+    if (polling) yield* pollUntil(retryAt)
+    else await sleep(retryAt - Date.now(), signal)
   }
 }
 
