@@ -17,7 +17,9 @@ export const clientOf = ({ url, apiKey }: LocalServer) => ({ baseUrl: url, apiKe
 
 export const aex: Backend = {
   keepsPrompts: true,
-  logsCutOffAsStop: false,
+  forgetsInRestart: false,
+  // Its Stop on a pause is a denial, which has a step already.
+  without: /paused turn/,
   open: async (server, settings) =>
     (await createApi(clientOf(server)).open(openBody(settings.generation))).id,
   transport: (server, { fetch, WebSocket }) => aexTransport({ ...clientOf(server), fetch, WebSocket }),

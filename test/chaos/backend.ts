@@ -6,15 +6,23 @@ import type { Line } from './line.ts'
 export interface Truth {
   readonly journal: readonly WireRecord[]
   readonly prompts: readonly string[]
+  /** The journal's records that the server has lost, as nah does in a restart. */
+  readonly forgotten: ReadonlySet<WireRecord>
   /** The numbers of the turns that a request to aex's `/cancel` may have reached. */
   readonly stoppedTurns: Set<number>
 }
 
+export interface Reading {
+  readonly lines: string[]
+  /** Where the server's records leave two outcomes open, both, as `a or b`. */
+  readonly outcomes: string[]
+}
+
 export interface Backend {
-  /** Whether its history holds the prompts and its sends have keys. If not, one tab sends, and only it shows them. */
+  /** Whether its history holds the prompts and its sends have keys. If not, one tab sends, and only it shows them. The other follows. */
   readonly keepsPrompts: boolean
-  /** Whether its history shows a request that dropped as it shows a Stop. */
-  readonly logsCutOffAsStop: boolean
+  /** Whether a restart loses its history. */
+  readonly forgetsInRestart: boolean
   /** The steps that do not apply. */
   readonly without?: RegExp
   open(server: LocalServer, settings: LocalServerOptions): Promise<string>
@@ -22,5 +30,7 @@ export interface Backend {
   /** Names a record that the server stores, and no other. */
   idOf(record: WireRecord): unknown
   /** A line for each item, and each turn's outcome. It must not use the kit's dialect or reducer. */
-  read(truth: Truth): { readonly lines: string[]; readonly outcomes: string[] }
+  read(truth: Truth): Reading
+  /** The part of the truth that a tab with these records can be held to. Default: all of it. */
+  narrow?(truth: Truth, records: readonly WireRecord[]): Truth
 }

@@ -28,21 +28,6 @@ function withoutStoppedApprovals(timeline: Timeline, { stoppedTurns }: Truth): T
   }
 }
 
-/** nah logs the same ending for a Stop as for a request that dropped. Only the tab that made the request can tell them apart. */
-function withoutCutOffs(timeline: Timeline): Timeline {
-  const turns = timeline.turns.map((turn) =>
-    turn.error?.code === 'stream_ended' && turn.endedAt !== undefined
-      ? { ...turn, outcome: 'cancelled' as const, error: undefined }
-      : turn,
-  )
-  return { ...timeline, turns }
-}
-
-function asJournalTells(timeline: Timeline, backend: Backend, truth: Truth): Timeline {
-  const told = withoutStoppedApprovals(timeline, truth)
-  return backend.logsCutOffAsStop ? withoutCutOffs(told) : told
-}
-
 /** How a list differs from what it should be: by what is missing, by what is over, or else by its order. */
 function compare(what: string, found: readonly unknown[], wanted: readonly unknown[]): string[] {
   if (found.length === wanted.length && found.every((entry, index) => entry === wanted[index])) return []
@@ -77,15 +62,20 @@ export function checkFrame(
   ]
 }
 
+function asAllowed(outcome: string, allowed = ''): string {
+  return allowed.split(' or ').includes(outcome) ? allowed : outcome
+}
+
 /** What must hold of a tab once the faults are over. */
 export function checkTab(
   store: SessionStore,
   backend: Backend,
-  truth: Truth,
+  wholeTruth: Truth,
   mayLack: readonly string[],
 ): string[] {
+  const truth = backend.narrow?.(wholeTruth, store.records() as WireRecord[]) ?? wholeTruth
   const { connection, error } = store.getState()
-  const timeline = asJournalTells(store.getState().timeline, backend, truth)
+  const timeline = withoutStoppedApprovals(store.getState().timeline, truth)
   const { lines, outcomes } = backend.read(truth)
   const idsOf = (records: readonly unknown[]) =>
     records.flatMap((record) => backend.idOf(record as WireRecord) ?? [])
@@ -117,7 +107,7 @@ export function checkTab(
     ),
     ...compare(
       'outcome',
-      timeline.turns.map(({ outcome }, index) => numbered(outcome, index)),
+      timeline.turns.map(({ outcome }, index) => numbered(asAllowed(outcome, outcomes[index]), index)),
       outcomes.map(numbered),
     ),
   ]
@@ -134,10 +124,15 @@ export function checkAgreement(
   backend: Backend,
   truth: Truth,
 ): string[] {
+  // A fresh tab cannot have what the server has lost. Both tabs are still held to the journal.
+  if (truth.forgotten.size) return []
+  const { outcomes } = backend.read(truth)
   const parts = (it: Timeline) =>
     [
       ...it.items.filter(({ kind }) => backend.keepsPrompts || kind !== 'user'),
-      ...it.turns,
+      ...it.turns.map((turn, index) =>
+        outcomes[index]?.includes(' or ') ? { ...turn, outcome: undefined, error: undefined } : turn,
+      ),
       it.usage,
       it.cost,
       { status: it.status },
@@ -151,7 +146,7 @@ export function checkAgreement(
     )
   return compare(
     'beside a fresh tab,',
-    parts(asJournalTells(timeline, backend, truth)),
-    parts(asJournalTells(fresh, backend, truth)),
+    parts(withoutStoppedApprovals(timeline, truth)),
+    parts(withoutStoppedApprovals(fresh, truth)),
   )
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { SessionStore } from 'turnline/core'
-import { type LocalServerOptions, startLocalServer } from 'turnline/testing/server'
+import { type LocalServerOptions, startLocalServer, type WireRecord } from 'turnline/testing/server'
 import { aex } from './aex.ts'
 import { createAgent } from './agent.ts'
 import type { Backend } from './backend.ts'
@@ -35,6 +35,7 @@ function serverOptions(seed: number, backend: Backend, { int, pick, chance }: Ra
     busyMs: int(0, 40),
     settleMs: int(0, 120),
     keepAliveMs: 200,
+    earlyHeaders: seed % 2 === 0,
   }
 }
 
@@ -49,12 +50,18 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
   const server = await startLocalServer(settings)
   const sessionId = await backend.open(server, settings)
   const stoppedTurns = new Set<number>()
+  let forgotten = new Set<WireRecord>()
   const truth = () => {
     try {
-      return { journal: server.journal(sessionId), prompts: server.prompts(sessionId), stoppedTurns }
+      return {
+        journal: server.journal(sessionId),
+        prompts: server.prompts(sessionId),
+        forgotten,
+        stoppedTurns,
+      }
     } catch {
-      // nah knows a session only once it has had a message.
-      return { journal: [], prompts: [], stoppedTurns }
+      // nah knows a session only once it has had a request.
+      return { journal: [], prompts: [], forgotten, stoppedTurns }
     }
   }
   const connections = () => server.openSockets() + server.openStreams()
@@ -86,7 +93,8 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
         problems.add(`${problem} (tab ${number})`)
     }
     const create = () => backend.transport(server, line, sessionId)
-    const seat = { number, line, typed, discarded: [], tab: openTab(create, sessionId, note, watch) }
+    const sends = backend.keepsPrompts || number === 1
+    const seat = { number, sends, line, typed, discarded: [], tab: openTab(create, sessionId, note, watch) }
     seats.push(seat)
     return seat
   }
@@ -102,9 +110,10 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
     },
     restart(ms) {
       restarts++
+      if (backend.forgetsInRestart) forgotten = new Set(truth().journal)
       spells.push(server.faults.restart(ms).then(() => restarts--))
     },
-    seats: backend.keepsPrompts ? [sit(), sit()] : [sit()],
+    seats: [sit(), sit()],
   }
 
   /** Gives what is still wrong once nothing is, or once the server has been still for too long. */
@@ -137,9 +146,10 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
     send(world.seats[0])
     for (let left = random.int(12, 24); left > 0; left--) {
       await sleep(random.int(0, 90))
-      // Faults in a row would leave few connections to strike. Without sockets, only a turn has one.
+      // Where only one tab sends, there would otherwise be few turns to strike.
+      if (!backend.keepsPrompts && left % 3 === 0) goOn(world, world.seats[0])
+      // Faults in a row would leave few connections to strike.
       for (let looks = random.pick([0, 6]); looks > 0 && !connections(); looks--) {
-        if (!backend.keepsPrompts) goOn(world, world.seats[0])
         await sleep(LOOK_MS)
       }
       const [name, step] = random.pick(steps)

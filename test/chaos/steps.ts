@@ -7,6 +7,8 @@ import type { Note } from './tally.ts'
 
 export interface Seat {
   readonly number: number
+  /** If not, it only follows, answers and stops. */
+  readonly sends: boolean
   readonly tab: Tab
   readonly line: Line
   /** What the user has sent from this tab. */
@@ -35,7 +37,8 @@ const answering = new WeakSet<SessionStore>()
 /** A command may fail under a fault. The screen then still asks for it. */
 const ignore = () => {}
 
-export function send({ tab, typed, number }: Seat): void {
+export function send({ tab, typed, number, sends }: Seat): void {
+  if (!sends) return
   const text = `tab${number} message${typed.length + 1}`
   tab.store.send(text)
   typed.push(text)
@@ -108,6 +111,10 @@ const steps: Record<string, Step> = {
   'approve or deny': (world, seat, { chance }) => answer(world, seat, chance(0.5)),
   stop({ note }, seat) {
     if (timelineOf(seat).turns.at(-1)?.outcome === 'running')
+      void seat.tab.store.cancel().then(() => note('turn stopped'), ignore)
+  },
+  'stop a paused turn'({ note }, seat) {
+    if (timelineOf(seat).turns.at(-1)?.outcome === 'awaiting-approval')
       void seat.tab.store.cancel().then(() => note('turn stopped'), ignore)
   },
   reload,

@@ -60,6 +60,7 @@ it('starts a new text item with each step', () => {
 it.each([
   ['completed', 'succeeded'],
   ['aborted', 'cancelled'],
+  ['stopped-by-caller', 'cancelled'],
   ['error', 'failed'],
   ['max-steps', 'limit-reached'],
   ['max-tokens', 'limit-reached'],
@@ -257,4 +258,26 @@ it('lets a malformed record cost only itself', () => {
     ['malformed-record', 3],
     ['unknown-record', 5],
   ])
+})
+
+it('counts the cached tokens that the totals leave out', () => {
+  const step = (fresh: number, cached: number) => ({
+    ...total(fresh, { cachedInputTokens: cached }),
+    request: { totalInputTokens: 1000, cachedInputTokens: 900 },
+  })
+  const timeline = play(
+    start,
+    step(100, 900),
+    step(200, 1800),
+    finish('completed', { usage: step(200, 1800).usage }),
+  )
+  expect(timeline.usage).toMatchObject({ inputTokens: 2000, cachedInputTokens: 1800 })
+  expect(timeline.turns[0]?.budget?.tokens).toBe(200)
+})
+
+it('does not let a run with no `finish` spin once a later one has ended', () => {
+  const run = (runId: string, ...frames: object[]) =>
+    [{ type: 'turn-start', resumed: false }, ...frames].map((frame) => ({ ...frame, runId }))
+  expect(outcomes(play(...run('a', text('A')), ...run('b', text('B'))))).toEqual(['running', 'running'])
+  expect(outcomes(play(...run('a', text('A')), ...run('b', finish())))).toEqual(['failed', 'succeeded'])
 })

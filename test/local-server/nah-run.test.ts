@@ -30,7 +30,11 @@ it('buffers its events for one consumer, with cumulative usage', async () => {
     'run-start step-start tool-call tool-result step-finish compacted step-start text-delta step-finish finish',
   )
   expect(events.flatMap(({ usage }) => usage ?? [])).toMatchObject(
-    [2414, 4832, 4832].map((inputTokens) => ({ inputTokens })),
+    [12, 24, 24].map((inputTokens) => ({ inputTokens })),
+  )
+  // The totals leave the cached tokens out, and each request has them.
+  expect(events.flatMap(({ request }) => request ?? [])).toMatchObject(
+    [2414, 2418].map((totalInputTokens) => ({ totalInputTokens })),
   )
   expect(await drain(run)).toEqual([])
 })

@@ -1,6 +1,6 @@
 // One response of nah's endpoint, as Server-Sent Events.
 import type { Context } from 'hono'
-import { createGate } from '../script.ts'
+import { deferred } from '../script.ts'
 import type { Env } from './http.ts'
 import type { NahSession } from './nah-session.ts'
 import type { Connection, Network } from './network.ts'
@@ -25,7 +25,7 @@ export async function streamFrames(
 ): Promise<Response> {
   const { outgoing } = c.env
   const encoder = new TextEncoder()
-  const headersDue = createGate()
+  const headersDue = deferred<void>()
   let body!: ReadableStreamDefaultController<Uint8Array>
   const readable = new ReadableStream({
     start(controller) {
@@ -43,7 +43,7 @@ export async function streamFrames(
     write(text) {
       body.enqueue(encoder.encode(text))
       keepAlive.refresh()
-      headersDue.open()
+      headersDue.resolve()
     },
     drop() {
       detach()
@@ -55,7 +55,7 @@ export async function streamFrames(
     clearInterval(keepAlive)
     session.listeners.delete(send)
     network.connections.delete(connection)
-    headersDue.open()
+    headersDue.resolve()
   }
 
   function send(frame: WireRecord): void {
@@ -72,6 +72,6 @@ export async function streamFrames(
   outgoing.on('close', detach)
   if (outgoing.destroyed) detach()
   for (const frame of replay) send(frame)
-  if (!settings.earlyHeaders) await headersDue.pass()
+  if (!settings.earlyHeaders) await headersDue.promise
   return c.body(readable, 200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' })
 }

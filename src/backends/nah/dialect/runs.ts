@@ -24,6 +24,7 @@ export function startRun(
   if (fresh) leaveTurn(emit, state, soFar)
   state.run = { id: asText(record.runId), announced: record.type === 'turn-start', totals: {}, requested: {} }
   emit({ type: 'run-start', fresh, continues, at: asTime(record.at) })
+  state.run.turnId = soFar.turns.at(-1)?.id
   for (const { turnId } of state.unfinished)
     emit({ type: 'turn-update', turnId, change: { outcome: 'running', error: undefined } })
 }
@@ -33,8 +34,7 @@ export function leaveTurn(emit: Emit, state: NahDialectState, soFar: TimelineSoF
   const { run } = state
   const turn = soFar.turns.at(-1)
   endPause({ outcome: 'cancelled' }, emit, state, soFar)
-  if (run.id === undefined || run.hasEnded || turn?.outcome !== 'running') return
-  run.hasEnded = true
+  if (run.id === undefined || turn?.outcome !== 'running' || turn.id !== run.turnId) return
   // The reducer runs one turn at a time, so this one ends here, and is marked as running once the next has begun.
   emit({ type: 'run-end', ...CUT_OFF })
   state.unfinished.push({ turnId: turn.id, overlaps: run.overlaps })
@@ -49,7 +49,6 @@ export function endPause(ending: Ending, emit: Emit, state: NahDialectState, soF
 export function endRun(record: RecordObject, emit: Emit, state: NahDialectState, soFar: TimelineSoFar): void {
   takeBackUnconfirmed(emit, state, soFar)
   emit({ type: 'run-end', ...endingOf(record, state), at: asTime(record.at) })
-  state.run.hasEnded = true
   dropOthersSteers(emit, state.steers)
   // A run that was silent for the whole of a later one may be dead, and must not spin for ever. Its next frame undoes this.
   for (const { turnId, overlaps } of state.unfinished) {

@@ -11,9 +11,9 @@ export type Totals = Partial<Record<(typeof TOTALS)[number], number>>
 /** What is known of the run that is being read. */
 export interface RunState {
   readonly id?: string
+  turnId?: string
   /** A `turn-start` frame has announced the `run-start` that comes next. */
   announced?: boolean
-  hasEnded?: boolean
   /** It has sent a frame since a later run began. */
   overlaps?: boolean
   /** Some of its frames are missing. */
