@@ -175,10 +175,12 @@ export function createOutbox(options: OutboxOptions): OutboxControls {
   }
 
   async function restore(): Promise<void> {
-    const messages = stored.restore()
-    if (!messages.length && !store.timeline().pending.length) return
+    stored.restore()
+    if (!stored.read().length && !store.timeline().pending.length) return
     await courier.waitForHistory()
     if (signal.aborted) return
+    // Another tab may have retried or discarded a message during the wait.
+    const messages = stored.read()
     const ids = messages.map((message) => (message.accepted ? recover(message) : message.id))
     putInOrder(ids)
     store.flush()

@@ -16,8 +16,10 @@ export interface StoredMessages {
   readonly save: () => void
   /** Takes in what other tabs have stored. */
   readonly pull: () => void
-  /** The first `pull`. It gives the stored messages in order, with those from the backend's own queue, which it does not show. */
-  readonly restore: () => readonly PendingMessage[]
+  /** The first `pull`. */
+  readonly restore: () => void
+  /** The stored messages in order, with those from the backend's own queue, which `pull` does not show. */
+  readonly read: () => readonly PendingMessage[]
   readonly remove: (id: string) => void
   /** Whether the message is another tab's to send. */
   readonly isForeign: (id: string) => boolean
@@ -214,17 +216,17 @@ export function createStoredMessages(options: StoredMessagesOptions): StoredMess
     store.flush()
   }
 
-  function restore(): readonly PendingMessage[] {
+  function restore(): void {
     pull()
     // Where no other tab can have it, a message is a reloaded page's.
     if (!isShared(place)) for (const id of foreign) takeOver(id)
-    return read()
   }
 
   return {
     save,
     pull,
     restore,
+    read,
     remove,
     isForeign: (id) => foreign.has(id),
     claimed: (id) => claims.get(id)?.granted,
