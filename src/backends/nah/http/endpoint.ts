@@ -28,10 +28,15 @@ export interface Endpoint {
 export function createEndpoint(options: EndpointOptions, sessionId: string): Endpoint {
   const { url, silenceMs = 45_000, requestTimeoutMs = 10_000 } = options
   const headers = { accept: 'text/event-stream' }
+  // Chromium's cache makes a GET wait for the headers of any other with the same URL, such as another tab's open one.
+  const uncached: HttpOptions = {
+    ...options,
+    fetch: (address, init) => (options.fetch ?? fetch)(address, { ...init, cache: 'no-store' }),
+  }
 
   async function openStream(address: string, signal: AbortSignal, body?: object): Promise<Batches> {
     const response = await withDeadline(silenceMs, signal, (limited) =>
-      request(options, address, { body, headers, signal: limited }),
+      request(uncached, address, { body, headers, signal: limited }),
     )
     return readSse(response, { signal, silenceMs })
   }

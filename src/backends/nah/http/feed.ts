@@ -86,7 +86,8 @@ export function startFeed(link: SessionLink, reader: Reader, options: FeedOption
     round.phase = 'catching-up'
     isWanted = false
     link.setState('reconnecting')
-    await sleep(toTurnlineError(error).retryAfterMs ?? 0, signal)
+    const { retryAfterMs } = toTurnlineError(error)
+    if (retryAfterMs) await sleep(retryAfterMs, signal)
     const pauseMs = backoff(failures, options.retry)
     failures++
     return pauseMs
