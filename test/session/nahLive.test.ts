@@ -63,7 +63,7 @@ describe.each([false, true])('with earlyHeaders %s', (earlyHeaders) => {
     sender.send('a')
     sender.send('b')
     await expect.poll(follower.lines).toEqual(['text: A', 'text: B'])
-    await pause(600)
+    await pause(1500)
     const { length } = server.requests
     await pause(1200)
     expect([server.requests.length, server.openStreams()]).toEqual([length, 2])
@@ -139,6 +139,22 @@ describe('after a restart', () => {
     for (const input of ['b', 'c']) await (await post({ input })).text()
     offline.is = false
     await expect.poll(view.lines).toEqual(['user: a', 'text: A', 'text: B', 'text: C'])
+  })
+
+  it.each(['b', 'b c d e f g h i j'])('notices one that fell between two requests (%s)', async (input) => {
+    const onItsWay = createGate()
+    const delayed: typeof fetch = async (url, init) => {
+      if ((url as string).endsWith('after=8')) await onItsWay.pass()
+      return fetch(url, init)
+    }
+    const { server, tab, post } = await start({ agent: echo }, { fetch: delayed })
+    await (await post({ input: 'x y z' })).text()
+    const view = tab()
+    await onItsWay.reached
+    await server.faults.restart(10)
+    await (await post({ input })).text()
+    onItsWay.open()
+    await expect.poll(view.lines).toEqual(['text: X Y Z', `text: ${input.toUpperCase()}`])
   })
 
   it('puts no old prompt above a new turn in a reloaded page', async () => {
@@ -255,6 +271,30 @@ it('puts a turn that a deaf tab had missed ahead of that tab’s own', async () 
   await (await post({ input: 'a' })).text()
   view.send('b')
   await expect.poll(view.lines).toEqual(['text: A', 'user: b', 'text: B'])
+})
+
+it('keeps an answer whole when its run outlives the request that was thought to end it', async () => {
+  const gate = createGate()
+  const cut = new AbortController()
+  /** A response that is collected as garbage closes its connection. */
+  const kept: Response[] = []
+  // The tab's end of the request fails, and the server's stays open.
+  const oneSided: typeof fetch = async (url, init) => {
+    if (init?.method !== 'POST') return fetch(url, init)
+    const response = await fetch(url, { ...init, signal: null })
+    const options = { signal: cut.signal, preventCancel: true }
+    kept.push(response)
+    return new Response(response.body?.pipeThrough(new TransformStream(), options), response)
+  }
+  const view = (await start({ agent: () => [say('Half', gate, ' whole')] }, { fetch: oneSided })).tab()
+  view.send('go')
+  await expect.poll(view.lines).toEqual(['user: go', 'text: Half▍'])
+  cut.abort()
+  await expect.poll(view.outcomes).toEqual(['failed'])
+  gate.open()
+  await expect
+    .poll(() => [view.lines(), view.outcomes()])
+    .toEqual([['user: go', 'text: Half whole'], ['succeeded']])
 })
 
 it('goes on from its log when it reconnects after a failure', async () => {

@@ -1,6 +1,7 @@
 // Reads a session from nah, one GET after another, for as long as it is left to. A GET closes at a `finish` with no run
 // active, and otherwise stays open. Nothing marks the end of the history, so only a silence can say that it is over.
 import type { SessionLink } from '../../../core/session/transport.ts'
+import { sleep } from '../../../net/retry.ts'
 import { asCount, asFields } from '../../../util/fields.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { Sequencer } from './sequencer.ts'
@@ -25,10 +26,12 @@ interface Query {
   readonly headersMs: number
   readonly frameMs: number
   readonly onSilence: (hasHeaders: boolean) => void
-  /** Its first frame must be one that the log has. If not, it takes none. */
-  readonly overlaps?: boolean
+  /** If its first frame fails this, it takes none. */
+  readonly expects?: (frame: unknown) => boolean
 }
 
+/** What a GET gives when the server's numbers seem to be other than the log's, as after a restart. */
+const LOST_PLACE = Symbol('lost place')
 /** How long a replay is taken to last once it has begun. */
 const REPLAY_MS = 250
 /** The wait for a first response in a session of which this browser knows nothing, and which is probably empty. */
@@ -43,7 +46,7 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
   let latencyMs = 0
   let awaitsFirstFrame = false
 
-  /** Gives the last frame that it read. */
+  /** Gives the last frame that it read, or `LOST_PLACE`. */
   async function get(query: Query, { signal, onCaughtUp }: Reading): Promise<unknown> {
     const askedAt = Date.now()
     let timer: ReturnType<typeof setTimeout> | undefined
@@ -71,7 +74,7 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
       const batches = await endpoint.read(query.after, signal)
       awaitSilence(query.frameMs, true)
       for await (const frames of batches) {
-        if (last === undefined && query.overlaps && !sequencer.has(frames[0])) return undefined
+        if (last === undefined && query.expects?.(frames[0]) === false) return LOST_PLACE
         if (last === undefined) onFirstFrame(frames[0])
         for (const frame of frames) sequencer.take(frame)
         last = frames.at(-1)
@@ -88,17 +91,50 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
 
   /**
    * After a restart, a GET from the cursor would wait for numbers that the new process has yet to reach. So this asks
-   * for the cursor's own frame again. It gives `undefined` if the server does not have that.
+   * for a frame that the log has, and finds out whether the server has it too.
    */
-  async function getFromCursor(reading: Reading): Promise<unknown> {
+  async function getAgain(seq: number, reading: Reading): Promise<unknown> {
     const silence = new AbortController()
     const signal = AbortSignal.any([reading.signal, silence.signal])
-    const query = queryAfter(sequencer.cursor() - 1, () => silence.abort())
+    const query = { ...queryAfter(seq - 1, () => silence.abort()), expects: sequencer.has }
     try {
-      return await get({ ...query, overlaps: true }, { ...reading, signal })
+      return (await get(query, { ...reading, signal })) ?? LOST_PLACE
     } catch (error) {
-      if (silence.signal.aborted) return undefined
+      if (silence.signal.aborted) return LOST_PLACE
       throw error
+    }
+  }
+
+  /**
+   * The GET that follows a `finish`. A restart between the two requests fails neither, so if this one stays silent, a
+   * second request checks that it waits in the right place.
+   */
+  async function getNext(after: number, reading: Reading): Promise<unknown> {
+    const doubt = new AbortController()
+    const signal = AbortSignal.any([reading.signal, doubt.signal])
+    let checking: Promise<void> | undefined
+
+    async function check(): Promise<void> {
+      // A tab that only looks leaves within this time, and its next look makes the same check.
+      await sleep(REPLAY_MS, signal)
+      if ((await getAgain(after, { signal, onCaughtUp() {} })) === LOST_PLACE) doubt.abort(LOST_PLACE)
+    }
+
+    function onSilence(): void {
+      reading.onCaughtUp()
+      checking ??= check().catch((error: unknown) => doubt.abort(error))
+    }
+
+    try {
+      return await get(
+        { ...queryAfter(after, onSilence), expects: sequencer.canTake },
+        { ...reading, signal },
+      )
+    } catch (error) {
+      if (doubt.signal.reason === LOST_PLACE) return LOST_PLACE
+      throw error
+    } finally {
+      doubt.abort()
     }
   }
 
@@ -120,18 +156,29 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
     return last
   }
 
-  async function read(reading: Reading): Promise<void> {
-    awaitsFirstFrame = false
-    let last = sequencer.cursor() ? await getFromCursor(reading) : undefined
-    last ??= await getFromStart(reading)
+  /** Goes on from a GET that has read `first` last. It gives the `seq` after which it has lost its place, if it has. */
+  async function readTurns(first: unknown, reading: Reading, trusted?: number): Promise<number | undefined> {
+    let last = first
     let after = 0
     while (asFields(last).type === 'finish') {
       const next = Math.max(sequencer.cursor(), asCount(asFields(last).seq) ?? 0)
       // A server that ignores `after` would otherwise be asked without a pause.
-      if (next <= after) return
+      if (next <= after) return undefined
       after = next
-      last = await get(queryAfter(after, reading.onCaughtUp), reading)
+      if (after === trusted) last = await get(queryAfter(after, reading.onCaughtUp), reading)
+      else last = await getNext(after, reading)
     }
+    return last === LOST_PLACE ? after : undefined
+  }
+
+  async function read(reading: Reading): Promise<void> {
+    awaitsFirstFrame = false
+    const cursor = sequencer.cursor()
+    const last = cursor ? await getAgain(cursor, reading) : LOST_PLACE
+    let lostAfter = last === LOST_PLACE ? 0 : await readTurns(last, reading)
+    // If reading from the start leads back to the same place, that place was right.
+    while (lostAfter !== undefined)
+      lostAfter = await readTurns(await getFromStart(reading), reading, lostAfter)
   }
 
   return {

@@ -26,9 +26,9 @@ export interface Run {
 export interface Sequencer {
   /** The `seq` of the last frame taken from the server's present process, or 0. */
   cursor(): number
-  has(frame: unknown): boolean
+  readonly has: (frame: unknown) => boolean
   /** Whether taking this frame now would skip none. */
-  canTake(frame: unknown): boolean
+  readonly canTake: (frame: unknown) => boolean
   /** Logs a frame, unless it is a duplicate. Whatever it skips is taken to be gone from the server. */
   take(frame: unknown): void
   /** The runs of the conversation, oldest first. One in which nah only refused an answer is not among them. */
@@ -40,6 +40,7 @@ export interface Sequencer {
   onRunChange(listener: () => void): void
 }
 
+const OPENING_TYPES = new Set<unknown>(['turn-start', 'run-start', 'error'])
 /** A million such steps still end ahead of `orderAfter`. */
 const OVERLAP_STEP = 2 ** -22
 /** A cut goes ahead of the next run's prompt, and behind whatever trails the last run. */
@@ -49,6 +50,8 @@ export function createSequencer(link: SessionLink): Sequencer {
   const runs: Run[] = []
   const byId = new Map<unknown, Run>()
   const changes = createEmitter<[]>()
+  /** The `broken` record of each run that was abandoned. */
+  const guesses = new Map<Run, RecordObject>()
   let cursor = 0
   let shift = 0
 
@@ -70,8 +73,11 @@ export function createSequencer(link: SessionLink): Sequencer {
   }
 
   function canTake(value: unknown): boolean {
-    const seq = asCount(asFields(value).seq)
-    return seq === undefined || seq === 1 || seq === cursor + 1 || has(value)
+    const frame = asFields(value)
+    const seq = asCount(frame.seq)
+    if (seq === undefined || seq === 1 || has(frame)) return true
+    // The next number in the midst of a run that was never seen to begin is another process's.
+    return seq === cursor + 1 && (byId.has(frame.runId) || OPENING_TYPES.has(frame.type))
   }
 
   function track(frame: RecordObject, seq: number, order: number): void {
@@ -96,8 +102,17 @@ export function createSequencer(link: SessionLink): Sequencer {
     for (const run of lost) {
       if (run.state !== 'open') continue
       run.state = 'abandoned'
-      link.append([localRecord('broken', { error: { code }, order: orderBehind(run) })])
+      const guess = localRecord('broken', { error: { code }, order: orderBehind(run) })
+      guesses.set(run, guess)
+      link.append([guess])
     }
+  }
+
+  /** An abandoned run has gone on after all. Its ending would split its text in two, so that leaves the log. */
+  function withdrawGuess(run: Run): void {
+    const guess = guesses.get(run)
+    guesses.delete(run)
+    if (guess) link.reset(link.records().filter((record) => record !== guess))
   }
 
   function noteRestart(): void {
@@ -125,6 +140,7 @@ export function createSequencer(link: SessionLink): Sequencer {
     if (isCurrent) cursor = Math.max(cursor, seq)
     if (has(frame)) return
 
+    if (run) withdrawGuess(run)
     const order = orderIn(run, seq)
     if (skipsFrames) noteCut(frame, order)
     link.append([order === seq ? frame : { ...frame, turnlineOrder: order }])
