@@ -34,7 +34,7 @@ it("outlasts a gateway's own 5xx on nah's history", async () => {
 })
 
 it('asks nah again when a request is never answered', async () => {
-  const server = await serve()
+  const server = await serve({ keepAliveMs: 50 })
   let requests = 0
   const silentOnce: typeof fetch = (url, init) =>
     requests++
@@ -46,27 +46,28 @@ it('asks nah again when a request is never answered', async () => {
   await expect.poll(openTab(nahTransport(options), 'chat').connection).toBe('live')
 })
 
-it('reads a nah turn whose response was lost while an earlier read was ending', async () => {
+it('reads a nah turn whose response was lost while an earlier read was held up', async () => {
   const server = await serve({ agent })
   const gate = createGate()
-  let requests = 0
-  const lateOnce: typeof fetch = async (url, init) => {
-    const number = ++requests
+  const lateReads: typeof fetch = async (url, init) => {
     const response = await fetch(url, init)
-    // The history, a refused send, and then the read that follows it.
-    if (number === 3) await gate.pass()
+    if (init?.method === 'GET') await gate.pass()
     return response
   }
-  const view = openTab(nahTransport({ url: `${server.url}/nah`, retry: quickRetry, fetch: lateOnce }), 'chat')
+  const view = openTab(
+    nahTransport({ url: `${server.url}/nah`, retry: quickRetry, fetch: lateReads }),
+    'chat',
+  )
   server.faults.refuse({ method: 'POST', status: 429, code: 'rate_limited' })
   server.faults.loseResponse({ method: 'POST' })
   view.send('go')
-  await gate.reached
   await expect.poll(view.chips).toEqual(['go failed'])
   view.retry(view.timeline().pending[0]!.id)
   await expect.poll(() => view.timeline().pending[0]?.possiblyDelivered).toBe(true)
   gate.open()
-  await expect.poll(() => view.outcomes().length).toBe(1)
+  await expect
+    .poll(() => [view.outcomes().length, view.lines()[0], view.chips()])
+    .toEqual([1, 'user: go', []])
 })
 
 it('does not answer a nah hold while the rest of the history is still to come', async () => {

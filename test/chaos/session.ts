@@ -164,6 +164,8 @@ export async function runSession(seed: number, options: SessionOptions = {}) {
     let found = await settle(() => {
       for (const seat of seats) retry(world, seat)
       answer(world, world.seats[seed % 2] ?? world.seats[0], true)
+      // A pause that the server has lost may be on one screen only, and ends only where it is answered.
+      if (forgotten.size) for (const seat of seats) answer(world, seat, true)
       return checkAll()
     })
     if (!found.length) {

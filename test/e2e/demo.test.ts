@@ -270,7 +270,7 @@ it(
   async () => {
     const page = await (await openDemo()).tab()
     await submit(page, 'Write a report')
-    await page.getByRole('link', { name: /error-report/ }).waitFor()
+    await page.getByTitle(/^Download error-report/).waitFor()
     await page.evaluate(axe.source)
     for (const [theme, colorScheme, width] of [
       ['', 'light', 1280],

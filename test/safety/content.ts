@@ -73,7 +73,7 @@ export function content(): void {
     await site.show({ id, parts: ['list', 'chat', 'console'] })
     await expect.poll(() => server.openSockets()).toBe(1)
     await site.send(`@first@ ${markup}\n\n${markdown}`)
-    await page.locator('.tl-file a[href]').waitFor({ state: 'attached' })
+    await page.locator('.tl-file button').waitFor({ state: 'attached' })
     for (const list of ['.tl-sessions', '.tl-console'])
       await expect.poll(() => page.locator(list).first().textContent()).toMatch(/@first@.*@title@/s)
     await openAll(page)

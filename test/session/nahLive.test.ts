@@ -157,6 +157,21 @@ describe('after a restart', () => {
     await expect.poll(view.lines).toEqual(['text: X Y Z', `text: ${input.toUpperCase()}`])
   })
 
+  it('does not take its own run for the next one when their numbers meet by chance', async () => {
+    const { server, tab, post } = await start(
+      { agent: echo },
+      { retry: { baseDelayMs: 1e9, maxDelayMs: 1e9 } },
+    )
+    const view = tab()
+    view.send('a')
+    await expect.poll(() => [view.outcomes(), server.openStreams()]).toEqual([['succeeded'], 1])
+    await server.faults.restart(10)
+    await expect.poll(view.connection).toBe('reconnecting')
+    await (await post({ input: 'b' })).text()
+    view.send('c')
+    await expect.poll(view.lines).toEqual(['user: a', 'text: A', 'text: B', 'user: c', 'text: C'])
+  })
+
   it('puts no old prompt above a new turn in a reloaded page', async () => {
     const { server, load, post } = await start({ agent: echo })
     const page = load()
@@ -194,6 +209,28 @@ describe('a replay that is cut', () => {
       { notice: { type: 'history-cut' } },
       { kind: 'text', gaps: [0] },
     ])
+  })
+
+  it('costs the sender nothing, though it comes ahead of the run’s own response', async () => {
+    const rest = createGate()
+    const stalling: typeof fetch = async (url, init) => {
+      if (init?.method === 'GET') return pause(150).then(() => fetch(url, init))
+      const response = await fetch(url, init)
+      const stall = new TransformStream<Uint8Array, Uint8Array>({
+        async transform(chunk, controller) {
+          controller.enqueue(chunk)
+          await rest.pass()
+        },
+      })
+      return new Response(response.body?.pipeThrough(stall), response)
+    }
+    const { server, transport } = await start({ agent: () => [say(LONG)], thinkMs: 50 }, { fetch: stalling })
+    const view = openTab(transport, await transport.open!({ key: 'k', signal: new AbortController().signal }))
+    view.send('go')
+    await expect.poll(() => server.requests.map(({ method }) => method)).toContain('GET')
+    await pause(200)
+    rest.open()
+    await expect.poll(view.lines).toEqual(['user: go', `text: ${LONG}`])
   })
 
   it('says so when it begins exactly at a turn', async () => {

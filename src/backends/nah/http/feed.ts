@@ -16,6 +16,8 @@ export interface FeedOptions {
 export interface Feed {
   /** Asks nah afresh, and resolves once the log has all that it has. It waits through failures that may pass. */
   catchUp(): Promise<void>
+  /** Whether it has caught up, on a GET that is still open. */
+  isFollowing(): boolean
   /** Gives up the GET until the function that it returns is called, since a run's own request brings its frames. */
   rest(): () => void
 }
@@ -130,7 +132,7 @@ export function startFeed(link: SessionLink, reader: Reader, options: FeedOption
   globalThis.addEventListener?.('online', wake, { signal })
   globalThis.document?.addEventListener('visibilitychange', onVisibilityChange, { signal })
   follow().catch((error: unknown) => link.fail(error))
-  return { catchUp, rest }
+  return { catchUp, rest, isFollowing: () => round.phase === 'caught-up' }
 }
 
 function newRound(phase: Round['phase']): Round {

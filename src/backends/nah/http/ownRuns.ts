@@ -39,18 +39,32 @@ interface Parts {
   readonly notes: RunNotes
 }
 
-/** How long the frames ahead of a run's own may take once the feed thinks that it has caught up. */
+/** How long a run's frames wait for those ahead of them, before they enter the log all the same. */
 const EARLIER_FRAMES_MS = 2500
-const CHECK_MS = 50
+const CHECK_MS = 20
 
 export function createOwnRuns({ link, endpoint, sequencer, feed, notes }: Parts): OwnRuns {
   const active = new Set<OwnRun>()
 
+  async function waitUntil(isDone: () => boolean): Promise<void> {
+    for (let waited = 0; waited < EARLIER_FRAMES_MS && !isDone(); waited += CHECK_MS)
+      await sleep(CHECK_MS, link.signal)
+  }
+
   /** A response has only its own run's frames, so another tab's turn can be missing ahead of one. */
   async function waitForEarlier(frame: unknown): Promise<void> {
     await feed.catchUp()
-    for (let waited = 0; waited < EARLIER_FRAMES_MS && !sequencer.canTake(frame); waited += CHECK_MS)
-      await sleep(CHECK_MS, link.signal)
+    await waitUntil(() => sequencer.canTake(frame))
+  }
+
+  /** After a restart that the feed has yet to notice, a run's number can be the next one by chance. */
+  async function letFeedCheck(first: RecordObject): Promise<void> {
+    let hasCaughtUp = false
+    function noteCaughtUp(): void {
+      hasCaughtUp = true
+    }
+    feed.catchUp().then(noteCaughtUp, () => {})
+    await waitUntil(() => hasCaughtUp || sequencer.has(first))
   }
 
   async function take(frames: readonly unknown[]): Promise<void> {
@@ -108,9 +122,11 @@ export function createOwnRuns({ link, endpoint, sequencer, feed, notes }: Parts)
     try {
       const { batches, frames } = await open(body, request, stop)
       const own: OwnRun = { first: asFields(frames[0]), request, isStopping: false }
+      const isPlaceKnown = feed.isFollowing() || own.first.seq === 1
       active.add(own)
-      releases.push(feed.rest())
+      releases.push(sequencer.reserve(own.first.runId), feed.rest())
       onStart?.(own.first)
+      if (!isPlaceKnown) await letFeedCheck(own.first)
       await take(frames)
       void readRest(own, frames, batches).finally(releaseAll)
       return own

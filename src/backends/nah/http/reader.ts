@@ -76,7 +76,7 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
       for await (const frames of batches) {
         if (last === undefined && query.expects?.(frames[0]) === false) return LOST_PLACE
         if (last === undefined) onFirstFrame(frames[0])
-        for (const frame of frames) sequencer.take(frame)
+        for (const frame of frames) sequencer.offer(frame)
         last = frames.at(-1)
       }
       return last

@@ -31,6 +31,10 @@ export interface Sequencer {
   readonly canTake: (frame: unknown) => boolean
   /** Logs a frame, unless it is a duplicate. Whatever it skips is taken to be gone from the server. */
   take(frame: unknown): void
+  /** The same for a frame from a GET, whose replay may be cut where a reserved run's own response is not. */
+  offer(frame: unknown): void
+  /** Says that this run's own response is being read, until the function that it returns is called. */
+  reserve(runId: unknown): () => void
   /** The runs of the conversation, oldest first. One in which nah only refused an answer is not among them. */
   runs(): readonly Run[]
   find(runId: unknown): Run | undefined
@@ -52,6 +56,7 @@ export function createSequencer(link: SessionLink): Sequencer {
   const changes = createEmitter<[]>()
   /** The `broken` record of each run that was abandoned. */
   const guesses = new Map<Run, RecordObject>()
+  const reserved = new Set<unknown>()
   let cursor = 0
   let shift = 0
 
@@ -158,6 +163,13 @@ export function createSequencer(link: SessionLink): Sequencer {
     has,
     canTake,
     take,
+    offer(frame) {
+      if (!reserved.has(asFields(frame).runId) || canTake(frame)) take(frame)
+    },
+    reserve(runId) {
+      reserved.add(runId)
+      return () => reserved.delete(runId)
+    },
     runs: () => runs,
     find: (runId) => byId.get(runId),
     abandon,
