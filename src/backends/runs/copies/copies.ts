@@ -145,6 +145,8 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
   function follow(rows: Rows): void {
     // A page's last rows can come after this one has taken its segment over, and must be saved before that is dropped.
     if (!journal.isEmpty() && options.load && !writing) mirror.distrust()
+    // If that page dies and the journal cannot be read, only a comparison shows that the store lacks these rows.
+    store.forgetCopy()
     reader.follow(rows)
   }
 
