@@ -39,7 +39,6 @@ export function createTab(name: string, device: DeviceName, surroundings: Surrou
   function hear(event: PageEvent): void {
     ledger.trace(`${name} tells ${JSON.stringify(event)}`)
     if (event.type === 'error') ledger.errors.push(`${name} threw ${event.message}`)
-    // A busy machine can make IndexedDB overdue by the page's fast clock. The page then works from memory.
     if (event.type === 'storage-failing') ledger.note('storage said to be failing')
     if (event.type === 'versions') ledger.hasHadVersions = true
     if (event.type === 'finished' && ledger.shownFinished.get(event.toolCallId) !== 'succeeded')

@@ -3,6 +3,8 @@ import { CLOCK_SPEED, LOST_STATUS } from '../contract.ts'
 import type { PageWindow } from './frame.ts'
 
 const FRAME_MS = 50
+const LONG_TIMER_MS = 5000
+const LONG_TIMER_STEP_MS = 1000
 
 const { host } = window as PageWindow
 let { isOnline } = host.setup
@@ -30,6 +32,41 @@ function speedUpClock(): void {
   window.cancelAnimationFrame = (handle) => window.clearTimeout(handle)
 }
 
+/**
+ * IndexedDB is real, and does not run ten times fast. So a long timer, as a deadline is, waits while the database is
+ * at work, for up to its length in real time. Without this, a busy machine makes a sound database seem to hang.
+ */
+function waitForDatabase(): void {
+  let working = 0
+  function track<Work extends EventTarget>(work: Work, endings: readonly string[]): Work {
+    working++
+    for (const ending of endings) work.addEventListener(ending, () => working--)
+    return work
+  }
+  IDBFactory.prototype.open = new Proxy(Reflect.get(IDBFactory.prototype, 'open'), {
+    apply: (open, factory, args) => track(Reflect.apply(open, factory, args), ['success', 'error']),
+  })
+  IDBDatabase.prototype.transaction = new Proxy(Reflect.get(IDBDatabase.prototype, 'transaction'), {
+    apply: (begin, database, args) => track(Reflect.apply(begin, database, args), ['complete', 'abort']),
+  })
+
+  const start = window.setTimeout.bind(window)
+  const repeat = window.setInterval.bind(window)
+  function setPatientTimeout(handler: () => void, ms = 0): number {
+    if (ms < LONG_TIMER_MS) return start(handler, ms)
+    const dueAt = performance.now() + ms
+    const lastAt = performance.now() + ms * CLOCK_SPEED
+    // `clearTimeout` clears an interval too.
+    const handle = repeat(() => {
+      if (performance.now() < (working ? lastAt : dueAt)) return
+      clearInterval(handle)
+      handler()
+    }, LONG_TIMER_STEP_MS)
+    return handle
+  }
+  Object.assign(window, { setTimeout: setPatientTimeout })
+}
+
 function controlNetwork(): void {
   const realFetch = fetch
   Object.defineProperty(navigator, 'onLine', { get: () => isOnline })
@@ -54,6 +91,7 @@ export function setOnline(value: boolean): void {
 }
 
 speedUpClock()
+waitForDatabase()
 controlNetwork()
 silenceKill()
 Object.defineProperty(window, 'sessionStorage', { value: host.sessionStorage })
