@@ -8,6 +8,8 @@ export interface Truth {
   readonly prompts: readonly string[]
   /** The journal's records that the server has lost, as nah does in a restart. */
   readonly forgotten: ReadonlySet<WireRecord>
+  /** In a truth that was narrowed to one tab, the records ahead of which it lacks some that the server has lost. */
+  readonly afterCuts?: ReadonlySet<WireRecord>
   /** The numbers of the turns that a request to aex's `/cancel` may have reached. */
   readonly stoppedTurns: Set<number>
 }

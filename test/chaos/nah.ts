@@ -33,19 +33,19 @@ function runsIn(journal: readonly WireRecord[]): WireRecord[][] {
   return [...Map.groupBy(journal, ({ runId }) => runId).values()]
 }
 
-/** Of each process that is gone, a tab must have the frames up to the last that it got. Of the present one, all. */
+/** A tab must have every frame of the present process. Of one that is gone it may lack some, and must mark each hole. */
 function narrow(truth: Truth, records: readonly WireRecord[]): Truth {
   const logged = new Set(records.map(idOf))
-  const kept = new Set(truth.journal.filter((frame) => !truth.forgotten.has(frame)))
-  let isReached = false
-  for (const frame of [...truth.forgotten].toReversed()) {
-    isReached ||= logged.has(idOf(frame))
-    if (isReached) kept.add(frame)
-    if (frame.seq === 1) isReached = false
-  }
+  const kept = new Set(
+    truth.journal.filter((frame) => !truth.forgotten.has(frame) || logged.has(idOf(frame))),
+  )
+  const afterCuts = new Set(
+    truth.journal.filter((frame, index) => frame.seq !== 1 && !kept.has(truth.journal[index - 1]!)),
+  )
   const starts = truth.journal.filter(({ resumed }) => resumed === false)
   return {
     ...truth,
+    afterCuts,
     journal: inLogOrder(truth.journal.filter((frame) => kept.has(frame))),
     prompts: starts.flatMap((start, index) => (kept.has(start) ? (truth.prompts[index] ?? []) : [])),
   }
@@ -78,7 +78,7 @@ function outcomeOf(run: readonly WireRecord[], isLost: boolean): string {
   return OUTCOMES[String(finish.reason)] ?? String(finish.reason)
 }
 
-function read({ journal, prompts, forgotten }: Truth): Reading {
+function read({ journal, prompts, forgotten, afterCuts }: Truth): Reading {
   const lines: string[] = []
   const outcomes: string[] = []
   const last = (type: string, id: unknown) =>
@@ -96,6 +96,7 @@ function read({ journal, prompts, forgotten }: Truth): Reading {
       lines.push(`user ${prompts[outcomes.push(outcome) - 1]}`)
     }
     run.forEach(({ type, text, toolCallId: id, input }, index) => {
+      if (afterCuts?.has(run[index]!)) lines.push('notice history-cut')
       if (type === 'text-delta') {
         lines.push(`${run[index - 1]?.type === type ? lines.pop() : 'text '}${String(text)}`)
       } else if (id !== undefined && !calls.has(id)) {

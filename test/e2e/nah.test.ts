@@ -1,7 +1,7 @@
 // nah in real tabs, which follow each other on the open GET and share a browser's six connections.
 import type { Page } from 'playwright'
 import { type Agent, createGate, say, suspend, tools } from 'turnline/testing/server'
-import { expect, it } from 'vitest'
+import { expect, it, vi } from 'vitest'
 import { conversation, prepareDemo, submit } from '../support/demo.ts'
 
 const openDemo = prepareDemo()
@@ -52,6 +52,30 @@ it('does not call a turn stopped in the other tab when a reload has cut it off',
   await expect.poll(conversation(second)).toMatch(/^Go\s+Half/)
   await first.reload()
   await expect.poll(conversation(second)).toMatch(/^Go\s+Half\s+This turn failed\s+The stream ended/)
+})
+
+it('shows a message once in both tabs when both find that it has arrived', async () => {
+  const { demo, first, second } = await twoTabs({ agent: heard })
+  let body: string | null = null
+  await first.route('**/nah', (route) => {
+    body = route.request().postData()
+    return route.abort()
+  })
+  await submit(first, 'One')
+  await second.locator('.tl-pending[data-phase="failed"]').waitFor()
+  // The request arrives after the tab has given it up. Its frame is dated as if it had not been late.
+  const at = await first.evaluate(() =>
+    Number(
+      /"at":(\d+)/.exec(localStorage[Object.keys(localStorage).find((name) => name.endsWith(':pins'))!])?.[1],
+    ),
+  )
+  vi.spyOn(Date, 'now').mockReturnValue(at + 10)
+  await fetch(`${demo.local.url}/nah`, { method: 'POST', body })
+    .then((response) => response.text())
+    .finally(() => vi.restoreAllMocks())
+  for (const page of [first, second]) await expect.poll(conversation(page)).toMatch(/^One\s+Heard One\s*$/)
+  await first.reload()
+  await expect.poll(conversation(first)).toMatch(/^One\s+Heard One\s*$/)
 })
 
 it('keeps undelivered messages in order, and offers none again that was retried', async () => {

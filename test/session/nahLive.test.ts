@@ -172,6 +172,32 @@ describe('after a restart', () => {
     await expect.poll(view.lines).toEqual(['user: a', 'text: A', 'text: B', 'user: c', 'text: C'])
   })
 
+  it('puts a run of the old process ahead of the new one’s, though its response comes later', async () => {
+    const late = createGate()
+    const slow: typeof fetch = async (url, init) => {
+      if (init?.method !== 'POST') return fetch(url, init)
+      const response = await fetch(url, init)
+      return new Response(await response.text(), response)
+    }
+    const held: typeof fetch = (url, init) =>
+      typeof init?.body === 'string' && init.body.includes('"b"')
+        ? slow(url, init).then((response) => late.pass().then(() => response))
+        : fetch(url, init)
+    const { server, tab, post } = await start({ agent: echo }, { fetch: held })
+    const view = tab()
+    view.send('a')
+    await expect.poll(view.outcomes).toEqual(['succeeded'])
+    await pause(1000)
+    server.faults.halfOpen()
+    view.send('b')
+    await late.reached
+    await server.faults.restart(10)
+    await (await post({ input: 'c' })).text()
+    await expect.poll(view.lines).toContain('text: C')
+    late.open()
+    await expect.poll(view.lines).toEqual(['user: a', 'text: A', 'user: b', 'text: B', 'text: C'])
+  })
+
   it('puts no old prompt above a new turn in a reloaded page', async () => {
     const { server, load, post } = await start({ agent: echo })
     const page = load()

@@ -6,10 +6,10 @@ import type { Parts } from './parts.ts'
 import type { Run } from './sequencer.ts'
 
 export interface Attempts {
-  /** Notes, through a reload, that a message is leaving now. */
-  note(id: string, stop?: AbortSignal): void
+  /** Notes, through a reload and for other tabs, that a message is leaving now. */
+  note(id: string): void
   /** Whether the log has a turn that this message began. If so, the message becomes that turn's prompt. */
-  confirm(message: OutgoingMessage): boolean
+  confirm(message: OutgoingMessage, wasStopped?: boolean): boolean
 }
 
 const ATTEMPT = `${LOCAL_PREFIX}attempt`
@@ -17,7 +17,6 @@ const ATTEMPT = `${LOCAL_PREFIX}attempt`
 const MAX_DISTANCE_MS = 3000
 
 export function createAttempts({ link, sequencer, notes }: Parts): Attempts {
-  const stops = new Map<string, AbortSignal | undefined>()
   /** The turns and pending messages that were last compared, so that a token costs no search of the log. */
   let compared: readonly unknown[] = []
 
@@ -35,7 +34,10 @@ export function createAttempts({ link, sequencer, notes }: Parts): Attempts {
   /** The run that began the message's turn. If several could have, another tab has sent too, and none is chosen. */
   function findRun(id: string): Run | undefined {
     const records = link.records().filter(isObject)
-    const attempts = records.filter(({ type }) => type === ATTEMPT)
+    const attempts = link.pins
+      .read()
+      .filter(isObject)
+      .filter(({ type }) => type === ATTEMPT)
     const prompted = new Set(records.filter(({ pendingId }) => pendingId).map(({ runId }) => runId))
     const runs = sequencer
       .runs()
@@ -44,11 +46,11 @@ export function createAttempts({ link, sequencer, notes }: Parts): Attempts {
     return runs.length === 1 ? runs[0] : undefined
   }
 
-  function confirm({ id, text }: OutgoingMessage): boolean {
+  function confirm({ id, text }: OutgoingMessage, wasStopped = false): boolean {
     const run = findRun(id)
     if (!run) return false
     notes.add('prompt', run.id, { text, pendingId: id })
-    if (!stops.get(id)?.aborted) notes.add('dropped', run.id, {})
+    if (!wasStopped) notes.add('dropped', run.id, {})
     return true
   }
 
@@ -59,16 +61,16 @@ export function createAttempts({ link, sequencer, notes }: Parts): Attempts {
     if (isOnlyTokens) return
     compared = [turns, pending]
     for (const message of pending) {
-      if (message.possiblyDelivered && message.phase !== 'sending') confirm(message)
+      if (message.possiblyDelivered && message.phase !== 'sending')
+        confirm(message, message.phase === 'undelivered')
     }
   })
 
   return {
     confirm,
-    note(id, stop) {
-      stops.set(id, stop)
+    note(id) {
       const afterRunId = sequencer.runs().at(-1)?.id
-      link.remember({ type: ATTEMPT, v: 1, attemptOf: id, afterRunId, at: Date.now() })
+      link.pins.add({ type: ATTEMPT, v: 1, attemptOf: id, afterRunId, at: Date.now() })
     },
   }
 }

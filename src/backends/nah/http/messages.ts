@@ -16,7 +16,7 @@ export function createMessages(parts: Parts): Pick<Connection, 'send' | 'steer'>
 
   async function send({ id, text }: OutgoingMessage, stop?: AbortSignal): Promise<void> {
     const onStart = ({ runId }: RecordObject) => notes.add('prompt', runId, { text, pendingId: id })
-    attempts.note(id, stop)
+    attempts.note(id)
     try {
       await ownRuns.start({ input: text }, { onStart, stop })
     } catch (error) {

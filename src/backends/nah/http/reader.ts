@@ -32,6 +32,7 @@ interface Query {
 
 /** What a GET gives when the server's numbers seem to be other than the log's, as after a restart. */
 const LOST_PLACE = Symbol('lost place')
+const LOSSES_BEFORE_TRUST = 3
 /** How long a replay is taken to last once it has begun. */
 const REPLAY_MS = 250
 /** The wait for a first response in a session of which this browser knows nothing, and which is probably empty. */
@@ -140,7 +141,7 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
 
   async function getFromStart(reading: Reading): Promise<unknown> {
     const known = [...sequencer.runs()]
-    const hadTurns = known.length > 0 || link.pins.read().length > 0
+    const hadTurns = known.length > 0 || link.pins.read().some((pin) => asFields(pin).runId)
 
     function onSilence(hasHeaders: boolean): void {
       // Without headers, an empty log cannot be told from a slow network.
@@ -176,9 +177,13 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
     const cursor = sequencer.cursor()
     const last = cursor ? await getAgain(cursor, reading) : LOST_PLACE
     let lostAfter = last === LOST_PLACE ? 0 : await readTurns(last, reading)
-    // If reading from the start leads back to the same place, that place was right.
-    while (lostAfter !== undefined)
-      lostAfter = await readTurns(await getFromStart(reading), reading, lostAfter)
+    const losses: number[] = []
+    while (lostAfter !== undefined) {
+      losses.push(lostAfter)
+      // If reading from the start keeps leading back to one place, that place is right.
+      const isTrusted = losses.filter((place) => place === lostAfter).length >= LOSSES_BEFORE_TRUST
+      lostAfter = await readTurns(await getFromStart(reading), reading, isTrusted ? lostAfter : undefined)
+    }
   }
 
   return {

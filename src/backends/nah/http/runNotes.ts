@@ -4,7 +4,6 @@ import { LOCAL_PREFIX, orderBefore, type RecordObject } from '../../../core/log/
 import type { SessionLink } from '../../../core/session/transport.ts'
 import { localKindOf, localRecord } from '../../../core/timeline/local.ts'
 import { asFields, asText } from '../../../util/fields.ts'
-import { randomId } from '../../../util/id.ts'
 import { orderBehind, type Sequencer } from './sequencer.ts'
 
 /** The fields of each kind of note. */
@@ -40,7 +39,8 @@ export function createRunNotes(link: SessionLink, sequencer: Sequencer): RunNote
 
   function place(notes: readonly unknown[]): void {
     for (const note of notes.map(asFields)) {
-      if (!seenKeys.has(note.key)) waiting.set(note.key, note)
+      // A pin with no key is an attempt, which belongs to no run.
+      if (note.key !== undefined && !seenKeys.has(note.key)) waiting.set(note.key, note)
       seenKeys.add(note.key)
     }
     for (const [key, note] of waiting) {
@@ -61,7 +61,9 @@ export function createRunNotes(link: SessionLink, sequencer: Sequencer): RunNote
 
   return {
     add(kind, runId, fact) {
-      const note = { type: LOCAL_PREFIX + kind, v: 1, ...fact, runId, key: randomId() }
+      // Two tabs can come to note the same thing, which must then count once.
+      const key = JSON.stringify([kind, runId, fact])
+      const note = { type: LOCAL_PREFIX + kind, v: 1, ...fact, runId, key }
       link.pins.add(note)
       // With storage blocked or turned off, the note may not come back from there.
       place([note])

@@ -44,7 +44,17 @@ export interface Sequencer {
   onRunChange(listener: () => void): void
 }
 
+/** A server process that has been replaced, as far as the log has it. */
+interface PastProcess {
+  readonly shift: number
+  cursor: number
+  /** The time of the first frame that was seen of the next one. */
+  readonly replacedAt: number
+}
+
 const OPENING_TYPES = new Set<unknown>(['turn-start', 'run-start', 'error'])
+/** The orders that are left free at a restart, for frames of the old process that are still on their way. */
+const ROOM_AT_RESTART = 1_000_000
 /** A million such steps still end ahead of `orderAfter`. */
 const OVERLAP_STEP = 2 ** -22
 /** A cut goes ahead of the next run's prompt, and behind whatever trails the last run. */
@@ -59,6 +69,7 @@ export function createSequencer(link: SessionLink): Sequencer {
   const reserved = new Set<unknown>()
   let cursor = 0
   let shift = 0
+  let past: PastProcess | undefined
 
   // A connection that opens after a failure goes on from the log of the last one.
   for (const record of link.records().map(asFields)) {
@@ -69,7 +80,7 @@ export function createSequencer(link: SessionLink): Sequencer {
       shift = order - seq
       cursor = seq
     }
-    track(record, seq, order)
+    track(record, seq, order, shift)
   }
 
   function has(value: unknown): boolean {
@@ -80,26 +91,36 @@ export function createSequencer(link: SessionLink): Sequencer {
   function canTake(value: unknown): boolean {
     const frame = asFields(value)
     const seq = asCount(frame.seq)
-    if (seq === undefined || seq === 1 || has(frame)) return true
+    if (seq === undefined || seq === 1 || has(frame) || pastProcessOf(frame)) return true
     // The next number in the midst of a run that was never seen to begin is another process's.
     return seq === cursor + 1 && (byId.has(frame.runId) || OPENING_TYPES.has(frame.type))
   }
 
-  function track(frame: RecordObject, seq: number, order: number): void {
-    const run = byId.get(frame.runId) ?? begin(frame, seq, order)
+  /** A run's own response can still be waiting its turn when the feed has moved on to the next process. */
+  function pastProcessOf({ runId, at }: RecordObject): PastProcess | undefined {
+    if (!past) return undefined
+    const run = byId.get(runId)
+    const isPast = run ? run.shift === past.shift : reserved.has(runId) && Number(at) < past.replacedAt
+    return isPast ? past : undefined
+  }
+
+  function track(frame: RecordObject, seq: number, order: number, runShift: number): void {
+    const id = asText(frame.runId)
+    const start = { id, first: frame, firstOrder: order, shift: runShift }
+    const run = byId.get(frame.runId) ?? add({ ...start, lastSeq: seq, lastOrder: order, state: 'open' })
     run.lastSeq = seq
     run.lastOrder = order
     run.state = frame.type === 'finish' ? 'finished' : 'open'
   }
 
-  function begin(first: RecordObject, lastSeq: number, order: number): Run {
-    const id = asText(first.runId)
-    const run: Run = { id, first, firstOrder: order, shift, lastSeq, lastOrder: order, state: 'open' }
-    byId.set(first.runId, run)
-    if (refusesAnswer(first)) return run
-    const last = runs.at(-1)
-    if (last) last.next = run
-    runs.push(run)
+  function add(run: Run): Run {
+    byId.set(run.first.runId, run)
+    if (refusesAnswer(run.first)) return run
+    const index = runs.findLastIndex(({ firstOrder }) => firstOrder < run.firstOrder) + 1
+    const previous = runs[index - 1]
+    if (previous) previous.next = run
+    run.next = runs[index]
+    runs.splice(index, 0, run)
     return run
   }
 
@@ -120,14 +141,15 @@ export function createSequencer(link: SessionLink): Sequencer {
     if (guess) link.reset(link.records().filter((record) => record !== guess))
   }
 
-  function noteRestart(): void {
+  function noteRestart({ at }: RecordObject): void {
     abandon(runs)
-    shift += cursor
+    past = { shift, cursor, replacedAt: Number(at) }
+    shift += cursor + ROOM_AT_RESTART
     cursor = 0
   }
 
   function noteCut({ runId }: RecordObject, order: number): void {
-    const others = runs.filter(({ id }) => id !== runId)
+    const others = runs.filter(({ id, firstOrder }) => id !== runId && firstOrder < order)
     abandon(others, 'history_cut')
     const place = byId.has(runId) ? order : order - CUT_LEAD
     link.append([{ type: `${LOCAL_PREFIX}cut`, v: 1, runId, order: place }])
@@ -138,23 +160,32 @@ export function createSequencer(link: SessionLink): Sequencer {
     const seq = asCount(frame.seq)
     if (seq === undefined) return link.append([value])
     const run = byId.get(frame.runId)
+    const source = pastProcessOf(frame)
     // A run's id is always new, so only another process can give a new run a number that has been used.
-    if (!run && seq <= cursor) noteRestart()
-    const isCurrent = !run || run.shift === shift
-    const skipsFrames = isCurrent && seq > cursor + 1
-    if (isCurrent) cursor = Math.max(cursor, seq)
+    if (!run && !source && seq <= cursor) noteRestart(frame)
+    const runShift = run?.shift ?? source?.shift ?? shift
+    const skipsFrames = advance(runShift, seq)
     if (has(frame)) return
 
     if (run) withdrawGuess(run)
-    const order = orderIn(run, seq)
+    const order = orderIn(run, seq + runShift)
     if (skipsFrames) noteCut(frame, order)
     link.append([order === seq ? frame : { ...frame, turnlineOrder: order }])
-    track(frame, seq, order)
+    track(frame, seq, order, runShift)
     if (!run || frame.type === 'finish') changes.emit()
   }
 
-  function orderIn(run: Run | undefined, seq: number): number {
-    if (!run?.next) return seq + (run?.shift ?? shift)
+  /** Moves the cursor of the process with this shift, and says whether that skipped a frame. */
+  function advance(runShift: number, seq: number): boolean {
+    const before = runShift === past?.shift ? past.cursor : cursor
+    if (runShift === shift) cursor = Math.max(cursor, seq)
+    else if (runShift === past?.shift) past.cursor = Math.max(past.cursor, seq)
+    else return false
+    return seq > before + 1
+  }
+
+  function orderIn(run: Run | undefined, usualOrder: number): number {
+    if (!run?.next || run.next.shift !== run.shift) return usualOrder
     return Math.max(run.lastOrder, run.next.firstOrder - 1) + OVERLAP_STEP
   }
 
