@@ -73,6 +73,12 @@ export async function openAndWatch(
     return mayBeRunning && !hasSwitchedSinceLastRun(link.records()) ? runner.rejoin() : {}
   }
 
+  /** After `clearDrafts`, a run that the server still has is taken up only once the user has acted. */
+  async function rejoinOnceAwake(): Promise<void> {
+    while (link.isDormant?.()) await sleep(POLL_MS, link.signal)
+    await writer.recover(rejoin)
+  }
+
   /** Follows the last turn until the page that runs it has ended it, or has gone. */
   async function watch(): Promise<void> {
     isWatching = true
@@ -165,6 +171,7 @@ export async function openAndWatch(
   isWatching = false
   if (isRecovered) watchIfNeeded()
   else watch().catch(() => {})
+  if (link.isDormant?.()) rejoinOnceAwake().catch(() => {})
   // `initialRecords` may be from a cached page.
   if (isPreloaded) onReturn()
   watchPage(link.signal, onReturn, copies.flushJournal)
