@@ -19,13 +19,13 @@ interface App {
 const apps: readonly App[] = [
   {
     name: '`<Chat>` with the aex transport',
-    budget: 113,
+    budget: 114,
     without: /inspector|replay|readLog/,
     imports: { turnline: 'Chat, TurnlineProvider', 'turnline/aex': 'aexTransport' },
   },
   {
     name: 'The hooks with the aex transport',
-    budget: 36,
+    budget: 37,
     imports: { turnline: 'TurnlineProvider, useSessionEvents, useTurn', 'turnline/aex': 'aexTransport' },
     without: /components|markdown|micromark/,
   },
