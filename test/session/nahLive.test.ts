@@ -125,6 +125,17 @@ describe('a first message', () => {
   })
 })
 
+it('loads a history over a slow network, in a chat that may keep no GET open', async () => {
+  const slow: typeof fetch = (url, init) => pause(700).then(() => fetch(url, init))
+  const { server, tab, post } = await start({ agent: echo }, { fetch: slow })
+  await (await post({ input: 'a' })).text()
+  const allTaken = async (_name: string, _options: object, hold: (lock: null) => unknown) => hold(null)
+  vi.stubGlobal('document', Object.assign(new EventTarget(), { baseURI: server.url }))
+  vi.stubGlobal('navigator', { locks: { request: allTaken } })
+  onTestFinished(() => void vi.unstubAllGlobals())
+  await expect.poll(tab().lines, { timeout: 6000 }).toEqual(['text: A'])
+}, 10_000)
+
 describe('after a restart', () => {
   it('notices it even when the new log is already longer than the old', async () => {
     const offline = { is: false }

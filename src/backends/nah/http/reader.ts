@@ -39,6 +39,8 @@ const REPLAY_MS = 250
 const UNKNOWN_SESSION_MS = 400
 /** The same, in a session that has had turns. */
 const KNOWN_SESSION_MS = 2500
+/** A tab that only looks leaves when that wait ends, so on a slow network one look in this many has to wait longer. */
+const LOOKS_PER_LONG_WAIT = 4
 /** Headers, and then this long with no frame, mean that the server has none. */
 const EMPTY_LOG_MS = 1000
 
@@ -46,6 +48,8 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
   /** How long the last replay took to begin. */
   let latencyMs = 0
   let awaitsFirstFrame = false
+  /** The GETs from the start that were given up before any frame came. */
+  let emptyLooks = 0
 
   /** Gives the last frame that it read, or `LOST_PLACE`. */
   async function get(query: Query, { signal, onCaughtUp }: Reading): Promise<unknown> {
@@ -149,10 +153,13 @@ export function createReader(link: SessionLink, endpoint: Endpoint, sequencer: S
       reading.onCaughtUp()
     }
 
-    const headersMs = hadTurns ? KNOWN_SESSION_MS : UNKNOWN_SESSION_MS
-    const frameMs = hadTurns ? EMPTY_LOG_MS : REPLAY_MS
+    const waitsLong = hadTurns || emptyLooks % LOOKS_PER_LONG_WAIT === 1
+    const headersMs = waitsLong ? KNOWN_SESSION_MS : UNKNOWN_SESSION_MS
+    const frameMs = waitsLong ? EMPTY_LOG_MS : REPLAY_MS
     awaitsFirstFrame = true
-    const last = await get({ after: 0, headersMs, frameMs, onSilence }, reading)
+    const last = await get({ after: 0, headersMs, frameMs, onSilence }, reading).finally(() => {
+      if (awaitsFirstFrame && reading.signal.aborted) emptyLooks++
+    })
     if (last === undefined) sequencer.abandon(known)
     return last
   }
