@@ -1,5 +1,5 @@
 import { StrictMode } from 'react'
-import { Chat, clearDrafts, Composer, type ComposerProps, TurnlineProvider } from 'turnline'
+import { Chat, clearDrafts, Composer, type ComposerProps, Files, TurnlineProvider } from 'turnline'
 import { agUiTransport } from 'turnline/ag-ui'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { page, userEvent } from 'vitest/browser'
@@ -247,4 +247,22 @@ describe('an upload', () => {
       expect(view.text()).not.toContain('.pdf')
     },
   )
+})
+
+it('asks for an output file’s link again after the device has slept, though no timer ran', async () => {
+  const opened: string[] = []
+  vi.spyOn(HTMLAnchorElement.prototype, 'click').mockImplementation(function (this: HTMLAnchorElement) {
+    opened.push(this.pathname)
+  })
+  onTestFinished(() => void vi.restoreAllMocks())
+  let count = 0
+  render(<Files files={[{ name: 'a.txt', link: async () => `/link-${++count}` }]} />)
+  const file = page.getByTitle('Download a.txt')
+  await file.click()
+  await file.click()
+  await expect.poll(() => opened).toEqual(['/link-1', '/link-1'])
+  const { now } = Date
+  vi.spyOn(Date, 'now').mockImplementation(() => now() + 2 * 3_600_000)
+  await file.click()
+  await expect.poll(() => opened).toEqual(['/link-1', '/link-1', '/link-2'])
 })

@@ -1,10 +1,10 @@
 'use client'
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import { openLink, webLink } from '../shared/links.ts'
 
 type LinkState =
   | { readonly status: 'idle' | 'asking' | 'failed' }
-  | { readonly status: 'ready'; readonly href: string }
+  | { readonly status: 'ready'; readonly href: string; readonly keptUntil: number }
 
 export interface FileLink {
   readonly status: LinkState['status']
@@ -18,18 +18,13 @@ const KEEP_MS = 60_000
 export function useFileLink(name: string, link: (() => Promise<string>) | undefined): FileLink {
   const [state, setState] = useState<LinkState>({ status: 'idle' })
 
-  useEffect(() => {
-    if (state.status !== 'ready') return undefined
-    const timer = setTimeout(() => setState({ status: 'idle' }), KEEP_MS)
-    return () => clearTimeout(timer)
-  }, [state])
-
   async function open(): Promise<void> {
     if (!link || state.status === 'asking') return
-    if (state.status === 'ready') return openLink(name, state.href)
+    // By the clock, since a timer stands still while the device sleeps and the link expires.
+    if (state.status === 'ready' && Date.now() < state.keptUntil) return openLink(name, state.href)
     setState({ status: 'asking' })
     const href = await link().then(webLink, () => undefined)
-    setState(href ? { status: 'ready', href } : { status: 'failed' })
+    setState(href ? { status: 'ready', href, keptUntil: Date.now() + KEEP_MS } : { status: 'failed' })
     if (href) openLink(name, href)
   }
 
