@@ -265,6 +265,26 @@ it('keeps a result that was on its way into the journal at Stop', async () => {
   expect([tab.lines(), tab.outcomes()]).toEqual([['user: Go', 'clock succeeded: ok'], ['cancelled']])
 })
 
+it('shows a result at Stop only once the journal has it', async () => {
+  const agent = startWorld(wire)
+  const database = memoryDatabase()
+  const write: typeof database.write = (change) =>
+    new Promise((done) => setTimeout(done, 500)).then(() => database.write(change))
+  const tab = await agent.open({}, { ...database, write })
+  agent.next = 'hang'
+  tab.send('Go')
+  await pass(2000)
+  let wasStoredWhenShown: boolean | undefined
+  tab.subscribe(() => {
+    if (tab.lines().includes('clock succeeded: ok'))
+      wasStoredWhenShown ??= database.dump().includes('tool-output-available')
+  })
+  agent.more([called('c'), returned('c')])
+  await pass(50)
+  await Promise.all([tab.cancel(), pass(3000)])
+  expect([wasStoredWhenShown, tab.outcomes()]).toEqual([true, ['cancelled']])
+})
+
 it('initialRecords: catches up on opening', async () => {
   const agent = startWorld(wire)
   const db = storeOf(all)

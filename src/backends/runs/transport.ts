@@ -87,6 +87,9 @@ function connect(given: Engine, isNew: boolean): Connection {
   }
 
   async function cancel(): Promise<void> {
+    // Stop shows a result that is on its way into the journal, and a reload just then would lose it.
+    const journaling = copies.waitForHeldBack()
+    if (journaling) await journaling
     const outcome = outcomeOf(link)
     runner.cancel()
     if (!copies.isWriting() && outcome === 'running') {

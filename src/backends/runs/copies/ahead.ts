@@ -2,6 +2,7 @@
 // answer, so that no other tab or device acts on the same approval.
 import type { RecordObject } from '../../../core/log/record.ts'
 import { localRecord } from '../../../core/timeline/local.ts'
+import { withDeadline } from '../../../net/retry.ts'
 import { asFields } from '../../../util/fields.ts'
 import type { Engine } from '../protocol.ts'
 import type { Journal } from './journal.ts'
@@ -16,6 +17,8 @@ export interface WriteAhead {
   readonly journalAhead: (records: Records) => Promise<void>
   /** Appends records once the journal has them. */
   readonly appendSafely: (records: Records) => Promise<void>
+  /** Resolves once the journal has what `appendSafely` is holding back, or after a second. Absent if there is nothing. */
+  readonly waitForHeldBack: () => Promise<unknown> | undefined
   /** Appends at once what `appendSafely` is holding back, which other tabs may be showing already. */
   readonly appendHeldBack: () => void
   /**
@@ -44,6 +47,9 @@ interface Parts {
   readonly push: () => Promise<void>
 }
 
+/** Stop waits this long for a slow journal. */
+const HELD_BACK_MS = 1000
+
 export function createAhead({ link: { signal }, options }: Engine, parts: Parts): Ahead {
   const { journal, mirror, saves, append } = parts
   const heldBack = new Set<Records>()
@@ -58,6 +64,11 @@ export function createAhead({ link: { signal }, options }: Engine, parts: Parts)
     await journalAhead(records)
     const isStillHeld = heldBack.delete(records)
     if (isStillHeld) append(records)
+  }
+
+  function waitForHeldBack(): Promise<unknown> | undefined {
+    if (!heldBack.size) return undefined
+    return withDeadline(HELD_BACK_MS, signal, journal.flush).catch(() => {})
   }
 
   function appendHeldBack(): void {
@@ -87,6 +98,7 @@ export function createAhead({ link: { signal }, options }: Engine, parts: Parts)
   return {
     journalAhead,
     appendSafely,
+    waitForHeldBack,
     appendHeldBack,
     storeAhead,
     claimed: () => claimed,

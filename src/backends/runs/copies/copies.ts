@@ -296,6 +296,7 @@ export function createCopies(engine: Engine, isNew: boolean): Copies {
     flushJournal,
     journalAhead: ahead.journalAhead,
     appendSafely: ahead.appendSafely,
+    waitForHeldBack: ahead.waitForHeldBack,
     appendHeldBack: ahead.appendHeldBack,
     storeAhead: ahead.storeAhead,
     isSaving: saves.isBusy,
